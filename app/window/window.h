@@ -1,0 +1,19 @@
+#pragma once
+
+#include "minifier/hunt.h"
+
+namespace fxsleuth::app {
+
+struct WindowOptions {
+    fs::path file; ///< Empty opens the window with no model.
+    OpenOptions open;
+    /// The converter, tolerance and timeout to start with.
+    minifier::HuntSettings settings;
+    /// If set, the window saves a picture of itself once it has loaded and converted, and closes.
+    fs::path screenshot;
+};
+
+/// Shows the window until it is closed, and returns the exit code. Throws Error if there is no display.
+int runWindow(const WindowOptions& options);
+
+} // namespace fxsleuth::app

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/converter/converter.h"
+#include "core/reference/reference.h"
+#include "core/tensor/compare.h"
+
+namespace fxsleuth {
+
+struct CheckOptions {
+    /// The last step to take: conversion only, then running the artifact, then comparing with the reference.
+    Failure::Kind upTo = Failure::Kind::Mismatch;
+    /// Its precision is taken from the converter's settings.
+    Tolerance tolerance;
+    /// Its onStage also hears of "run", "reference" and "compare".
+    ConvertRequest request;
+};
+
+struct Verdict {
+    std::string converter;
+    Conversion conversion;
+    /// One for each output, if the check got that far.
+    std::vector<Comparison> outputs;
+    /// The first step that went wrong; empty if the model passes.
+    std::optional<Failure> failure;
+
+    /// One line that names the converter: "builtin: conversion failed in lower: …".
+    std::string summary() const;
+};
+
+/// Converts, runs the artifact and compares with the reference. The timeout holds for each step.
+/// Throws ReferenceError if LibTorch cannot run the model, Error or Cancelled.
+Verdict check(const Model& model, Converter& converter, Reference& reference, const CheckOptions& options,
+              const Limits& limits);
+
+} // namespace fxsleuth

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/graph/program.h"
+#include "core/process/scratch.h"
+#include "core/process/worker.h"
+
+namespace fxsleuth {
+
+struct OpenOptions {
+    std::string method;
+    /// An .npz whose arrays replace the example inputs.
+    fs::path inputsFile;
+};
+
+/// A program together with a file that holds it, so that a child process can read it too. Cheap to copy.
+class Model {
+public:
+    /// Throws Error.
+    static Model open(const fs::path& path, const OpenOptions& options = {});
+    /// Writes the program to a scratch file, which lasts as long as any copy of the model.
+    static Model store(Program program);
+
+    const Program& program() const { return *m_program; }
+    const Graph& graph() const { return m_program->graph; }
+    const fs::path& path() const { return m_path; }
+    const OpenOptions& options() const { return m_options; }
+
+    /// The flat user inputs. Throws Error, with what to do, if there are none.
+    const std::vector<Datum>& inputs() const;
+
+    /// For a request to our own worker, which turns it back with fromRequest.
+    /// Throws Error if the file has changed since it was opened.
+    Json toRequest() const;
+    static Model fromRequest(const Json& request);
+
+private:
+    Model() = default;
+
+    std::shared_ptr<const Program> m_program;
+    fs::path m_path;
+    OpenOptions m_options;
+    fs::file_time_type m_modified;
+    std::shared_ptr<const ScratchFolder> m_folder;
+};
+
+} // namespace fxsleuth

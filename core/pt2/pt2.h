@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/graph/program.h"
+#include "core/support/files.h"
+
+#include <limits>
+
+namespace fxsleuth {
+
+struct Pt2ReadOptions {
+    /// Which program to read; empty means the only one.
+    std::string method;
+};
+
+/// Reads an archive of torch.export.save without running any of it. Weights stay in the file's mapping.
+/// Throws Error, whose message starts with the path.
+Program readPt2(const fs::path& path, const Pt2ReadOptions& options = {});
+
+struct Pt2WriteOptions {
+    /// Larger weights are left out. Only fxsleuth can read such a file; it is how stages leave a worker.
+    size_t maxWeightBytes = std::numeric_limits<size_t>::max();
+    AtomicFile::Durability durability = AtomicFile::Durability::Synced;
+};
+
+/// Writes an archive that torch.export.load reads, whole or not at all. Origins survive. Throws Error.
+void writePt2(const Program& program, const fs::path& path, const Pt2WriteOptions& options = {});
+
+} // namespace fxsleuth

@@ -1,0 +1,1 @@
+fxsleuth_library(tensor SOURCES compare.cpp dtype.cpp tensor.cpp PUBLIC fxsleuth::support)

@@ -1,0 +1,104 @@
+#include "core/tensor/compare.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace fxsleuth {
+namespace {
+
+// Attention masks hold the lowest float in place of minus infinity; they say nothing about a tensor's scale.
+constexpr double kMaskMagnitude = 1e30;
+// What is left when float32 values near one cancel.
+constexpr double kSmallestAtol = 1e-7;
+
+double defaultRtol(DType dtype) {
+    const size_t realSize = sizeOf(dtype) / (isComplex(dtype) ? 2 : 1);
+    if (realSize == 1)
+        return 0.125;
+    if (realSize == 2)
+        return dtype == DType::BFloat16 ? 4e-2 : 1e-2;
+    return 5e-4;
+}
+
+Comparison compareDiscrete(const std::vector<int64_t>& expected, const std::vector<int64_t>& actual) {
+    Comparison result{.elements = std::ssize(expected)};
+    for (size_t i = 0; i < expected.size(); ++i) {
+        const auto wanted = static_cast<double>(expected[i]);
+        result.wrongElements += expected[i] != actual[i] ? 1 : 0;
+        result.largestError =
+            std::max(result.largestError, std::abs(static_cast<double>(actual[i]) - wanted));
+        result.largestExpected = std::max(result.largestExpected, std::abs(wanted));
+    }
+    result.difference = result.wrongElements > 0 ? Difference::Discrete : Difference::None;
+    result.description = result.wrongElements > 0
+                             ? fmt::format("{} of {} elements differ", result.wrongElements, result.elements)
+                             : "equal";
+    return result;
+}
+
+Comparison compareReal(const std::vector<double>& expected, const std::vector<double>& actual, double rtol,
+                       std::optional<double> givenAtol) {
+    Comparison result{.elements = std::ssize(expected)};
+    for (const double value : expected) {
+        if (std::abs(value) < kMaskMagnitude)
+            result.largestExpected = std::max(result.largestExpected, std::abs(value));
+    }
+    const double atol = givenAtol.value_or(std::max(rtol * result.largestExpected, kSmallestAtol));
+    int64_t nonFinite = 0;
+    for (size_t i = 0; i < expected.size(); ++i) {
+        if (std::isfinite(expected[i]) && std::isfinite(actual[i])) {
+            const double error = std::abs(actual[i] - expected[i]);
+            result.largestError = std::max(result.largestError, error);
+            result.wrongElements += error > atol + rtol * std::abs(expected[i]) ? 1 : 0;
+        } else if (expected[i] != actual[i] && !(std::isnan(expected[i]) && std::isnan(actual[i]))) {
+            ++nonFinite;
+        }
+    }
+    result.wrongElements += nonFinite;
+    const std::string errors = fmt::format("largest error {:.3g}, largest expected value {:.3g}",
+                                           result.largestError, result.largestExpected);
+    if (nonFinite > 0) {
+        result.difference = Difference::NonFinite;
+        result.description =
+            fmt::format("{} of {} elements are NaN or infinite on one side only", nonFinite, result.elements);
+    } else if (result.wrongElements > 0) {
+        result.difference = Difference::Magnitude;
+        result.description = fmt::format("{} of {} elements are out of tolerance; {}", result.wrongElements,
+                                         result.elements, errors);
+    } else {
+        result.description = errors;
+    }
+    return result;
+}
+
+} // namespace
+
+std::string_view nameOf(Difference difference) {
+    switch (difference) {
+    case Difference::None: return "none";
+    case Difference::Shape: return "shape";
+    case Difference::NonFinite: return "non-finite";
+    case Difference::Discrete: return "discrete";
+    case Difference::Magnitude: return "magnitude";
+    }
+    return {};
+}
+
+Comparison compare(const Tensor& expected, const Tensor& actual, const Tolerance& tolerance) {
+    if (expected.shape() != actual.shape() || isComplex(expected.dtype()) != isComplex(actual.dtype())) {
+        return {.difference = Difference::Shape,
+                .elements = expected.count(),
+                .description = fmt::format("expected {} {}, got {} {}", nameOf(expected.dtype()),
+                                           formatShape(expected.shape()), nameOf(actual.dtype()),
+                                           formatShape(actual.shape()))};
+    }
+    if (isDiscrete(expected.dtype()) && isDiscrete(actual.dtype()))
+        return compareDiscrete(expected.toInts(), actual.toInts());
+    const double dtypeRtol = isDiscrete(expected.dtype()) ? 0 : defaultRtol(expected.dtype());
+    const double rtol = tolerance.rtol.value_or(std::max(dtypeRtol, defaultRtol(tolerance.precision)));
+    return compareReal(expected.toDoubles(), actual.toDoubles(), rtol, tolerance.atol);
+}
+
+} // namespace fxsleuth

@@ -1,0 +1,21 @@
+set(FXSLEUTH_ENV "" CACHE PATH "The environment that holds the libraries, Graphviz and Python")
+if(NOT EXISTS "${FXSLEUTH_ENV}/bin/python")
+    message(FATAL_ERROR "FXSLEUTH_ENV does not name an environment. Build with ./dev build.")
+endif()
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(flatbuffers REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Widgets Concurrent Test)
+
+# Torch's own package file probes for CUDA, MKL and Protobuf, none of which the dispatcher needs.
+find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)
+find_library(C10_LIBRARY c10 REQUIRED)
+find_path(TORCH_INCLUDE_DIR ATen/core/dispatch/Dispatcher.h REQUIRED)
+add_library(LibTorch INTERFACE IMPORTED)
+target_include_directories(LibTorch INTERFACE ${TORCH_INCLUDE_DIR})
+target_link_libraries(LibTorch INTERFACE ${TORCH_CPU_LIBRARY} ${C10_LIBRARY})

@@ -1,0 +1,3 @@
+add_subdirectory(process)
+add_subdirectory(converter)
+add_subdirectory(builtin)
