@@ -28,6 +28,8 @@ struct Exit {
     int code = 0; ///< The exit code or the signal.
 
     bool isSuccess() const { return cause == Cause::Exited && code == 0; }
+    /// "exit 3", "SIGSEGV", "timeout".
+    std::string name() const;
     /// "exited with code 3", "was killed by SIGSEGV", "timed out".
     std::string describe() const;
 };
@@ -39,6 +41,7 @@ struct CommandResult {
 };
 
 /// Runs a command to its end, with `input` on its standard input. Throws Error if it cannot start.
+/// Whatever it leaves running is killed. Of a flood of output, the start and the end are kept.
 CommandResult runCommand(const Command& command, const Limits& limits, std::string_view input = {});
 
 } // namespace fxsleuth

@@ -34,7 +34,8 @@ public:
     Worker& operator=(const Worker&) = delete;
     ~Worker();
 
-    /// Starts it without waiting, so that its imports overlap other work.
+    /// Starts it without waiting, so that its imports overlap other work. Throws Error if there is no such
+    /// program.
     void warmUp();
     /// Returns the reply. Throws Error if the worker cannot start or reports bad input or a fault of ours,
     /// WorkerLost, or Cancelled. Start-up does not count towards the timeout.
