@@ -14,6 +14,9 @@ struct PredicateSettings {
     std::string script;
 };
 
+/// "auto", "convert", "run", "mismatch" or "script".
+std::string_view nameOf(PredicateSettings::Kind kind);
+
 struct HuntSettings {
     ConverterSettings converter;
     PredicateSettings predicate;
@@ -57,12 +60,17 @@ struct HuntResult {
     bool wasCancelled = false;
     /// Empty if there is nothing to minify; `note` then says why in one line.
     std::vector<Culprit> culprits;
+    /// With a culprit, it is empty unless the model could not be cut at all.
     std::string note;
 };
 
 /// Finds the smallest subgraph that fails as the model does. It blocks, and calls `onProgress` on this
 /// thread. A stop request returns the best result so far. Throws Error.
 HuntResult hunt(const Model& model, const HuntSettings& settings,
+                const std::function<void(const Progress&)>& onProgress, const std::stop_token& stop);
+
+/// The same with a converter of the caller's, in place of the one that the settings name.
+HuntResult hunt(const Model& model, const HuntSettings& settings, Converter& converter,
                 const std::function<void(const Progress&)>& onProgress, const std::stop_token& stop);
 
 } // namespace fxsleuth::minifier

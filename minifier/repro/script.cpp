@@ -1,0 +1,92 @@
+#include "core/support/text.h"
+#include "minifier/repro/repro.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace fxsleuth::minifier {
+namespace {
+
+constexpr std::string_view kTemplate = R"py({opening}: it exits non-zero while the fault is there.
+{usage}"""
+
+{imports}
+from pathlib import Path
+
+import torch
+{registrations}
+path = Path(__file__).resolve().with_name("repro.pt2")
+program = torch.export.load(path)
+{module}
+if __name__ == "__main__":
+{run}{judge})py";
+
+constexpr std::string_view kExportUsage = R"py(
+It judges repro.pt2. With --export it judges the module below instead, so that you can try changes.
+)py";
+
+constexpr std::string_view kRunOwnModule = R"py(    if "--export" in sys.argv:
+        path = path.with_name("edited.pt2")
+        torch.export.save(torch.export.export(Repro(), inputs), path)
+    print("PyTorch returns", Repro()(*inputs), flush=True)
+)py";
+
+constexpr std::string_view kRunLoadedModule = R"py(    args, kwargs = program.example_inputs
+    module = program.module()
+    module.print_readable()
+    print("PyTorch returns", module(*args, **kwargs), flush=True)
+)py";
+
+constexpr std::string_view kJudgeByCheck =
+    R"py(    fxsleuth = shutil.which(os.environ.get("FXSLEUTH", "fxsleuth"))
+    if fxsleuth is None:
+        sys.exit("cannot find fxsleuth; put it on the PATH or set FXSLEUTH to it")
+    sys.exit(subprocess.call([{}]))
+)py";
+
+constexpr std::string_view kJudgeByScript = R"py(    script = {}
+    sys.exit(subprocess.call(script.replace("{{}}", shlex.quote(str(path))), shell=True))
+)py";
+
+std::string judgeSource(const HuntSettings& settings) {
+    if (settings.predicate.kind == PredicateSettings::Kind::Script)
+        return fmt::format(kJudgeByScript, quoteLiteral(settings.predicate.script));
+    std::vector<std::string> words{"fxsleuth", "\"check\"", "path"};
+    for (const std::string& option : checkOptions(settings))
+        words.push_back(quoteLiteral(option));
+    return fmt::format(kJudgeByCheck, fmt::join(words, ", "));
+}
+
+} // namespace
+
+std::vector<std::string> checkOptions(const HuntSettings& settings) {
+    std::vector<std::string> options = settings.converter.toArguments();
+    const auto add = [&](const char* name, std::optional<double> value) {
+        if (value)
+            options.insert(options.end(), {name, fmt::format("{}", *value)});
+    };
+    add("--rtol", settings.tolerance.rtol);
+    add("--atol", settings.tolerance.atol);
+    add("--timeout", settings.timeout ? std::optional(settings.timeout->count()) : std::nullopt);
+    return options;
+}
+
+std::string reproScript(const HuntResult& result, const Culprit& culprit) {
+    const std::optional<std::string> module = moduleSource(culprit.model.program());
+    const bool isScript = result.settings.predicate.kind == PredicateSettings::Kind::Script;
+    const bool isQuantised = std::ranges::any_of(
+        culprit.ops, [](const std::string& op) { return op.starts_with("quantized_decomposed."); });
+    return fmt::format(
+        kTemplate, fmt::arg("opening", kScriptOpening), fmt::arg("usage", module ? kExportUsage : ""),
+        fmt::arg("imports", isScript ? "import shlex\nimport subprocess\nimport sys"
+                                     : "import os\nimport shutil\nimport subprocess\nimport sys"),
+        fmt::arg("registrations",
+                 isQuantised ? "import torch.ao.quantization.fx._decomposed  # Registers the operators.\n"
+                             : ""),
+        fmt::arg("module", module ? "\n\n" + *module : ""),
+        fmt::arg("run", module ? kRunOwnModule : kRunLoadedModule),
+        fmt::arg("judge", judgeSource(result.settings)));
+}
+
+} // namespace fxsleuth::minifier
