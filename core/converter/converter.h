@@ -67,6 +67,9 @@ struct ConvertRequest {
 
 enum class Precision { Fp32, Fp16 };
 
+/// "fp32" or "fp16".
+std::string_view nameOf(Precision precision);
+
 /// A converter and its options, as the user chose them.
 struct ConverterSettings {
     std::string name = "builtin";

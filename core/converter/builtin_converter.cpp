@@ -1,0 +1,84 @@
+#include "core/converter/builtin_converter.h"
+
+#include "core/converter/litert_runtime.h"
+#include "core/converter/messages.h"
+#include "core/support/installation.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fxsleuth {
+namespace {
+
+class BuiltinConverter final : public Converter {
+public:
+    explicit BuiltinConverter(const ConverterSettings& settings)
+        : m_settings(settings),
+          m_worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}}),
+          m_runtime(settings.python) {}
+
+    const ConverterSettings& settings() const override { return m_settings; }
+
+    std::map<std::string, std::string> versions(const Limits& limits) override {
+        m_runtime.warmUp();
+        std::map<std::string, std::string> all = messages::askVersions(m_worker, limits);
+        all.merge(m_runtime.versions(limits));
+        return all;
+    }
+
+    void warmUpRuntime() override { m_runtime.warmUp(); }
+
+    Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
+        const auto folder = std::make_shared<const ScratchFolder>();
+        const Artifact artifact{folder->path() / "model.tflite", folder};
+        Json message{{"command", "convert"},
+                     {"model", model.toRequest()},
+                     {"settings", messages::encode(m_settings)},
+                     {"artifact", artifact.path.string()}};
+        if (request.captureStages)
+            message["stages_folder"] = folder->path().string();
+
+        Conversion conversion;
+        std::string currentStage = "load";
+        const auto onEvent = [&](const Json& event) {
+            if (event.contains("started")) {
+                currentStage = event["started"];
+                if (request.onStage)
+                    request.onStage(currentStage);
+            } else if (event.contains("finished")) {
+                conversion.stages.push_back(messages::decodeStage(event["finished"], conversion.stages));
+            } else {
+                conversion.warnings.push_back(event.at("warning"));
+            }
+        };
+        try {
+            const Json reply = m_worker.call(message, limits, onEvent);
+            if (reply.contains("failure"))
+                conversion.failure =
+                    messages::decodeFailure(reply["failure"], Failure::Kind::Convert, m_worker.log());
+            else
+                conversion.artifact = artifact;
+        } catch (const WorkerLost& lost) {
+            conversion.failure =
+                messages::failureOf(lost, "the converter", Failure::Kind::Convert, currentStage);
+        }
+        return conversion;
+    }
+
+    Execution run(const Artifact& artifact, const std::vector<Tensor>& inputs,
+                  const Limits& limits) override {
+        return m_runtime.run(artifact.path, inputs, limits);
+    }
+
+private:
+    ConverterSettings m_settings;
+    Worker m_worker;
+    LiteRtRuntime m_runtime;
+};
+
+} // namespace
+
+std::unique_ptr<Converter> makeBuiltinConverter(const ConverterSettings& settings) {
+    return std::make_unique<BuiltinConverter>(settings);
+}
+
+} // namespace fxsleuth

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/converter/converter.h"
+
+namespace fxsleuth {
+
+/// Runs .tflite files on LiteRT's own interpreter, in a warm Python process.
+class LiteRtRuntime {
+public:
+    /// An empty path means our own Python.
+    explicit LiteRtRuntime(const fs::path& python);
+
+    void warmUp() { m_worker.warmUp(); }
+    std::map<std::string, std::string> versions(const Limits& limits);
+    Execution run(const fs::path& artifact, const std::vector<Tensor>& inputs, const Limits& limits);
+
+private:
+    Worker m_worker;
+};
+
+} // namespace fxsleuth

@@ -1,0 +1,94 @@
+#include "core/converter/messages.h"
+
+#include "core/pt2/pt2.h"
+#include "core/support/error.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fxsleuth::messages {
+namespace {
+
+// Enough for shapes, axes and scalars, which a reader of the stage wants to see.
+constexpr size_t kMaxStageWeightBytes = 1024;
+
+void writeStageGraph(const Graph& graph, const fs::path& file) {
+    Program program{.graph = graph};
+    // Stack traces would be most of the file, and a node's origins lead to them.
+    for (Node& node : program.graph.nodes)
+        node.metadata = nullptr;
+    writePt2(program, file,
+             {.maxWeightBytes = kMaxStageWeightBytes, .durability = AtomicFile::Durability::Scratch});
+}
+
+} // namespace
+
+Json encode(const ConverterSettings& settings) {
+    return {{"name", settings.name}, {"precision", nameOf(settings.precision)}};
+}
+
+ConverterSettings decodeSettings(const Json& message) {
+    const bool isHalf = message.at("precision").get<std::string>() == nameOf(Precision::Fp16);
+    return {.name = message.at("name"), .precision = isHalf ? Precision::Fp16 : Precision::Fp32};
+}
+
+Json encode(const Failure& failure) {
+    return {{"stage", failure.stage},
+            {"type", failure.type},
+            {"message", failure.message},
+            {"nodes", failure.nodes},
+            {"op", failure.op}};
+}
+
+Failure decodeFailure(const Json& message, Failure::Kind kind, const std::string& log) {
+    return {.kind = kind,
+            .stage = message.at("stage"),
+            .type = message.at("type"),
+            .message = message.at("message"),
+            .nodes = message.value("nodes", std::vector<std::string>()),
+            .op = message.value("op", ""),
+            .log = log};
+}
+
+Failure failureOf(const WorkerLost& lost, std::string_view subject, Failure::Kind kind,
+                  const std::string& stage) {
+    return {.kind = kind,
+            .stage = stage,
+            .type = lost.exit.name(),
+            .message = fmt::format("{} {}", subject, lost.exit.describe()),
+            .log = lost.log};
+}
+
+Json encode(const Stage& stage, const fs::path& file) {
+    Json message{
+        {"name", stage.name}, {"changed", stage.changedSomething}, {"seconds", stage.duration.count()}};
+    if (!file.empty() && stage.graph) {
+        writeStageGraph(*stage.graph, file);
+        message["graph"] = file.string();
+    }
+    for (const Line& line : stage.text)
+        message["text"].push_back({{"text", line.text}, {"node", line.node}, {"origins", line.origins}});
+    return message;
+}
+
+Stage decodeStage(const Json& message, const std::vector<Stage>& earlier) {
+    Stage stage{.name = message.at("name"),
+                .changedSomething = message.at("changed"),
+                .duration = Seconds(message.at("seconds").get<double>())};
+    if (message.contains("graph"))
+        stage.graph = std::make_shared<const Graph>(readPt2(message["graph"].get<std::string>()).graph);
+    else if (!stage.changedSomething && !earlier.empty())
+        stage.graph = earlier.back().graph;
+    for (const Json& line : message.value("text", Json::array()))
+        stage.text.push_back({line.at("text"), line.at("node"), line.at("origins")});
+    return stage;
+}
+
+std::map<std::string, std::string> askVersions(Worker& worker, const Limits& limits) {
+    try {
+        return worker.call({{"command", "versions"}}, limits);
+    } catch (const WorkerLost& lost) {
+        throw Error("a worker {} when asked for its versions; check the installation", lost.what());
+    }
+}
+
+} // namespace fxsleuth::messages

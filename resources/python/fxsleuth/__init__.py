@@ -1,0 +1,1 @@
+"""The parts of fxsleuth that talk to Python-only tools."""

@@ -1,0 +1,14 @@
+"""Serves a module of fxsleuth.workers, in an environment where fxsleuth need not be installed.
+
+usage: python start_worker.py MODULE
+"""
+
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    # In isolated mode, Python does not put a script's folder on the path.
+    sys.path.insert(0, str(Path(__file__).parent))
+    from fxsleuth.workers.protocol import serve
+
+    serve(f"fxsleuth.workers.{sys.argv[1]}")
