@@ -1,0 +1,89 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "app/cli/files.h"
+#include "app/cli/json_output.h"
+#include "app/cli/verdict_text.h"
+#include "core/converter/registry.h"
+#include "core/support/text.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace fxsleuth::cli {
+namespace {
+
+constexpr std::string_view kStageHeading = "# fxsleuth stage ";
+
+std::string fileNameOf(size_t number, std::string stageName) {
+    std::ranges::replace_if(stageName, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, '-');
+    return fmt::format("{:02}-{}.txt", number, stageName);
+}
+
+/// Whether we wrote it and it still has the name that we gave it. A renamed copy is the user's.
+bool isStageFile(const fs::path& path) {
+    try {
+        const std::string heading = fmt::format("{}{} ", kStageHeading, path.stem().string());
+        return path.extension() == ".txt" && mapFile(path).text().starts_with(heading);
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+std::vector<fs::path> writeStages(const Verdict& verdict, const fs::path& folder) {
+    createFolder(folder);
+    std::vector<fs::path> files;
+    for (const Stage& stage : verdict.conversion.stages) {
+        const fs::path& file = files.emplace_back(folder / fileNameOf(files.size() + 1, stage.name));
+        writeFile(file, fmt::format(
+                            "{}{} of {}{}\n{}", kStageHeading, file.stem().string(), verdict.converter,
+                            stage.changedSomething ? "" : ", which changed nothing", toText(stage.lines())));
+    }
+    // The later stages of an earlier run would pass for stages of this one.
+    std::error_code ignored;
+    for (const fs::path& entry : fs::directory_iterator(folder, ignored)) {
+        if (std::ranges::find(files, entry) == files.end() && isStageFile(entry))
+            fs::remove(entry, ignored);
+    }
+    return files;
+}
+
+} // namespace
+
+int convertCommand(const Options& options) {
+    const std::unique_ptr<Converter> converter = makeConverter(options.settings.converter);
+    const bool wantsStages = !options.stagesFolder.empty();
+    refuseToOverwriteInputs(options, options.output);
+    AtomicFile file(options.output);
+    if (wantsStages)
+        requireWritableFolder(options.stagesFolder);
+    const Model model = openModel(options);
+
+    Verdict verdict{.converter = converter->settings().name,
+                    .conversion =
+                        converter->convert(model, {.captureStages = wantsStages, .onStage = showStatus},
+                                           {.timeout = options.settings.timeout})};
+    verdict.failure = verdict.conversion.failure;
+    printWarnings(verdict.conversion.warnings);
+    const auto stageFiles =
+        wantsStages ? writeStages(verdict, options.stagesFolder) : std::vector<fs::path>();
+    if (verdict.conversion.artifact) {
+        file.write(mapFile(verdict.conversion.artifact->path).bytes());
+        file.commit();
+    }
+
+    if (options.json) {
+        printVerbatim(convertJson(verdict, options.output, stageFiles));
+    } else {
+        if (verdict.failure)
+            printVerdict(verdict);
+        else
+            printLine(fmt::format("{}: wrote {} ({})", verdict.converter, options.output.string(),
+                                  formatSize(file.size())));
+        if (wantsStages)
+            printLine(fmt::format("wrote {} to {}", countOf(stageFiles.size(), "stage"),
+                                  options.stagesFolder.string()));
+    }
+    return verdict.failure ? kExitNo : kExitDone;
+}
+
+} // namespace fxsleuth::cli

@@ -1,0 +1,54 @@
+#include "app/cli/commands.h"
+#include "app/cli/console.h"
+#include "app/cli/files.h"
+#include "app/cli/json_output.h"
+#include "app/cli/overview.h"
+#include "core/support/text.h"
+
+namespace fxsleuth::cli {
+namespace {
+
+void printHeading(std::string_view heading) {
+    printLine("");
+    printLine(heading);
+}
+
+void printSlots(std::string_view heading, const std::vector<Overview::Slot>& slots) {
+    printHeading(heading);
+    for (const Overview::Slot& slot : slots) {
+        std::string line = slot.name.empty() ? "  " : fmt::format("  {}: ", slot.name);
+        line += slot.type != nullptr ? formatType(*slot.type) : slot.literal;
+        if (slot.kind != nameOf(InputKind::User))
+            line += fmt::format("  ({}{}{})", slot.kind, slot.target.empty() ? "" : " of ", slot.target);
+        printLine(line);
+    }
+}
+
+void printProgram(const fs::path& file, const Program& program) {
+    const Overview overview = overviewOf(program.graph);
+    const std::string savedBy =
+        program.torchVersion.empty() ? "" : ", saved by torch " + program.torchVersion;
+    printLine(fmt::format("{}: {}, {} ({}){}", file.string(), countOf(program.graph.nodes.size(), "node"),
+                          countOf(overview.weightCount, "weight"), formatSize(overview.weightBytes),
+                          savedBy));
+    printSlots(program.exampleInputs ? "Inputs" : "Inputs (no examples saved)", overview.inputs);
+    printSlots("Outputs", overview.outputs);
+    printHeading("Operators");
+    for (const auto& [op, count] : overview.operators)
+        printLine(fmt::format("{:>7}  {}", count, op));
+    printHeading("Graph");
+    printIndented(toText(printGraph(program.graph)));
+}
+
+} // namespace
+
+int inspectCommand(const Options& options) {
+    const Model model = openModel(options);
+    if (options.json)
+        printVerbatim(inspectJson(model.program()));
+    else
+        printProgram(options.file, model.program());
+    return kExitDone;
+}
+
+} // namespace fxsleuth::cli

@@ -1,0 +1,119 @@
+#include "app/cli/json_output.h"
+
+#include "app/cli/overview.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fxsleuth::cli {
+namespace {
+
+/// Fields may be added under the same version; none may change its meaning or go.
+constexpr int kFormatVersion = 1;
+
+using Document = nlohmann::ordered_json;
+
+std::string textOf(const Document& fields) {
+    Document document{{"version", kFormatVersion}};
+    document.update(fields);
+    return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
+}
+
+template <typename Items, typename Describe>
+Document arrayOf(const Items& items, Describe describe) {
+    Document array = Document::array();
+    for (const auto& item : items)
+        array.push_back(describe(item));
+    return array;
+}
+
+Document describeSlot(const Overview::Slot& slot) {
+    Document description{{"name", slot.name}, {"kind", slot.kind}};
+    if (!slot.target.empty())
+        description["target"] = slot.target;
+    if (slot.type == nullptr) {
+        description["literal"] = slot.literal;
+        return description;
+    }
+    description["type"] = formatType(*slot.type);
+    if (slot.type->isTensor()) {
+        description["dtype"] = nameOf(slot.type->dtype);
+        description["shape"] = slot.type->shape;
+    }
+    return description;
+}
+
+Document describeFailure(const Failure& failure) {
+    return {{"kind", nameOf(failure.kind)},
+            {"stage", failure.stage},
+            {"type", failure.type},
+            {"message", failure.message},
+            {"nodes", failure.nodes},
+            {"op", failure.op},
+            {"log", failure.log}};
+}
+
+Document describeVerdict(const Verdict& verdict) {
+    return {{"converter", verdict.converter},
+            {"passed", !verdict.failure},
+            {"failure", verdict.failure ? describeFailure(*verdict.failure) : Document()},
+            {"warnings", verdict.conversion.warnings}};
+}
+
+} // namespace
+
+std::string inspectJson(const Program& program) {
+    const Overview overview = overviewOf(program.graph);
+    Document operators = Document::object();
+    for (const auto& [op, count] : overview.operators)
+        operators[op] = count;
+    return textOf({{"method", program.method},
+                   {"torch_version", program.torchVersion},
+                   {"inputs", arrayOf(overview.inputs, describeSlot)},
+                   {"outputs", arrayOf(overview.outputs, describeSlot)},
+                   {"has_example_inputs", program.exampleInputs.has_value()},
+                   {"weight_count", overview.weightCount},
+                   {"weight_bytes", overview.weightBytes},
+                   {"node_count", program.graph.nodes.size()},
+                   {"operators", operators},
+                   {"graph", toText(printGraph(program.graph))},
+                   {"warnings", program.warnings}});
+}
+
+std::string runJson(const fs::path& file, const std::vector<NamedTensor>& outputs) {
+    const auto describe = [](const NamedTensor& output) {
+        return Document{{"name", output.name},
+                        {"dtype", nameOf(output.tensor.dtype())},
+                        {"shape", output.tensor.shape()}};
+    };
+    return textOf({{"file", file.string()}, {"outputs", arrayOf(outputs, describe)}});
+}
+
+std::string convertJson(const Verdict& verdict, const fs::path& artifact,
+                        const std::vector<fs::path>& stageFiles) {
+    Document document = describeVerdict(verdict);
+    document["file"] = verdict.failure ? Document() : Document(artifact.string());
+    Document& stages = document["stages"] = Document::array();
+    for (const Stage& stage : verdict.conversion.stages) {
+        stages.push_back({{"name", stage.name},
+                          {"changed", stage.changedSomething},
+                          {"seconds", stage.duration.count()},
+                          {"file", stageFiles.at(stages.size()).string()}});
+    }
+    return textOf(document);
+}
+
+std::string checkJson(const Verdict& verdict) {
+    Document document = describeVerdict(verdict);
+    Document& outputs = document["outputs"] = Document::array();
+    for (const Comparison& output : verdict.outputs) {
+        outputs.push_back({{"name", fmt::format("output_{}", outputs.size())},
+                           {"difference", nameOf(output.difference)},
+                           {"largest_error", output.largestError},
+                           {"largest_expected", output.largestExpected},
+                           {"wrong_elements", output.wrongElements},
+                           {"elements", output.elements}});
+    }
+    return textOf(document);
+}
+
+} // namespace fxsleuth::cli

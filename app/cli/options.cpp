@@ -1,0 +1,235 @@
+#include "app/cli/options.h"
+
+#include "app/cli/commands.h"
+#include "core/converter/registry.h"
+#include "core/support/installation.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <ranges>
+
+namespace fxsleuth::cli {
+namespace {
+
+using PredicateKind = minifier::PredicateSettings::Kind;
+
+constexpr const char* kOverview = R"(Examples:
+  fxsleuth model.pt2                    open the window
+  fxsleuth check model.pt2              does it convert, run and match PyTorch?
+  fxsleuth minify model.pt2 -o repro    find the operators at fault
+
+`fxsleuth COMMAND --help` lists a command's options.
+Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a missing set-up.)";
+
+/// Declares the options of one command.
+class CommandOptions {
+public:
+    CommandOptions(CLI::App& app, Options& options) : m_app(app), m_options(options) {}
+
+    CLI::App& app() const { return m_app; }
+
+    CLI::Option* path(const std::string& names, const std::string& typeName, fs::path& target,
+                      const std::string& help) const {
+        return text(names, typeName, help, [&target](const std::string& value) { target = value; });
+    }
+
+    /// An empty value is usually an unset shell variable, so it must not pass for the default.
+    CLI::Option* text(const std::string& names, const std::string& typeName, const std::string& help,
+                      const std::function<void(const std::string&)>& store) const {
+        return m_app.add_option_function<std::string>(names, store, help)
+            ->type_name(typeName)
+            ->check([](const std::string& value) { return value.empty() ? "the value is empty" : ""; });
+    }
+
+    template <typename T>
+    CLI::Option* choice(const std::string& name, T& target, std::vector<std::pair<std::string, T>> choices,
+                        const std::string& help) const {
+        const std::string names = fmt::to_string(fmt::join(std::views::keys(choices), "|"));
+        return text(name, names, help, [=, &target](const std::string& value) {
+            const auto found = std::ranges::find(choices, value, &std::pair<std::string, T>::first);
+            if (found == choices.end())
+                throw CLI::ValidationError(fmt::format("{} takes {}, not {}", name, names, value));
+            target = found->second;
+        });
+    }
+
+    void model() const {
+        path("MODEL", "", m_options.file, "A .pt2 from torch.export.save")->required();
+        method();
+        m_app.add_flag("--json", m_options.json, "Print the result as JSON");
+    }
+
+    void method() const {
+        text("--method", "NAME", "The program to read, if the file holds several",
+             [&open = m_options.open](const std::string& name) { open.method = name; });
+    }
+
+    void execution() const {
+        path("--inputs", "IN.npz", m_options.open.inputsFile, "Arrays to use in place of the example inputs");
+        number("--timeout", "SECONDS", "Give up on any one step after this long",
+               [&settings = m_options.settings](double seconds) {
+                   if (seconds == 0)
+                       throw CLI::ValidationError("--timeout must be above 0; leave it out for no limit");
+                   settings.timeout = Seconds(seconds);
+               });
+    }
+
+    void converter() const {
+        ConverterSettings& settings = m_options.settings.converter;
+        text("-c,--converter", "NAME",
+             fmt::format("One of: {} (default: {})", fmt::join(converterNames(), ", "), settings.name),
+             [&settings](const std::string& name) { settings.name = name; });
+        choice("--precision", settings.precision, {{"fp32", Precision::Fp32}, {"fp16", Precision::Fp16}},
+               "How weights are stored (default: fp32)");
+        path("--python", "PATH", settings.python,
+             "The Python that has the converter's runtime (default: ours)");
+    }
+
+    void tolerance() const {
+        Tolerance& tolerance = m_options.settings.tolerance;
+        number("--rtol", "NUMBER", "Relative tolerance (default: by dtype and precision)",
+               [&tolerance](double value) { tolerance.rtol = value; });
+        number("--atol", "NUMBER", "Absolute tolerance (default: rtol times the largest expected value)",
+               [&tolerance](double value) { tolerance.atol = value; });
+    }
+
+private:
+    void number(const std::string& name, const std::string& typeName, const std::string& help,
+                const std::function<void(double)>& store) const {
+        text(name, typeName, help, [=](const std::string& value) {
+            char* end = nullptr;
+            const double number = std::strtod(value.c_str(), &end);
+            if (*end != '\0' || !std::isfinite(number) || number < 0)
+                throw CLI::ValidationError(fmt::format("{} takes a number from 0 up, not {}", name, value));
+            store(number);
+        });
+    }
+
+    CLI::App& m_app;
+    Options& m_options;
+};
+
+void declareWindow(const CommandOptions& command, Options& options) {
+    CLI::Option* file = command.path("FILE", "", options.file, "A .pt2 to open in the window");
+    command.method();
+    command.execution();
+    command.converter();
+    command.tolerance();
+    command.path("--screenshot", "OUT.png", options.screenshot,
+                 "Save the window once it has converted, then exit");
+    command.app().get_option("--method")->needs(file);
+    command.app().get_option("--inputs")->needs(file);
+}
+
+void declareInspect(const CommandOptions& /*command*/, Options& /*options*/) {}
+
+void declareRun(const CommandOptions& command, Options& options) {
+    command.path("-o,--output", "OUT.npz", options.output, "Receives output_0, output_1, ...")->required();
+    command.execution();
+}
+
+void declareConvert(const CommandOptions& command, Options& options) {
+    command.path("-o,--output", "OUT", options.output, "Receives the artifact")->required();
+    command.path("--stages", "DIR", options.stagesFolder, "Write each stage that finishes there, as text");
+    command.execution();
+    command.converter();
+}
+
+void declareCheck(const CommandOptions& command, Options& /*options*/) {
+    command.execution();
+    command.converter();
+    command.tolerance();
+}
+
+void declareMinify(const CommandOptions& command, Options& options) {
+    minifier::PredicateSettings& predicate = options.settings.predicate;
+    command.path("-o,--output", "DIR", options.output, "Receives result.json and culprit-N/")->required();
+    declareCheck(command, options);
+    command.choice("--predicate", predicate.kind,
+                   {{"auto", PredicateKind::Auto},
+                    {"convert", PredicateKind::Convert},
+                    {"run", PredicateKind::Run},
+                    {"mismatch", PredicateKind::Mismatch}},
+                   "The failure to keep (default: auto, however the model fails)");
+    CLI::Option* script =
+        command.text("--script", "'CMD {}'",
+                     "Judge each candidate {} with a shell command: exit 0 good, 125 skip, else bad",
+                     [&predicate](const std::string& text) { predicate = {PredicateKind::Script, text}; });
+    for (const char* replaced : {"--predicate", "--converter", "--precision", "--python", "--rtol", "--atol"})
+        script->excludes(replaced);
+    command.app().add_flag("--no-shrink", "Cut nodes only; leave shapes and values as they are");
+}
+
+struct Subcommand {
+    const char* name;
+    const char* purpose;
+    void (*declare)(const CommandOptions&, Options&);
+    int (*command)(const Options&);
+    const char* examples;
+};
+
+constexpr std::array kSubcommands{
+    Subcommand{"inspect", "Print the signature, operator counts and graph", declareInspect, inspectCommand,
+               "  fxsleuth inspect model.pt2 | less"},
+    Subcommand{"run", "Run the model on LibTorch and save its outputs", declareRun, runCommand,
+               "  fxsleuth run model.pt2 -o out.npz\n"
+               "  fxsleuth run model.pt2 --inputs in.npz -o out.npz"},
+    Subcommand{"convert", "Convert the model", declareConvert, convertCommand,
+               "  fxsleuth convert model.pt2 -o model.tflite\n"
+               "  fxsleuth convert model.pt2 -o model.tflite --precision fp16 --stages stages"},
+    Subcommand{"check", "Convert, run the artifact and compare it with LibTorch", declareCheck, checkCommand,
+               "  fxsleuth check model.pt2\n"
+               "  fxsleuth check model.pt2 --precision fp16 --rtol 0.02 --json"},
+    Subcommand{"minify", "Find the smallest failing subgraph and export it", declareMinify, minifyCommand,
+               "  fxsleuth minify model.pt2 -o repro\n"
+               "  fxsleuth minify model.pt2 -o repro --precision fp16 --predicate mismatch\n"
+               "  fxsleuth minify model.pt2 -o repro --script 'python my_test.py {}'\n\n"
+               "Ctrl-C stops the search and exports the best result so far."},
+};
+
+/// The window's options have the same names as a command's, but the command might ignore them.
+void refuseWindowOptions(const CLI::App& app, const CLI::App& command) {
+    for (const CLI::Option* option : app.get_options()) {
+        if (option->count() > 0) {
+            throw CLI::ValidationError(fmt::format("{} comes before {}, but the command goes first",
+                                                   option->get_name(), command.get_name()));
+        }
+    }
+}
+
+} // namespace
+
+std::optional<Options> parseOptions(int argc, const char* const* argv) {
+    Options options{.command = windowCommand};
+    CLI::App app("Shows what an edge converter did to a PyTorch model, and finds the operators at fault.",
+                 "fxsleuth");
+    app.get_formatter()->enable_footer_formatting(false);
+    app.footer(kOverview)->require_subcommand(0, 1);
+    app.set_version_flag("--version", fmt::format("fxsleuth {}", installation::version()));
+    declareWindow({app, options}, options);
+    for (const Subcommand& entry : kSubcommands) {
+        const CommandOptions command(*app.add_subcommand(entry.name, entry.purpose), options);
+        command.app().group("COMMANDS")->footer(fmt::format("Examples:\n{}", entry.examples));
+        command.app().callback([&] { options.command = entry.command; });
+        command.model();
+        entry.declare(command, options);
+    }
+
+    try {
+        app.parse(argc, argv);
+        for (const CLI::App* command : app.get_subcommands())
+            refuseWindowOptions(app, *command);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+        const std::vector<CLI::App*> chosen = app.get_subcommands();
+        throw Error("{}; see fxsleuth {}--help", error.what(),
+                    chosen.empty() ? "" : chosen[0]->get_name() + " ");
+    }
+    return options;
+}
+
+} // namespace fxsleuth::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "minifier/hunt.h"
+
+namespace fxsleuth::cli {
+
+/// What the command line asks for. Each command reads the fields that it has options for.
+struct Options {
+    /// Carries it out, and returns the exit code.
+    int (*command)(const Options&) = nullptr;
+    fs::path file;
+    OpenOptions open;
+    /// Also the converter, tolerance and timeout of the commands that do not minify.
+    minifier::HuntSettings settings;
+    fs::path output;
+    fs::path stagesFolder;
+    fs::path screenshot;
+    bool json = false;
+};
+
+/// Empty if it has answered --help or --version. Throws Error for bad usage.
+std::optional<Options> parseOptions(int argc, const char* const* argv);
+
+} // namespace fxsleuth::cli

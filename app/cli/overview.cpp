@@ -1,0 +1,57 @@
+#include "app/cli/overview.h"
+
+#include "core/graph/print.h"
+
+#include <algorithm>
+
+namespace fxsleuth::cli {
+namespace {
+
+void countOperators(const Graph& graph, std::map<std::string, size_t>& counts) {
+    for (const Node& node : graph.nodes) {
+        ++counts[node.op];
+        for (const NamedArgument& argument : node.arguments) {
+            if (const auto* subgraph = argument.value.as<Subgraph>())
+                countOperators(*subgraph->graph, counts);
+        }
+    }
+}
+
+Overview::Slot slotOf(const Graph& graph, const Argument& value, std::string_view kind,
+                      const std::string& target) {
+    Overview::Slot slot{.kind = std::string(kind), .target = target};
+    if (const auto* reference = value.as<ValueRef>()) {
+        slot.name = reference->name;
+        slot.type = &graph.typeOf(reference->name);
+    } else {
+        slot.literal = formatArgument(value);
+    }
+    return slot;
+}
+
+} // namespace
+
+Overview overviewOf(const Graph& graph) {
+    Overview overview;
+    for (const Input& input : graph.inputs) {
+        if (input.isWeight()) {
+            const Tensor* data = graph.findWeight(input.name);
+            ++overview.weightCount;
+            overview.weightBytes += data != nullptr ? data->byteSize() : 0;
+        } else {
+            const Argument value = input.literal.value_or(ValueRef{input.name});
+            overview.inputs.push_back(slotOf(graph, value, nameOf(input.kind), input.target));
+            overview.inputs.back().name = input.name;
+        }
+    }
+    for (const Output& output : graph.outputs)
+        overview.outputs.push_back(slotOf(graph, output.value, nameOf(output.kind), output.target));
+
+    std::map<std::string, size_t> counts;
+    countOperators(graph, counts);
+    overview.operators.assign(counts.begin(), counts.end());
+    std::ranges::stable_sort(overview.operators, std::greater(), &std::pair<std::string, size_t>::second);
+    return overview;
+}
+
+} // namespace fxsleuth::cli

@@ -1,0 +1,26 @@
+#include "core/process/worker_server.h"
+#include "core/support/error.h"
+#include "core/support/installation.h"
+#include "core/torch/operators.h"
+#include "core/torch/reference_service.h"
+#include "core/worker/conversion_service.h"
+
+#include <nlohmann/json.hpp>
+
+int main() {
+    using namespace fxsleuth;
+    try {
+        serveRequests({
+            {"convert", serveConvert},
+            {"run", [](const Json& request, const auto&) { return libtorch::serveRun(request); }},
+            {"record", [](const Json& request, const auto&) { return libtorch::serveRecord(request); }},
+            {"versions",
+             [](const Json&, const auto&) {
+                 return Json{{"fxsleuth", installation::version()}, {"libtorch", libtorch::version()}};
+             }},
+        });
+    } catch (const Error& error) {
+        fmt::print(stderr, "fxsleuth-worker: {}\n", error.what());
+        return 2;
+    }
+}
