@@ -1,0 +1,219 @@
+#include "app/window/session.h"
+
+#include "core/converter/registry.h"
+#include "minifier/export.h"
+#include "viewers/theme.h"
+
+namespace fxsleuth::app {
+namespace {
+
+using Job = viewers::BackgroundJob::Context;
+
+std::shared_ptr<Document> makeDocument(const Model& model) {
+    const std::shared_ptr<const Graph> graph(std::make_shared<Model>(model), &model.graph());
+    return std::make_shared<Document>(
+        Document{.model = model, .tree = std::make_shared<viewers::ModuleTree>(graph)});
+}
+
+/// Hands over the conversion in the middle of a check, so that its stages show while the rest runs.
+class ObservedConverter : public Converter {
+public:
+    ObservedConverter(std::unique_ptr<Converter> inner, std::function<void(const Conversion&)> onConverted)
+        : m_inner(std::move(inner)), m_onConverted(std::move(onConverted)) {}
+
+    const ConverterSettings& settings() const override { return m_inner->settings(); }
+    std::map<std::string, std::string> versions(const Limits& limits) override {
+        return m_inner->versions(limits);
+    }
+    void warmUpRuntime() override { m_inner->warmUpRuntime(); }
+    Execution run(const Artifact& artifact, const std::vector<Tensor>& inputs,
+                  const Limits& limits) override {
+        return m_inner->run(artifact, inputs, limits);
+    }
+    Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
+        Conversion conversion = m_inner->convert(model, request, limits);
+        m_onConverted(conversion);
+        return conversion;
+    }
+
+private:
+    std::unique_ptr<Converter> m_inner;
+    std::function<void(const Conversion&)> m_onConverted;
+};
+
+void forgetCheck(Document& document) {
+    document.conversion.reset();
+    document.verdict.reset();
+    document.problem.clear();
+}
+
+} // namespace
+
+// The lambdas that run on a job's thread capture `this` only to pass it on to what they post back.
+
+void Session::open(const fs::path& file, const OpenOptions& options) {
+    m_opening = file;
+    m_openJob.start(
+        [this, file, options](const Job&) {
+            return [this, document = makeDocument(Model::open(file, options))] {
+                m_opening.clear();
+                m_huntJob.drop();
+                m_result.reset();
+                m_culprit.reset();
+                m_whole = document;
+                Q_EMIT fileOpened();
+                show(document);
+            };
+        },
+        [this](const QString& message) {
+            m_opening.clear();
+            reportAs("Cannot open the file")(message);
+        });
+    Q_EMIT stateChanged();
+}
+
+void Session::show(std::shared_ptr<Document> document) {
+    m_checkJob.drop();
+    m_shown = std::move(document);
+    Q_EMIT shownModelChanged();
+    if (!m_shown->verdict) {
+        check();
+        return;
+    }
+    Q_EMIT conversionChanged();
+    Q_EMIT verdictChanged();
+    Q_EMIT stateChanged();
+}
+
+void Session::setConverter(const ConverterSettings& converter) {
+    m_settings.converter = converter;
+    for (const auto& document : {m_whole, m_culprit}) {
+        if (document)
+            forgetCheck(*document);
+    }
+    check();
+}
+
+void Session::check() {
+    if (!m_shown)
+        return;
+    forgetCheck(*m_shown);
+    m_checkStep.clear();
+    m_checkJob.start(
+        [this, model = m_shown->model, settings = m_settings](const Job& job) {
+            ObservedConverter converter(makeConverter(settings.converter), [&](const Conversion& conversion) {
+                job.post([this, conversion] {
+                    m_shown->conversion = conversion;
+                    Q_EMIT conversionChanged();
+                    Q_EMIT stateChanged();
+                });
+            });
+            const auto onStage = [&](const std::string& stage) {
+                job.post([this, stage] {
+                    m_checkStep = stage;
+                    Q_EMIT stateChanged();
+                });
+            };
+            Reference reference;
+            const bool canRun = model.program().exampleInputs.has_value();
+            const CheckOptions options{.upTo = canRun ? Failure::Kind::Mismatch : Failure::Kind::Convert,
+                                       .tolerance = settings.tolerance,
+                                       .request = {.captureStages = true, .onStage = onStage}};
+            return [this, verdict = fxsleuth::check(model, converter, reference, options,
+                                                    {settings.timeout, job.stop})] {
+                m_shown->verdict = verdict;
+                Q_EMIT verdictChanged();
+                Q_EMIT stateChanged();
+            };
+        },
+        [this](const QString& message) {
+            m_shown->problem = message;
+            Q_EMIT stateChanged();
+        });
+    Q_EMIT conversionChanged();
+    Q_EMIT verdictChanged();
+    Q_EMIT stateChanged();
+}
+
+void Session::stopCheck() {
+    if (!m_checkJob.isRunning())
+        return;
+    m_checkJob.drop();
+    m_shown->problem = "The check was stopped.";
+    Q_EMIT stateChanged();
+}
+
+void Session::minify(const minifier::PredicateSettings& predicate) {
+    if (!m_whole || isMinifying())
+        return;
+    m_settings.predicate = predicate;
+    m_progress = {};
+    m_isCancelling = false;
+    m_huntJob.start(
+        [this, model = m_whole->model, settings = m_settings](const Job& job) {
+            const auto onProgress = [&](const minifier::Progress& progress) {
+                job.post([this, progress] {
+                    m_progress = progress;
+                    Q_EMIT stateChanged();
+                });
+            };
+            const minifier::HuntResult result = minifier::hunt(model, settings, onProgress, job.stop);
+            const auto culprit =
+                result.culprits.empty() ? nullptr : makeDocument(result.culprits.front().model);
+            return [this, result, culprit] { finishHunt(result, culprit); };
+        },
+        reportAs("Cannot minify"));
+    Q_EMIT stateChanged();
+}
+
+void Session::cancelMinify() {
+    m_isCancelling = true;
+    m_huntJob.requestStop();
+    Q_EMIT stateChanged();
+}
+
+void Session::finishHunt(const minifier::HuntResult& result, std::shared_ptr<Document> culprit) {
+    if (!culprit) {
+        Q_EMIT noticed(result.wasCancelled ? "No result" : "Nothing to minify",
+                       viewers::displayText(result.note));
+        Q_EMIT stateChanged();
+        return;
+    }
+    m_result = std::make_shared<minifier::HuntResult>(result);
+    m_culprit = std::move(culprit);
+    show(m_culprit);
+}
+
+void Session::showCulprit(bool show) {
+    if (const auto& document = show ? m_culprit : m_whole; document && document != m_shown)
+        this->show(document);
+}
+
+void Session::exportResult(const fs::path& folder) {
+    if (!m_result || isExporting())
+        return;
+    m_exportJob.start(
+        [this, result = m_result, folder](const Job&) {
+            minifier::exportResult(*result, folder);
+            return [this, folder] {
+                Q_EMIT noticed("Exported", "repro.pt2, repro.py and report.md are in " +
+                                               viewers::displayText((folder / "culprit-1").string()));
+                Q_EMIT stateChanged();
+            };
+        },
+        reportAs("Cannot export"));
+    Q_EMIT stateChanged();
+}
+
+bool Session::isBusy() const {
+    return m_openJob.isRunning() || m_checkJob.isRunning() || isMinifying() || isExporting();
+}
+
+viewers::BackgroundJob::ErrorHandler Session::reportAs(const QString& title) {
+    return [this, title](const QString& cause) {
+        Q_EMIT failed(title, cause);
+        Q_EMIT stateChanged();
+    };
+}
+
+} // namespace fxsleuth::app

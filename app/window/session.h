@@ -1,0 +1,90 @@
+#pragma once
+
+#include "app/window/window.h"
+#include "viewers/background_job.h"
+#include "viewers/module_tree.h"
+
+#include <QObject>
+
+namespace fxsleuth::app {
+
+/// A model, and what is known of it under the current converter settings.
+struct Document {
+    Model model;
+    std::shared_ptr<const viewers::ModuleTree> tree;
+    /// Arrives before the verdict, which also waits for the runtime and the reference.
+    std::optional<Conversion> conversion;
+    std::optional<Verdict> verdict;
+    /// Why there will be no verdict.
+    QString problem;
+};
+
+/// The window's state and its background work, with no widgets. No method blocks.
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Session(minifier::HuntSettings settings) : m_settings(std::move(settings)) {}
+
+    /// A file that cannot be opened changes nothing.
+    void open(const fs::path& file, const OpenOptions& options = {});
+    void setConverter(const ConverterSettings& converter);
+    void check();
+    void stopCheck();
+
+    /// Always starts from the whole model.
+    void minify(const minifier::PredicateSettings& predicate);
+    /// The best result so far still arrives.
+    void cancelMinify();
+    void showCulprit(bool show);
+    void exportResult(const fs::path& folder);
+
+    const minifier::HuntSettings& settings() const { return m_settings; }
+    /// Null until a file is open.
+    const Document* wholeModel() const { return m_whole.get(); }
+    const Document* shown() const { return m_shown.get(); }
+    bool showsCulprit() const { return m_shown != m_whole; }
+    /// The file being read; empty if there is none.
+    const fs::path& opening() const { return m_opening; }
+    const std::string& checkStep() const { return m_checkStep; }
+
+    bool isMinifying() const { return m_huntJob.isRunning(); }
+    bool isCancelling() const { return isMinifying() && m_isCancelling; }
+    const minifier::Progress& progress() const { return m_progress; }
+    /// The last result that has a culprit, or null.
+    const minifier::HuntResult* result() const { return m_result.get(); }
+    bool isExporting() const { return m_exportJob.isRunning(); }
+    bool isBusy() const;
+
+Q_SIGNALS:
+    void shownModelChanged();
+    void conversionChanged();
+    void verdictChanged();
+    /// Follows every change, those above included.
+    void stateChanged();
+    void fileOpened();
+    void noticed(const QString& title, const QString& text);
+    void failed(const QString& title, const QString& cause);
+
+private:
+    void show(std::shared_ptr<Document> document);
+    void finishHunt(const minifier::HuntResult& result, std::shared_ptr<Document> culprit);
+    viewers::BackgroundJob::ErrorHandler reportAs(const QString& title);
+
+    minifier::HuntSettings m_settings;
+    std::shared_ptr<Document> m_whole;
+    std::shared_ptr<Document> m_culprit;
+    std::shared_ptr<Document> m_shown;
+    fs::path m_opening;
+    std::string m_checkStep;
+    minifier::Progress m_progress;
+    bool m_isCancelling = false;
+    std::shared_ptr<const minifier::HuntResult> m_result;
+
+    viewers::BackgroundJob m_openJob;
+    viewers::BackgroundJob m_checkJob;
+    viewers::BackgroundJob m_huntJob;
+    viewers::BackgroundJob m_exportJob;
+};
+
+} // namespace fxsleuth::app

@@ -1,0 +1,103 @@
+#include "app/window/window.h"
+
+#include "app/window/main_window.h"
+#include "core/support/files.h"
+#include "viewers/theme.h"
+
+#include <QApplication>
+#include <QBuffer>
+#include <QScreen>
+
+#include <array>
+#include <clocale>
+
+namespace fxsleuth::app {
+namespace {
+
+/// The platforms for Qt to try, in order. It aborts if none works, so one that always does comes last.
+QByteArray platformsToTry(bool needsDisplay) {
+    QByteArrayList platforms;
+    if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        platforms += qgetenv("QT_QPA_PLATFORM");
+    if (needsDisplay && !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY"))
+        platforms += "wayland";
+    if (needsDisplay && !qEnvironmentVariableIsEmpty("DISPLAY"))
+        platforms += "xcb";
+    platforms += "offscreen";
+    return platforms.join(';');
+}
+
+/// Owns the arguments, which Qt refers to for as long as it lives.
+class Application {
+public:
+    explicit Application(bool needsDisplay) : m_platforms(platformsToTry(needsDisplay)) {
+        // Qt explains a platform that failed at length, and wrongly when the display is merely absent.
+        const QtMessageHandler handler =
+            qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
+                if (type == QtFatalMsg || qEnvironmentVariableIsSet("QT_DEBUG_PLUGINS"))
+                    fmt::print(stderr, "{}\n", text.toStdString());
+            });
+        m_application.emplace(m_count, m_arguments.data());
+        qInstallMessageHandler(handler);
+        // Qt has just adopted the user's locale, in which C functions may write a decimal comma.
+        std::setlocale(LC_NUMERIC, "C");
+        if (needsDisplay && QApplication::platformName() == "offscreen" &&
+            !qgetenv("QT_QPA_PLATFORM").startsWith("offscreen"))
+            throw Error(
+                "cannot open a window: there is no display to connect to; set DISPLAY, save a picture "
+                "with --screenshot OUT.png, or use a command from --help");
+        viewers::applyTheme();
+    }
+    Application(const Application&) = delete;
+    Application& operator=(const Application&) = delete;
+    ~Application() { viewers::BackgroundJob::waitForAll(); }
+
+private:
+    QByteArray m_name = "fxsleuth";
+    QByteArray m_option = "-platform";
+    QByteArray m_platforms;
+    std::array<char*, 4> m_arguments{m_name.data(), m_option.data(), m_platforms.data(), nullptr};
+    int m_count = 3;
+    std::optional<QApplication> m_application;
+};
+
+void saveOnceSettled(MainWindow& window, AtomicFile& picture) {
+    std::optional<QString> failure;
+    const auto watch = QObject::connect(&window.session(), &Session::failed,
+                                        [&](const QString&, const QString& cause) { failure = cause; });
+    while (window.isBusy())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QObject::disconnect(watch);
+    if (failure)
+        throw Error("{}", failure->toStdString());
+    QApplication::processEvents();
+
+    QBuffer png;
+    if (!window.grab().save(&png, "PNG"))
+        throw Error("cannot encode the picture of the window as PNG");
+    picture.write(std::string_view(png.data()));
+    picture.commit();
+}
+
+} // namespace
+
+int runWindow(const WindowOptions& options) {
+    // An unwritable picture is reported before any long work.
+    std::optional<AtomicFile> picture;
+    if (!options.screenshot.empty())
+        picture.emplace(options.screenshot);
+
+    const Application application(!picture);
+    MainWindow window(options.settings);
+    if (!picture)
+        window.resize(window.size().boundedTo(window.screen()->availableSize()));
+    window.show();
+    if (!options.file.empty())
+        window.session().open(options.file, options.open);
+    if (!picture)
+        return QApplication::exec();
+    saveOnceSettled(window, *picture);
+    return 0;
+}
+
+} // namespace fxsleuth::app

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "viewers/origins.h"
+
+namespace fxsleuth::viewers {
+
+/// A position in a ModuleTree.
+using ItemId = int;
+inline constexpr ItemId kRootItem = 0;
+inline constexpr ItemId kNoItem = -1;
+
+/// The flow of one producer's results within one group.
+struct Link {
+    /// Children of the group, or kNoItem where the flow crosses the group's border.
+    ItemId from = kNoItem;
+    ItemId to = kNoItem;
+    /// The true ends, however deep in other groups.
+    ItemId producer = kNoItem;
+    std::vector<ItemId> consumers;
+    /// One of many from the same producer, such as a mask that feeds every layer. Drawn in full, they
+    /// would bury the graph and stall Graphviz.
+    bool isStub = false;
+};
+
+struct Item {
+    enum class Kind { Group, Node, Input, Output };
+
+    Kind kind = Kind::Group;
+    std::string title;   ///< The operator or the module's name.
+    std::string caption; ///< A node's module, or a group's class.
+    std::string detail;  ///< The result's type, or a group's size.
+    ItemId parent = kNoItem;
+    const Node* node = nullptr;
+    std::vector<std::string> origins; ///< Empty for a group.
+    size_t nodeCount = 0;
+    /// In an order in which every link points forward.
+    std::vector<ItemId> children;
+    std::vector<Link> links;
+
+    bool isGroup() const { return kind == Kind::Group; }
+};
+
+/// A graph's nodes, nested by the module calls that made them. Weights are left to the nodes that read them.
+class ModuleTree {
+public:
+    /// A group with more children is cut into sections, which bounds the cost of one layout.
+    static constexpr size_t kMaxChildren = 200;
+
+    explicit ModuleTree(std::shared_ptr<const Graph> graph);
+
+    const Graph& graph() const { return *m_graph; }
+    const Item& operator[](ItemId id) const { return m_items[id]; }
+    ItemId size() const { return static_cast<ItemId>(m_items.size()); }
+
+    /// The nodes, inputs and outputs that came from any of `origins`, in the graph's order.
+    std::vector<ItemId> itemsFrom(const OriginSet& origins) const;
+    /// Of the item and of everything in it.
+    OriginSet originsUnder(ItemId id) const;
+    /// The groups around an item, innermost first, without the root.
+    std::vector<ItemId> groupsAround(ItemId id) const;
+    /// The groups to open at first: whole levels, for as long as they fit a screen.
+    std::set<ItemId> overview() const;
+
+private:
+    std::shared_ptr<const Graph> m_graph;
+    std::vector<Item> m_items;
+};
+
+} // namespace fxsleuth::viewers

@@ -1,0 +1,99 @@
+#include "viewers/stage_pane.h"
+
+#include "viewers/listing.h"
+#include "viewers/listing_view.h"
+#include "viewers/theme.h"
+
+#include <QBoxLayout>
+#include <QLabel>
+#include <QListWidget>
+#include <QPainter>
+
+namespace fxsleuth::viewers {
+namespace {
+
+constexpr int kListWidth = 176;
+
+enum class StageMark { Changed, Unchanged, Failed };
+
+QIcon iconFor(StageMark mark) {
+    QPixmap picture(32, 32);
+    picture.fill(Qt::transparent);
+    QPainter painter(&picture);
+    painter.setRenderHint(QPainter::Antialiasing);
+    if (mark == StageMark::Failed) {
+        painter.setPen(QPen(colors::kFailure, 4, Qt::SolidLine, Qt::RoundCap));
+        painter.drawLines(QList{QLine(9, 9, 23, 23), QLine(9, 23, 23, 9)});
+    } else {
+        painter.setPen(QPen(mark == StageMark::Changed ? colors::kAccent : colors::kFaint, 2.5));
+        painter.setBrush(mark == StageMark::Changed ? QBrush(colors::kAccent) : QBrush());
+        painter.drawEllipse(QPoint(16, 16), 7, 7);
+    }
+    painter.end();
+    QIcon icon(picture);
+    icon.addPixmap(picture, QIcon::Disabled);
+    icon.addPixmap(picture, QIcon::Selected);
+    return icon;
+}
+
+} // namespace
+
+StagePane::StagePane(SelectionModel& selection, QWidget* parent)
+    : QWidget(parent), m_list(new QListWidget), m_listing(new ListingView(selection)),
+      m_note(plainLabel({}, colors::kMuted)) {
+    m_list->setObjectName("stages");
+    m_list->setAccessibleName("Stages");
+    m_list->setFixedWidth(kListWidth);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_note->setObjectName("listingNote");
+    auto* row = new QHBoxLayout;
+    row->addWidget(m_list);
+    row->addWidget(m_listing, 1);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(paneHeader("Stages and IR", m_note));
+    column->addLayout(row, 1);
+
+    connect(m_list, &QListWidget::currentRowChanged, this, &StagePane::showStage);
+    connect(m_listing, &ListingView::noteChanged, m_note, &QLabel::setText);
+}
+
+void StagePane::setStages(std::vector<Stage> stages, const std::string& failedStage) {
+    m_printJob.drop();
+    m_stages.clear();
+    m_list->clear();
+    m_listing->setLines({});
+    m_stages = std::move(stages);
+    const auto addRow = [&](const std::string& name, StageMark mark, QColor color, const QString& state) {
+        auto* item = new QListWidgetItem(iconFor(mark), displayText(name), m_list);
+        item->setForeground(color);
+        item->setToolTip(plainToolTip(item->text() + state));
+        return item;
+    };
+    for (const Stage& stage : m_stages) {
+        if (!stage.changedSomething)
+            addRow(stage.name, StageMark::Unchanged, colors::kMuted, ": changed nothing");
+        else
+            addRow(stage.name, StageMark::Changed, colors::kText,
+                   m_list->count() == 0 ? "" : ": changed the graph");
+    }
+    if (!failedStage.empty())
+        addRow(failedStage, StageMark::Failed, colors::kFailure, ": failed")->setFlags(Qt::NoItemFlags);
+    m_list->setCurrentRow(static_cast<int>(m_stages.size()) - 1);
+}
+
+void StagePane::showStage(int row) {
+    if (row < 0 || row >= static_cast<int>(m_stages.size()))
+        return;
+    m_printJob.start(
+        [this, stage = m_stages[row]](const BackgroundJob::Context&) {
+            return [this, lines = listingOf(stage)]() mutable { m_listing->setLines(std::move(lines)); };
+        },
+        [this](const QString& message) {
+            m_listing->setLines({});
+            m_note->setText("Cannot print this stage: " + message);
+        });
+}
+
+} // namespace fxsleuth::viewers
