@@ -1,0 +1,112 @@
+#include "core/builtin/lowerings/tfl.h"
+#include "core/builtin/passes/passes.h"
+#include "core/builtin/rules.h"
+#include "core/builtin/tflite/writer.h"
+
+#include <algorithm>
+
+namespace fxsleuth::builtin {
+namespace {
+
+/// A node that no rule covers is worth a larger constant, as the alternative is to refuse it.
+constexpr int64_t kLastResortGrowthLimit = int64_t{1} << 26;
+
+/// Marks a node whose decomposition declined. It waits for lowering, which lists all refusals at once.
+constexpr std::string_view kDeclinedPrefix = "declined.";
+
+std::optional<Values> emptyResults(const Call& call) {
+    const Graph& graph = call.builder.graph();
+    const auto isEmpty = [&](const std::string& name) {
+        return !name.empty() && std::ranges::count(graph.typeOf(name).shape, 0) > 0;
+    };
+    if (!call.node.op.starts_with("aten.") || call.node.results.empty() ||
+        !std::ranges::all_of(call.node.results, isEmpty))
+        return std::nullopt;
+    Values results;
+    for (size_t i = 0; i < call.node.results.size(); ++i)
+        results.push_back(call.builder.constant(Tensor(call.dtype(i), call.shape(i), Buffer())));
+    return results;
+}
+
+std::optional<Values> decomposeNode(const Call& call) {
+    if (std::optional<Values> empty = emptyResults(call))
+        return empty;
+    const Decomposition* decomposition = findDecomposition(call.node.op);
+    if (decomposition == nullptr) {
+        const bool canLower = findLowering(call.node.op) != nullptr;
+        return call.builder.fold(call.node, canLower ? Builder::kUsualGrowthLimit : kLastResortGrowthLimit);
+    }
+    if (std::optional<Values> folded = call.builder.fold(call.node))
+        return folded;
+    return decomposition->rule(call);
+}
+
+std::optional<Values> lowerNode(const Call& call) {
+    const std::string& op = call.node.op;
+    if (op.starts_with(kDeclinedPrefix))
+        throw Error("{}", call["reason"].toString());
+    require(!op.starts_with("higher_order."), "control flow and regions such as {} are not supported", op);
+    const Lowering* lowering = findLowering(op);
+    require(lowering != nullptr, "there is no lowering of {} to LiteRT", op);
+    require(lowering->layout != LayoutRole::ChannelsLast || op.starts_with("nhwc."),
+            "its operands cannot be put in channels-last order");
+    return lowering->rule(call);
+}
+
+/// LiteRT wants each output to be a tensor of its own that an operator writes.
+void separateOutputs(Graph& graph, const Program& program) {
+    std::erase_if(graph.outputs, [&](const Output& output) {
+        const auto* value = output.value.as<ValueRef>();
+        return value == nullptr || !graph.typeOf(value->name).isTensor();
+    });
+    std::unordered_set<std::string> available;
+    for (const Node& node : graph.nodes)
+        available.insert(node.results.begin(), node.results.end());
+    std::unordered_map<std::string, std::string> userNodes;
+    for (const Node& node : program.graph.nodes) {
+        for (const std::string& result : node.results)
+            userNodes[result] = node.name;
+    }
+
+    const std::vector<std::string> names = tensorOutputNames(program.graph);
+    Builder builder(graph, NamePool(graph));
+    for (size_t i = 0; i < graph.outputs.size(); ++i) {
+        const Value value = builder.value(graph.outputs[i].value.toValueName());
+        if (available.erase(value.name) > 0)
+            continue;
+        Node source{.name = "output"};
+        if (const auto found = userNodes.find(names.at(i)); found != userNodes.end())
+            source.origins = {found->second};
+        builder.setSource(source);
+        graph.outputs[i].value = tfl::copy(value, value.shape);
+    }
+}
+
+} // namespace
+
+bool foldConstants(Graph& graph, PassContext& context) {
+    const bool hasChanged = rewrite(graph, [](const Call& call) { return call.builder.fold(call.node); });
+    removeDeadCode(graph, context);
+    return hasChanged;
+}
+
+bool decompose(Graph& graph, PassContext& context) {
+    const bool hasChanged = rewrite(graph, decomposeNode, [](Node& node, const std::string& reason) {
+        node.op.insert(0, kDeclinedPrefix);
+        node.arguments.push_back({"reason", reason, NamedArgument::Passing::Keyword});
+    });
+    removeDeadCode(graph, context);
+    return hasChanged;
+}
+
+bool lower(Graph& graph, PassContext& context) {
+    rewrite(graph, lowerNode,
+            [&](const Node& node, const std::string& reason) { context.refusals.push_back({node, reason}); });
+    if (context.refusals.empty()) {
+        separateOutputs(graph, context.program);
+        removeDeadCode(graph, context);
+    }
+    return true;
+}
+
+} // namespace fxsleuth::builtin

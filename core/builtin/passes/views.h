@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/builtin/builder.h"
+
+namespace fxsleuth::builtin {
+
+/// Whether the node's results share memory with its first operand when PyTorch runs it.
+bool isView(const Graph& graph, const Node& node);
+
+/// Whether an as_strided call reads its operand's elements in row-major order, each once.
+bool isReshapeInDisguise(const Graph& graph, const Node& node);
+
+/// What `base` holds once `content` is written to the given result of `view`, a view of it.
+Value writeThrough(const Node& view, size_t result, const Value& base, const Value& content);
+
+} // namespace fxsleuth::builtin

@@ -1,0 +1,110 @@
+#include "core/builtin/rewrite.h"
+
+namespace fxsleuth::builtin {
+namespace {
+
+std::unordered_set<std::string> findUsedValues(const Graph& graph) {
+    std::unordered_set<std::string> used;
+    const auto use = [&](const std::string& name) { used.insert(name); };
+    for (const Node& node : graph.nodes) {
+        for (const NamedArgument& argument : node.arguments)
+            argument.value.forEachValue(use);
+    }
+    for (const Output& output : graph.outputs)
+        output.value.forEachValue(use);
+    return used;
+}
+
+void checkReplacement(const Call& call, const Values& values) {
+    require(values.size() <= call.node.results.size(), "its rule gives too many results");
+    for (size_t i = 0; i < call.node.results.size(); ++i) {
+        if (!call.isUsed(i))
+            continue;
+        require(i < values.size(), "its result {} cannot be computed", i);
+        require(values[i].dtype == call.dtype(i) && values[i].shape == call.shape(i),
+                "its rule gives a result of another type than the program records");
+    }
+}
+
+} // namespace
+
+const Argument& Call::argument(size_t position) const {
+    require(position < node.arguments.size(), "it has too few arguments");
+    return node.arguments[position].value;
+}
+
+bool Call::has(std::string_view name) const {
+    const Argument* found = node.findArgument(name);
+    return found != nullptr && !found->isNone();
+}
+
+std::optional<Value> Call::optionalTensor(std::string_view name) const {
+    return has(name) ? std::optional(tensor(name)) : std::nullopt;
+}
+
+Values Call::tensors(std::string_view name) const {
+    Values values;
+    for (const Argument& item : (*this)[name].toList())
+        values.push_back(builder.value(item.toValueName()));
+    return values;
+}
+
+Shape Call::perAxis(std::string_view name, size_t count) const {
+    const Argument& given = (*this)[name];
+    Shape values = given.as<int64_t>() != nullptr ? Shape{given.toInt()} : given.toInts();
+    if (values.size() == 1)
+        values.resize(count, values.front());
+    require(values.size() == count, "its {} has the wrong length", name);
+    return values;
+}
+
+DType Call::dtype(size_t result) const {
+    return builder.value(node.results.at(result)).dtype;
+}
+
+Shape Call::shape(size_t result) const {
+    return builder.value(node.results.at(result)).shape;
+}
+
+bool rewrite(Graph& graph, const Rewriter& rewriter, const DeclineHandler& onDecline) {
+    const std::unordered_set<std::string> used = findUsedValues(graph);
+    Builder builder(graph, NamePool(graph));
+    std::unordered_map<std::string, std::string> replacements;
+    const auto resolve = [&](const std::string& name) -> Argument {
+        const auto found = replacements.find(name);
+        return ValueRef{found == replacements.end() ? name : found->second};
+    };
+
+    bool hasChanged = false;
+    for (Node& node : std::exchange(graph.nodes, {})) {
+        node.replaceOperands(resolve);
+        builder.setSource(node);
+        const Call call{builder, node, used};
+        const size_t nodesBefore = graph.nodes.size();
+        std::optional<Values> values;
+        try {
+            values = rewriter(call);
+            if (values)
+                checkReplacement(call, *values);
+        } catch (const Error& error) {
+            values.reset();
+            builder.truncate(nodesBefore);
+            if (onDecline)
+                onDecline(node, error.what());
+        }
+        if (!values) {
+            builder.append(std::move(node));
+            continue;
+        }
+        hasChanged = true;
+        if (values->size() == 1 && builder.adoptName(values->front(), node.results.front()))
+            continue;
+        for (size_t i = 0; i < values->size(); ++i)
+            replacements[node.results[i]] = (*values)[i].name;
+    }
+    for (Output& output : graph.outputs)
+        output.value.replaceValues(resolve);
+    return hasChanged;
+}
+
+} // namespace fxsleuth::builtin
