@@ -1,0 +1,4 @@
+fxsleuth_library(model
+    SOURCES inputs_file.cpp model.cpp
+    PUBLIC fxsleuth::graph fxsleuth::process
+    PRIVATE fxsleuth::archive fxsleuth::pt2)

@@ -13,8 +13,9 @@ struct Pt2ReadOptions {
 };
 
 /// Reads an archive of torch.export.save without running any of it. Weights stay in the file's mapping.
-/// Throws Error, whose message starts with the path.
+/// Throws Error, whose message names the file.
 Program readPt2(const fs::path& path, const Pt2ReadOptions& options = {});
+Program parsePt2(const Buffer& file, const std::string& fileName, const Pt2ReadOptions& options = {});
 
 struct Pt2WriteOptions {
     /// Larger weights are left out. Only fxsleuth can read such a file; it is how stages leave a worker.

@@ -1,0 +1,1 @@
+fxsleuth_library(reference SOURCES recording.cpp recording_file.cpp reference.cpp PUBLIC fxsleuth::model)

@@ -5,6 +5,8 @@
 /// LibTorch's operators behind our own types. Only fxsleuth-worker and its tests link this library.
 namespace fxsleuth::libtorch {
 
+std::string version();
+
 struct Parameter {
     std::string name;
     std::optional<Argument> defaultValue;

@@ -1,0 +1,408 @@
+#include "core/pt2/encode.h"
+
+#include "core/pt2/schema.h"
+#include "core/pt2/signature_tags.h"
+#include "core/support/error.h"
+#include "core/support/overloaded.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+// The JSON is built as text: a hunt writes a large graph for every trial, and a tree would cost ten times
+// more.
+namespace fxsleuth::pt2 {
+namespace {
+
+using Kind = ValueType::Kind;
+
+/// Collects the members of a JSON object or array.
+class Members {
+public:
+    Members& add(std::string_view json) {
+        m_text.append(m_text.empty() ? "" : ",").append(json);
+        return *this;
+    }
+    Members& add(std::string_view key, std::string_view json) {
+        add(quoteLiteral(key)).m_text.append(":").append(json);
+        return *this;
+    }
+    Members& addAll(const UnknownFields& fields) {
+        for (const auto& [key, json] : fields)
+            add(key, json);
+        return *this;
+    }
+    std::string object() const { return "{" + m_text + "}"; }
+    std::string array() const { return "[" + m_text + "]"; }
+
+private:
+    std::string m_text;
+};
+
+std::string tagged(std::string_view tag, std::string_view json) {
+    return fmt::format(R"({{"{}":{}}})", tag, json);
+}
+
+template <typename Range, typename Encode>
+std::string arrayOf(const Range& items, Encode encode) {
+    Members members;
+    for (const auto& item : items)
+        members.add(encode(item));
+    return members.array();
+}
+
+std::string_view encodeBool(bool flag) {
+    return flag ? "true" : "false";
+}
+
+std::string encodeFloat(double value) {
+    if (std::isnan(value))
+        return R"("NaN")";
+    if (std::isinf(value))
+        return value > 0 ? R"("Infinity")" : R"("-Infinity")";
+    const std::string text = fmt::format("{}", value);
+    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string encodeBound(std::optional<int64_t> bound) {
+    return bound ? std::to_string(*bound) : "null";
+}
+
+std::string encodeLiteral(const Datum& value) {
+    return std::visit(Overloaded{
+                          [](bool flag) { return tagged("as_bool", encodeBool(flag)); },
+                          [](int64_t integer) { return tagged("as_int", std::to_string(integer)); },
+                          [](double real) { return tagged("as_float", encodeFloat(real)); },
+                          [](const std::string& text) { return tagged("as_string", quoteLiteral(text)); },
+                          [](const auto&) { return tagged("as_none", "true"); },
+                      },
+                      value);
+}
+
+std::string encodeNumber(const Datum& example, const std::string& expression) {
+    if (expression.empty())
+        return encodeLiteral(example);
+    const std::string hint = example.index() == 0 ? "null" : encodeLiteral(example);
+    return tagged("as_expr", Members().add("expr_str", quoteLiteral(expression)).add("hint", hint).object());
+}
+
+std::string encodeSize(int64_t size, const std::string& expression) {
+    return encodeNumber(size == kUnknownSize && !expression.empty() ? Datum() : Datum(size), expression);
+}
+
+std::string encodeSizes(const Shape& sizes, const std::vector<std::string>& expressions) {
+    Members members;
+    for (size_t axis = 0; axis < sizes.size(); ++axis)
+        members.add(encodeSize(sizes[axis], axis < expressions.size() ? expressions[axis] : std::string()));
+    return members.array();
+}
+
+std::string_view symbolicTag(Kind kind) {
+    return kind == Kind::Int ? "as_sym_int" : kind == Kind::Float ? "as_sym_float" : "as_sym_bool";
+}
+
+class GraphEncoder {
+public:
+    explicit GraphEncoder(const Graph& graph) : m_graph(graph) {}
+
+    std::string graph() const {
+        Members members;
+        members
+            .add("inputs",
+                 arrayOf(m_graph.inputs, [&](const Input& input) { return argument(valueOf(input)); }))
+            .add("outputs",
+                 arrayOf(m_graph.outputs, [&](const Output& output) { return argument(output.value); }))
+            .add("nodes", arrayOf(m_graph.nodes, [&](const Node& item) { return node(item); }))
+            .add("is_single_tensor_return", encodeBool(m_graph.returnsBareResult));
+        addTypes(members);
+        return members.addAll(m_graph.unknownFields).object();
+    }
+
+    std::string signature() const {
+        return Members()
+            .add("input_specs", arrayOf(m_graph.inputs, [&](const Input& input) { return inputSpec(input); }))
+            .add("output_specs",
+                 arrayOf(m_graph.outputs, [&](const Output& output) { return outputSpec(output); }))
+            .object();
+    }
+
+private:
+    static Argument valueOf(const Input& input) { return input.literal.value_or(ValueRef{input.name}); }
+
+    void addTypes(Members& members) const {
+        std::map<Kind, Members> tables;
+        const auto addType = [&](const std::string& name) {
+            const ValueType& type = m_graph.typeOf(name);
+            if (type.isTensor())
+                tables[type.kind].add(name, encodeTensorType(type));
+            else if (type.kind == Kind::Object)
+                tables[type.kind].add(name, reference(name));
+            else
+                tables[type.kind].add(name,
+                                      encodeNumber(type.example, type.symbolic ? type.symbolic->value : ""));
+        };
+        for (const Input& input : m_graph.inputs)
+            valueOf(input).forEachValue(addType);
+        for (const Node& item : m_graph.nodes) {
+            for (const std::string& result : item.results) {
+                if (!result.empty())
+                    addType(result);
+            }
+        }
+        members.add("tensor_values", tables[Kind::Tensor].object())
+            .add("sym_int_values", tables[Kind::Int].object())
+            .add("sym_bool_values", tables[Kind::Bool].object())
+            .add("sym_float_values", tables[Kind::Float].object())
+            .add("custom_obj_values", tables[Kind::Object].object());
+    }
+
+    /// A tensor, a token or an object, without the tag that says which.
+    std::string reference(const std::string& name) const {
+        Members members;
+        members.add("name", quoteLiteral(name));
+        if (const ValueType& type = m_graph.typeOf(name); type.kind == Kind::Object)
+            members.add("class_fqn", quoteLiteral(type.objectClass));
+        return members.object();
+    }
+
+    std::string value(const std::string& name) const {
+        const Kind kind = m_graph.typeOf(name).kind;
+        if (kind == Kind::Tensor || kind == Kind::Object)
+            return tagged(kind == Kind::Tensor ? "as_tensor" : "as_custom_obj", reference(name));
+        return tagged(symbolicTag(kind), tagged("as_name", quoteLiteral(name)));
+    }
+
+    /// The schema has a tag for each kind of list, which follows from the items.
+    std::string list(const ArgumentList& items) const {
+        const auto anyIs = [&]<typename T>(std::type_identity<T>) {
+            return std::ranges::any_of(items, [](const Argument& item) { return item.as<T>() != nullptr; });
+        };
+        const auto each = [&](std::string_view tag, const auto& encode) {
+            return tagged(tag, arrayOf(items, encode));
+        };
+        if (anyIs(std::type_identity<ArgumentList>()))
+            return nestedList(items);
+        const auto first =
+            std::ranges::find_if(items, [](const Argument& item) { return item.as<ValueRef>() != nullptr; });
+        const Kind kind = first != items.end() ? m_graph.typeOf(first->toValueName()).kind : Kind::Tensor;
+        if (kind != Kind::Tensor) {
+            return each(std::string(symbolicTag(kind)) + "s", [&](const Argument& item) {
+                return item.as<ValueRef>() != nullptr ? tagged("as_name", quoteLiteral(item.toValueName()))
+                                                      : argument(item);
+            });
+        }
+        if (anyIs(std::type_identity<std::monostate>()))
+            return each("as_optional_tensors", [&](const Argument& item) { return argument(item); });
+        const auto [tag, json] = plainList(items);
+        return tagged(tag, json);
+    }
+
+    std::pair<std::string_view, std::string> plainList(const ArgumentList& items) const {
+        if (items.empty() || items[0].as<ValueRef>() != nullptr)
+            return {"as_tensors",
+                    arrayOf(items, [&](const Argument& item) { return reference(item.toValueName()); })};
+        if (items[0].as<std::string>() != nullptr)
+            return {"as_strings",
+                    arrayOf(items, [](const Argument& item) { return quoteLiteral(item.toString()); })};
+        if (items[0].as<bool>() != nullptr)
+            return {"as_bools",
+                    arrayOf(items, [](const Argument& item) { return encodeBool(item.toBool()); })};
+        if (std::ranges::all_of(items, [](const Argument& item) { return item.as<int64_t>() != nullptr; }))
+            return {"as_ints",
+                    arrayOf(items, [](const Argument& item) { return std::to_string(item.toInt()); })};
+        return {"as_floats",
+                arrayOf(items, [](const Argument& item) { return encodeFloat(item.toDouble()); })};
+    }
+
+    std::string nestedList(const ArgumentList& lists) const {
+        std::string_view tag = "as_int_lists";
+        const std::string json = arrayOf(lists, [&](const Argument& inner) {
+            auto [innerTag, innerJson] = plainList(inner.toList());
+            if (innerTag != "as_ints" && !inner.toList().empty())
+                tag = innerTag == "as_floats" ? "as_float_lists" : "as_nested_tensors";
+            return innerJson;
+        });
+        return tagged(tag, json);
+    }
+
+    std::string argument(const Argument& item) const {
+        const auto code = [](auto value) { return std::to_string(static_cast<int>(value)); };
+        return std::visit(Overloaded{
+                              [](std::complex<double> number) {
+                                  return tagged("as_complex", Members()
+                                                                  .add("real", encodeFloat(number.real()))
+                                                                  .add("imag", encodeFloat(number.imag()))
+                                                                  .object());
+                              },
+                              [&](DType dtype) { return tagged("as_scalar_type", code(codeOf(dtype))); },
+                              [&](MemoryFormat format) { return tagged("as_memory_format", code(format)); },
+                              [&](Layout layout) { return tagged("as_layout", code(layout)); },
+                              [](const Device& device) {
+                                  return tagged("as_device", Members()
+                                                                 .add("type", quoteLiteral(device.type))
+                                                                 .add("index", encodeBound(device.index))
+                                                                 .object());
+                              },
+                              [&](const ValueRef& reference) { return value(reference.name); },
+                              [](const OperatorRef& op) {
+                                  return tagged("as_operator", quoteLiteral(targetOfOperator(op.op)));
+                              },
+                              [](const Subgraph& subgraph) {
+                                  return tagged("as_graph",
+                                                Members()
+                                                    .add("name", quoteLiteral(subgraph.name))
+                                                    .add("graph", GraphEncoder(*subgraph.graph).graph())
+                                                    .object());
+                              },
+                              [&](const ArgumentList& items) { return list(items); },
+                              [&](const ArgumentDict& dict) {
+                                  Members members;
+                                  for (const NamedArgument& entry : dict)
+                                      members.add(entry.name, argument(entry.value));
+                                  return tagged("as_string_to_argument", members.object());
+                              },
+                              [](const UnknownArgument& unknown) { return unknown.json; },
+                              [](const auto& literal) { return encodeLiteral(literal); },
+                          },
+                          item.variant());
+    }
+
+    std::string namedArgument(const NamedArgument& named) const {
+        Members members;
+        members.add("name", quoteLiteral(named.name)).add("arg", argument(named.value));
+        if (named.passing != NamedArgument::Passing::Unknown)
+            members.add("kind", std::to_string(static_cast<int>(named.passing)));
+        return members.addAll(named.unknownFields).object();
+    }
+
+    std::string results(const Node& item) const {
+        ArgumentList flat;
+        for (const std::string& result : item.results)
+            flat.push_back(result.empty() ? Argument() : ValueRef{result});
+        if (item.resultGroups.empty())
+            return arrayOf(flat, [&](const Argument& result) { return argument(result); });
+        auto next = flat.begin();
+        return arrayOf(item.resultGroups, [&](int length) {
+            const auto first = next;
+            if (std::abs(length) > flat.end() - next)
+                throw Error("node {} has fewer results than its operator returns", item.name);
+            next += std::abs(length);
+            return length == Node::kSingleResult ? argument(*first) : list(ArgumentList(first, next));
+        });
+    }
+
+    std::string node(const Node& item) const {
+        Members metadata;
+        if (item.metadata) {
+            for (const auto& [key, text] : *item.metadata)
+                metadata.add(key, quoteLiteral(text));
+        }
+        if (!item.origins.empty())
+            metadata.add(kOriginsKey, quoteLiteral(fmt::to_string(fmt::join(item.origins, ";"))));
+        Members members;
+        members.add("target", quoteLiteral(targetOfOperator(item.op)))
+            .add("name", quoteLiteral(item.name))
+            .add("inputs",
+                 arrayOf(item.arguments, [&](const NamedArgument& named) { return namedArgument(named); }))
+            .add("outputs", results(item))
+            .add("metadata", metadata.object());
+        if (item.returnsBareResult)
+            members.add("is_hop_single_tensor_return", encodeBool(*item.returnsBareResult));
+        return members.addAll(item.unknownFields).object();
+    }
+
+    /// Only a user's input or output says what kind of value it is.
+    template <typename Tags>
+    Members specMembers(const Tags& tag, bool isUsers, const Argument& item,
+                        const std::string& target) const {
+        Members members;
+        members.add("arg", isUsers ? argument(item) : reference(item.toValueName()));
+        if (!tag.targetField.empty())
+            members.add(tag.targetField, quoteLiteral(target));
+        return members;
+    }
+
+    std::string inputSpec(const Input& input) const {
+        if (input.literal) {
+            return tagged(kLiteralInputTag, Members()
+                                                .add("name", quoteLiteral(input.name))
+                                                .add("value", argument(*input.literal))
+                                                .object());
+        }
+        const auto& tag = *std::ranges::find(kInputTags, input.kind, &SpecTag<InputKind>::kind);
+        Members members = specMembers(tag, input.kind == InputKind::User, valueOf(input), input.target);
+        if (input.kind == InputKind::Buffer)
+            members.add("persistent", encodeBool(input.isPersistent));
+        return tagged(tag.tag, members.object());
+    }
+
+    std::string outputSpec(const Output& output) const {
+        const auto& tag = *std::ranges::find(kOutputTags, output.kind, &SpecTag<OutputKind>::kind);
+        return tagged(
+            tag.tag, specMembers(tag, output.kind == OutputKind::User, output.value, output.target).object());
+    }
+
+    const Graph& m_graph;
+};
+
+std::string encodeCallGraph(const CallingConvention& convention) {
+    Members signature;
+    signature.add("inputs", "[]")
+        .add("outputs", "[]")
+        .add("in_spec", quoteLiteral(convention.inputSpec))
+        .add("out_spec", quoteLiteral(convention.outputSpec));
+    if (!convention.argumentNames.empty())
+        signature.add("forward_arg_names", arrayOf(convention.argumentNames, quoteLiteral));
+    return "[" + Members().add("fqn", R"("")").add("signature", signature.object()).object() + "]";
+}
+
+} // namespace
+
+std::string encodeTensorType(const ValueType& type) {
+    static const SymbolicType fixed;
+    const SymbolicType& symbolic = type.symbolic ? *type.symbolic : fixed;
+    const bool isRowMajor = type.strides.empty() && type.layout == Layout::Strided;
+    return Members()
+        .add("dtype", std::to_string(codeOf(type.dtype)))
+        .add("sizes", encodeSizes(type.shape, symbolic.sizes))
+        .add("requires_grad", encodeBool(type.requiresGrad))
+        .add("device", R"({"type":"cpu","index":null})")
+        .add("strides",
+             encodeSizes(isRowMajor ? contiguousStrides(type.shape) : type.strides, symbolic.strides))
+        .add("storage_offset", encodeSize(type.offset, symbolic.offset))
+        .add("layout", std::to_string(static_cast<int>(type.layout)))
+        .addAll(type.unknownFields)
+        .object();
+}
+
+std::string encodeProgram(const Program& program, const CallingConvention& convention) {
+    const GraphEncoder encoder(program.graph);
+    Members module;
+    module.add("graph", encoder.graph())
+        .add("signature", encoder.signature())
+        .add("module_call_graph", encodeCallGraph(convention))
+        .addAll(program.unknownModuleFields);
+    Members opsets;
+    for (const auto& [name, version] : program.opsetVersions)
+        opsets.add(name, std::to_string(version));
+    Members ranges;
+    for (const auto& [symbol, range] : program.ranges)
+        ranges.add(
+            symbol,
+            Members().add("min_val", encodeBound(range.min)).add("max_val", encodeBound(range.max)).object());
+    // Schema 8 reads everything that 7 could hold, and torch refuses any major version but its own.
+    const int64_t minor = program.schemaMajor == kSchemaMajor ? program.schemaMinor : 0;
+    return Members()
+        .add("graph_module", module.object())
+        .add("opset_version", opsets.object())
+        .add("range_constraints", ranges.object())
+        .add("schema_version", fmt::format(R"({{"major":{},"minor":{}}})", kSchemaMajor, minor))
+        .add("verifiers", arrayOf(program.verifiers, quoteLiteral))
+        .add("torch_version", quoteLiteral(program.torchVersion))
+        .addAll(program.unknownFields)
+        .object();
+}
+
+} // namespace fxsleuth::pt2

@@ -1,0 +1,47 @@
+#include "core/reference/reference.h"
+
+#include "core/process/data_transfer.h"
+#include "core/reference/recording_file.h"
+#include "core/support/installation.h"
+#include "core/support/text.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fxsleuth {
+namespace {
+
+Json ask(Worker& worker, std::string_view command, const Model& model, const ScratchFolder& folder,
+         const Limits& limits) {
+    model.inputs(); // Their absence is bad input, not a failure of the reference.
+    const Json request{
+        {"command", command}, {"model", model.toRequest()}, {"file", (folder.path() / "values").string()}};
+    Json reply;
+    try {
+        reply = worker.call(request, limits);
+    } catch (const WorkerLost& lost) {
+        const bool timedOut = lost.exit.cause == Exit::Cause::TimedOut;
+        throw ReferenceError("LibTorch {} while running the model; {}", lost.what(),
+                             timedOut ? "allow more time with --timeout"
+                                      : "check that it runs in PyTorch on these inputs");
+    }
+    if (reply.contains("failure"))
+        throw ReferenceError("LibTorch cannot run the model: {}", reply.at("failure").get<std::string>());
+    return reply;
+}
+
+} // namespace
+
+Reference::Reference()
+    : m_worker("the LibTorch reference", {{installation::program("fxsleuth-worker").string()}}) {}
+
+std::vector<Datum> Reference::run(const Model& model, const Limits& limits) {
+    const ScratchFolder folder;
+    return importData(ask(m_worker, "run", model, folder, limits).at("outputs"));
+}
+
+Recording Reference::record(const Model& model, const Limits& limits) {
+    const ScratchFolder folder;
+    return readRecording(ask(m_worker, "record", model, folder, limits).at("recording"), model);
+}
+
+} // namespace fxsleuth
