@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <ranges>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -117,8 +118,8 @@ void moveCulprit(const fs::path& from, const fs::path& to) {
         return;
     }
     // The user keeps files of their own there.
-    for (auto file = kCulpritFiles.rbegin(); file != kCulpritFiles.rend(); ++file)
-        fs::rename(from / *file, to / *file);
+    for (const std::string_view file : std::views::reverse(kCulpritFiles))
+        fs::rename(from / file, to / file);
 }
 
 [[noreturn]] void failToWrite(const fs::path& folder, const fs::filesystem_error& error) {

@@ -117,7 +117,7 @@ private:
         const bool hasTimedOut = result.exit.cause == Exit::Cause::TimedOut;
         const std::string_view complaint = hasTimedOut ? std::string_view() : lastLine(result.errors);
         return {.failure = Failure{.stage = "script",
-                                   .type = hasTimedOut ? "timeout" : result.exit.describe(),
+                                   .type = result.exit.name(),
                                    .message = complaint.empty() ? "the script " + result.exit.describe()
                                                                 : std::string(complaint),
                                    .log = result.output + result.errors}};

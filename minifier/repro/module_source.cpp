@@ -171,9 +171,8 @@ private:
         std::vector<std::string> targets;
         size_t next = 0;
         for (const int length : node.resultGroups) {
-            std::vector<std::string> group;
-            for (int i = 0; i < (length == Node::kSingleResult ? 1 : length); ++i)
-                group.push_back(define(node.results.at(next++)));
+            std::vector<std::string> group(length == Node::kSingleResult ? 1 : length);
+            std::ranges::generate(group, [&] { return define(node.results.at(next++)); });
             targets.push_back(length == Node::kSingleResult ? group[0]
                                                             : fmt::format("[{}]", fmt::join(group, ", ")));
         }
