@@ -18,7 +18,7 @@ void printSlots(std::string_view heading, const std::vector<Overview::Slot>& slo
     for (const Overview::Slot& slot : slots) {
         std::string line = slot.name.empty() ? "  " : fmt::format("  {}: ", slot.name);
         line += slot.type != nullptr ? formatType(*slot.type) : slot.literal;
-        if (slot.kind != nameOf(InputKind::User))
+        if (slot.kind != nameOf(InputKind::User) && slot.kind != nameOf(OutputKind::User))
             line += fmt::format("  ({}{}{})", slot.kind, slot.target.empty() ? "" : " of ", slot.target);
         printLine(line);
     }

@@ -23,7 +23,7 @@ void printCulprit(const minifier::Culprit& culprit) {
         printLine(fmt::format("  {}: {}", culprit.nodes[i], culprit.ops[i]));
     if (culprit.nodes.size() > kListedNodes)
         printLine(fmt::format("  and {} more", culprit.nodes.size() - kListedNodes));
-    printLine(fmt::format("  fails in {}: {}", culprit.failure.stage, firstLine(culprit.failure.message)));
+    printIndented(fmt::format("fails in {}: {}", culprit.failure.stage, trim(culprit.failure.message)));
 }
 
 void printResult(const minifier::HuntResult& result, const fs::path& folder) {

@@ -199,6 +199,18 @@ void refuseWindowOptions(const CLI::App& app, const CLI::App& command) {
     }
 }
 
+std::string describe(const CLI::ParseError& error, const CLI::App& app, const Options& options) {
+    const std::vector<std::string> extras = app.remaining(true);
+    if (dynamic_cast<const CLI::ExtrasError*>(&error) == nullptr || extras.empty())
+        return error.what();
+    // A mistyped command was taken for the file to open, and its arguments were left over.
+    std::error_code ignored;
+    if (app.get_subcommands().empty() && !options.file.empty() && !options.file.has_extension() &&
+        !fs::exists(options.file, ignored))
+        return fmt::format("{} is not a command", options.file.string());
+    return fmt::format("unexpected argument {}", extras.front());
+}
+
 } // namespace
 
 std::optional<Options> parseOptions(int argc, const char* const* argv) {
@@ -206,6 +218,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     CLI::App app("Shows what an edge converter did to a PyTorch model, and finds the operators at fault.",
                  "fxsleuth");
     app.get_formatter()->enable_footer_formatting(false);
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.footer(kOverview)->require_subcommand(0, 1);
     app.set_version_flag("--version", fmt::format("fxsleuth {}", installation::version()));
     declareWindow({app, options}, options);
@@ -226,7 +239,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
         return std::nullopt;
     } catch (const CLI::ParseError& error) {
         const std::vector<CLI::App*> chosen = app.get_subcommands();
-        throw Error("{}; see fxsleuth {}--help", error.what(),
+        throw Error("{}; see fxsleuth {}--help", describe(error, app, options),
                     chosen.empty() ? "" : chosen[0]->get_name() + " ");
     }
     return options;

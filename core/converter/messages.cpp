@@ -11,13 +11,25 @@ namespace {
 // Enough for shapes, axes and scalars, which a reader of the stage wants to see.
 constexpr size_t kMaxStageWeightBytes = 1024;
 
-void writeStageGraph(const Graph& graph, const fs::path& file) {
+Json writeStageGraph(const Graph& graph, const fs::path& file) {
     Program program{.graph = graph};
     // Stack traces would be most of the file, and a node's origins lead to them.
     for (Node& node : program.graph.nodes)
         node.metadata = nullptr;
+    // A .pt2 files weights by target, but in a stage several can come from one attribute, or from none.
+    Json targets = Json::array();
+    for (Input& input : program.graph.inputs)
+        targets.push_back(std::exchange(input.target, input.isWeight() ? input.name : input.target));
     writePt2(program, file,
              {.maxWeightBytes = kMaxStageWeightBytes, .durability = AtomicFile::Durability::Scratch});
+    return {{"file", file.string()}, {"targets", std::move(targets)}};
+}
+
+std::shared_ptr<const Graph> readStageGraph(const Json& description) {
+    auto graph = std::make_shared<Graph>(readPt2(description.at("file").get<std::string>()).graph);
+    for (size_t i = 0; i < graph->inputs.size(); ++i)
+        graph->inputs[i].target = description.at("targets").at(i);
+    return graph;
 }
 
 } // namespace
@@ -61,10 +73,8 @@ Failure failureOf(const WorkerLost& lost, std::string_view subject, Failure::Kin
 Json encode(const Stage& stage, const fs::path& file) {
     Json message{
         {"name", stage.name}, {"changed", stage.changedSomething}, {"seconds", stage.duration.count()}};
-    if (!file.empty() && stage.graph) {
-        writeStageGraph(*stage.graph, file);
-        message["graph"] = file.string();
-    }
+    if (!file.empty() && stage.graph)
+        message["graph"] = writeStageGraph(*stage.graph, file);
     for (const Line& line : stage.text)
         message["text"].push_back({{"text", line.text}, {"node", line.node}, {"origins", line.origins}});
     return message;
@@ -75,7 +85,7 @@ Stage decodeStage(const Json& message, const std::vector<Stage>& earlier) {
                 .changedSomething = message.at("changed"),
                 .duration = Seconds(message.at("seconds").get<double>())};
     if (message.contains("graph"))
-        stage.graph = std::make_shared<const Graph>(readPt2(message["graph"].get<std::string>()).graph);
+        stage.graph = readStageGraph(message["graph"]);
     else if (!stage.changedSomething && !earlier.empty())
         stage.graph = earlier.back().graph;
     for (const Json& line : message.value("text", Json::array()))

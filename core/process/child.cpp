@@ -40,8 +40,8 @@ Child::~Child() {
 }
 
 bool Child::hasEnded() const {
-    pollfd ended{m_ended.get(), POLLIN};
-    return ::poll(&ended, 1, 0) > 0;
+    siginfo_t info{};
+    return m_exit || ::waitid(P_PID, m_pid, &info, WEXITED | WNOWAIT | WNOHANG) != 0 || info.si_pid != 0;
 }
 
 Exit Child::finish() {

@@ -27,7 +27,9 @@ def invoke(artifact: str, inputs: list[NDArray[Any]]) -> list[NDArray[Any]]:
             interpreter.set_tensor(slot["index"], array.astype(slot["dtype"]))
     interpreter.invoke()
     return [
-        interpreter.get_tensor(slot["index"]) if all(slot["shape"]) else np.empty(slot["shape"], slot["dtype"])
+        interpreter.get_tensor(slot["index"])
+        if all(slot["shape"])
+        else np.empty(slot["shape"], slot["dtype"])
         for slot in interpreter.get_output_details()
     ]
 

@@ -40,7 +40,9 @@ def serve(module_name: str) -> None:
     try:
         handlers: dict[str, Handler] = importlib.import_module(module_name).HANDLERS
     except Exception as error:
-        send(error=f"{first_line(error)}; mend the environment of {sys.executable}, or choose another --python")
+        send(
+            error=f"{first_line(error)}; mend the environment of {sys.executable}, or choose another --python"
+        )
         return
 
     send(protocol=VERSION)
