@@ -95,9 +95,11 @@ QString describeOperatorCounts(const std::vector<const Node*>& nodes) {
     std::map<std::string_view, size_t> counts;
     for (const Node* node : nodes)
         ++counts[shortOperatorName(node->op)];
+    std::vector<std::pair<std::string_view, size_t>> commonestFirst(counts.begin(), counts.end());
+    std::ranges::stable_sort(commonestFirst, std::greater(), &std::pair<std::string_view, size_t>::second);
     QStringList entries;
-    for (const auto& [op, count] : counts)
-        entries += span(fmt::format("{} × ", count), colors::kMuted) + span(op, colors::kOperator);
+    for (const auto& [op, count] : commonestFirst)
+        entries += span(fmt::format("{}\u00a0×\u00a0", count), colors::kMuted) + span(op, colors::kOperator);
     return section("Operators", {entries.join(", ")});
 }
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t kMaxModuleDepth = 32;
 constexpr size_t kMaxDrawnFanOut = 6;
+constexpr ptrdiff_t kMinFoldedRun = 12;
 constexpr size_t kFewBoxes = 6;
 constexpr size_t kScreenfulOfBoxes = 16;
 
@@ -66,6 +67,8 @@ public:
         if (!m_stacks.empty())
             addNodes(kRootItem, 0, m_stacks.size(), depthSharedBy(0, m_stacks.size()));
         addOutputs();
+        for (ItemId id = static_cast<ItemId>(m_items.size()) - 1; id >= 0; --id)
+            foldInlineCode(id);
         for (ItemId id = 0; id < static_cast<ItemId>(m_items.size()); ++id) {
             while (m_items[id].children.size() > ModuleTree::kMaxChildren)
                 cutIntoSections(id);
@@ -162,19 +165,43 @@ private:
             m_producers[result] = id;
     }
 
+    void addSection(ItemId group, Item section, std::span<const ItemId> members) {
+        section.children.assign(members.begin(), members.end());
+        for (const ItemId member : members)
+            section.nodeCount += m_items[member].nodeCount;
+        section.detail = countOf(section.nodeCount, "node");
+        const ItemId id = add(group, std::move(section));
+        for (const ItemId member : members)
+            m_items[member].parent = id;
+    }
+
+    /// Long stretches of a module's own code, such as the making of a mask, would crowd out its submodules.
+    void foldInlineCode(ItemId group) {
+        const auto isGroup = [&](ItemId id) { return m_items[id].isGroup(); };
+        const auto isInline = [&](ItemId id) {
+            return m_items[id].node != nullptr && m_items[id].caption.empty();
+        };
+        if (std::ranges::none_of(m_items[group].children, isGroup))
+            return;
+        const std::vector<ItemId> children = std::exchange(m_items[group].children, {});
+        for (auto first = children.begin(); first != children.end();) {
+            const auto last = std::find_if_not(first, children.end(), isInline);
+            if (last - first < kMinFoldedRun) {
+                m_items[group].children.push_back(*first++);
+                continue;
+            }
+            addSection(group, {.title = "inline code"}, {first, last});
+            first = last;
+        }
+    }
+
     void cutIntoSections(ItemId group) {
         const std::vector<ItemId> children = std::exchange(m_items[group].children, {});
         const size_t count = children.size() / (ModuleTree::kMaxChildren / 2);
         for (size_t part = 0; part < count; ++part) {
-            const ItemId id = add(group, {.title = fmt::format("part {} of {}", part + 1, count)});
-            Item& section = m_items[id];
-            section.children.assign(children.begin() + children.size() * part / count,
-                                    children.begin() + children.size() * (part + 1) / count);
-            for (const ItemId child : section.children) {
-                m_items[child].parent = id;
-                section.nodeCount += m_items[child].nodeCount;
-            }
-            section.detail = countOf(section.nodeCount, "node");
+            addSection(group, {.title = fmt::format("part {} of {}", part + 1, count)},
+                       {children.begin() + children.size() * part / count,
+                        children.begin() + children.size() * (part + 1) / count});
         }
     }
 
@@ -257,17 +284,26 @@ std::set<ItemId> ModuleTree::overview() const {
     std::set<ItemId> open;
     std::vector<ItemId> level = m_items[kRootItem].children;
     size_t boxes = level.size();
-    while (true) {
-        std::erase_if(level, [&](ItemId id) { return !m_items[id].isGroup(); });
+    const auto openLevelIfItFits = [&] {
         std::vector<ItemId> next;
         for (const ItemId group : level)
             next.insert(next.end(), m_items[group].children.begin(), m_items[group].children.end());
         const size_t boxesIfOpened = boxes - level.size() + next.size();
         if (level.empty() || boxesIfOpened > (boxes < kFewBoxes ? kMaxChildren : kScreenfulOfBoxes))
-            return open;
+            return false;
         open.insert(level.begin(), level.end());
         level = std::move(next);
         boxes = boxesIfOpened;
+        return true;
+    };
+    while (true) {
+        std::erase_if(level, [&](ItemId id) { return !m_items[id].isGroup(); });
+        if (openLevelIfItFits())
+            continue;
+        std::erase_if(level,
+                      [&](ItemId id) { return 2 * m_items[id].nodeCount <= m_items[kRootItem].nodeCount; });
+        if (!openLevelIfItFits())
+            return open;
     }
 }
 

@@ -58,7 +58,7 @@ public:
     OriginSet originsUnder(ItemId id) const;
     /// The groups around an item, innermost first, without the root.
     std::vector<ItemId> groupsAround(ItemId id) const;
-    /// The groups to open at first: whole levels, for as long as they fit a screen.
+    /// The groups to open at first: whole levels while they fit a screen, or else one that holds most nodes.
     std::set<ItemId> overview() const;
 
 private:

@@ -21,6 +21,7 @@ constexpr auto kStyleSheet = R"(
         background: #eff1f5; border-color: #d5dae2; color: #9aa3b1; }
     QSplitter::handle { background: #d5dae2; }
     QToolBar { border: none; border-bottom: 1px solid #d5dae2; background: #eff1f5; padding: 6px 8px; spacing: 8px; }
+    QAbstractScrollArea::corner { background: white; border: none; }
     QScrollBar { background: white; }
     QScrollBar:vertical { width: 12px; }
     QScrollBar:horizontal { height: 12px; }

@@ -14,6 +14,8 @@ namespace {
 
 using Predicate = minifier::PredicateSettings::Kind;
 
+constexpr int kMaxFileNameWidth = 280;
+
 template <typename Enum>
 void fill(QComboBox& box, std::initializer_list<std::pair<Enum, const char*>> choices, Enum current) {
     for (const auto& [value, text] : choices)
@@ -40,7 +42,7 @@ ToolBar::ToolBar(Session& session)
     connect(open, &QPushButton::clicked, this, &ToolBar::openRequested);
     addWidget(open);
     m_fileName->setFont(viewers::textFont(14, QFont::Bold));
-    m_fileName->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_fileName->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     addWidget(m_fileName);
     addConverterChoices();
     addSeparator();
@@ -116,7 +118,8 @@ void ToolBar::addMinifyControls() {
 void ToolBar::refresh() {
     const Document* whole = m_session.wholeModel();
     if (whole != nullptr) {
-        m_fileName->setText(viewers::displayText(whole->model.path().filename().string()) +
+        const QString name = viewers::displayText(whole->model.path().filename().string());
+        m_fileName->setText(m_fileName->fontMetrics().elidedText(name, Qt::ElideMiddle, kMaxFileNameWidth) +
                             (m_session.showsCulprit() ? "  ›  minified" : ""));
     }
     const bool usesScript = chosen<Predicate>(*m_predicate) == Predicate::Script;

@@ -27,18 +27,20 @@ QByteArray platformsToTry(bool needsDisplay) {
     return platforms.join(';');
 }
 
+/// Qt explains at length each platform that failed, and each thing that the offscreen one cannot do.
+void printOnlyFatal(QtMsgType type, const QMessageLogContext&, const QString& text) {
+    if (type == QtFatalMsg || qEnvironmentVariableIsSet("QT_DEBUG_PLUGINS"))
+        fmt::print(stderr, "{}\n", text.toStdString());
+}
+
 /// Owns the arguments, which Qt refers to for as long as it lives.
 class Application {
 public:
     explicit Application(bool needsDisplay) : m_platforms(platformsToTry(needsDisplay)) {
-        // Qt explains a platform that failed at length, and wrongly when the display is merely absent.
-        const QtMessageHandler handler =
-            qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& text) {
-                if (type == QtFatalMsg || qEnvironmentVariableIsSet("QT_DEBUG_PLUGINS"))
-                    fmt::print(stderr, "{}\n", text.toStdString());
-            });
+        const QtMessageHandler usualHandler = qInstallMessageHandler(printOnlyFatal);
         m_application.emplace(m_count, m_arguments.data());
-        qInstallMessageHandler(handler);
+        if (QApplication::platformName() != "offscreen")
+            qInstallMessageHandler(usualHandler);
         // Qt has just adopted the user's locale, in which C functions may write a decimal comma.
         std::setlocale(LC_NUMERIC, "C");
         if (needsDisplay && QApplication::platformName() == "offscreen" &&
