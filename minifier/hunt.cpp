@@ -2,8 +2,10 @@
 
 #include "core/converter/registry.h"
 #include "core/support/installation.h"
+#include "core/support/text.h"
 #include "minifier/cut.h"
 #include "minifier/predicate.h"
+#include "minifier/repro/repro.h"
 #include "minifier/search.h"
 #include "minifier/signature.h"
 
@@ -23,6 +25,21 @@ SearchSpace searchSpaceOf(const Graph& graph, const Failure& failure) {
             space.blamed.push_back(node);
     }
     return space;
+}
+
+/// A judge may quote the file that it was given, whose path differs from trial to trial and can hold any
+/// text.
+Failure withExportedFileName(Failure failure, const Model& model) {
+    const fs::path name = model.path().filename();
+    const auto rename = [&](std::string& text) {
+        text = replaceAll(text, fs::absolute(model.path()).string(),
+                          name.has_extension() ? name.string() : std::string(kProgramFile));
+        if (name.has_extension())
+            text = replaceAll(text, name.string(), kProgramFile);
+    };
+    rename(failure.message);
+    rename(failure.log);
+    return failure;
 }
 
 /// Joins the search, which knows node sets, to the predicate, which knows programs.
@@ -62,7 +79,7 @@ private:
         if (failure) {
             NodeSet all(m_result.modelSize);
             std::iota(all.begin(), all.end(), 0);
-            keep(all, m_model, *failure);
+            keep(all, m_model, withExportedFileName(*failure, m_model));
         }
         report("whole model", m_result.modelSize, failure ? Outcome::SameFailure : Outcome::Pass);
         return failure.has_value();
@@ -95,9 +112,10 @@ private:
             throwIfCancelled(m_limits.stop);
             if (!answer.failure)
                 return answer.isSkipped ? Outcome::Invalid : Outcome::Pass;
-            if (!m_signature.admits(m_signer.sign(*answer.failure)))
+            const Failure failure = withExportedFileName(*answer.failure, candidate);
+            if (!m_signature.admits(m_signer.sign(failure)))
                 return Outcome::OtherFailure;
-            keep(nodes, candidate, *answer.failure);
+            keep(nodes, candidate, failure);
             return Outcome::SameFailure;
         } catch (const CutError&) {
             return Outcome::Invalid;

@@ -1,0 +1,203 @@
+#include "core/graph/graph_index.h"
+#include "minifier/export.h"
+#include "tests/minifier/programs.h"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+namespace fxsleuth::minifier {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+using testing::UnorderedElementsAre;
+
+using Fault = std::function<std::optional<Failure>(const Graph&)>;
+
+/// Fails when its fault says so, at the step that the failure's kind names, and is otherwise the reference.
+class FaultyConverter : public Converter {
+public:
+    explicit FaultyConverter(Fault fault) : m_fault(std::move(fault)) {}
+
+    const ConverterSettings& settings() const override { return m_settings; }
+    std::map<std::string, std::string> versions(const Limits& /*limits*/) override {
+        return {{"faulty", "7"}};
+    }
+    void warmUpRuntime() override {}
+
+    Conversion convert(const Model& model, const ConvertRequest& /*request*/,
+                       const Limits& /*limits*/) override {
+        validate(model.graph());
+        m_model = model;
+        m_failure = m_fault(model.graph());
+        if (m_failure && m_failure->kind == Failure::Kind::Convert)
+            return {.failure = m_failure};
+        return {.artifact = Artifact{.path = model.path()}};
+    }
+
+    Execution run(const Artifact& /*artifact*/, const std::vector<Tensor>& /*inputs*/,
+                  const Limits& limits) override {
+        if (m_failure)
+            return {.failure = m_failure};
+        return {.outputs = tensorsIn(m_reference.run(*m_model, limits))};
+    }
+
+private:
+    Fault m_fault;
+    ConverterSettings m_settings{.name = "faulty"};
+    Reference m_reference;
+    std::optional<Model> m_model;
+    std::optional<Failure> m_failure;
+};
+
+Fault faultAt(const std::vector<std::string>& names, const Failure& failure) {
+    return [=](const Graph& graph) {
+        const GraphIndex index(graph);
+        const auto isKept = [&](const std::string& name) { return index.findNode(name).has_value(); };
+        return std::ranges::all_of(names, isKept) ? std::optional(failure) : std::nullopt;
+    };
+}
+
+/// neg, neg_1, ... neg_19.
+Model chain() {
+    test::ProgramBuilder builder;
+    std::string value = "x";
+    for (int i = 0; i < 20; ++i)
+        value = builder.call("neg.default", value);
+    return Model::store(builder.returning({value}));
+}
+
+HuntResult huntFor(const Fault& fault, PredicateSettings::Kind kind = PredicateSettings::Kind::Auto,
+                   const Model& model = chain()) {
+    FaultyConverter converter(fault);
+    return hunt(model, {.predicate = {.kind = kind}}, converter, {}, {});
+}
+
+const Failure kRejected{.stage = "lower", .message = "rejected"};
+const Failure kCrashed{.kind = Failure::Kind::Run, .stage = "run", .message = "index out of range"};
+
+TEST(Hunt, FindsFaultsPlantedInRandomGraphs) {
+    for (unsigned seed = 0; seed < 6; ++seed) {
+        std::mt19937 random(seed);
+        const Model model = Model::store(test::randomProgram(random, 30));
+        std::vector<std::string> planted;
+        for (size_t node = random() % 10; planted.size() <= seed % 3; node += 1 + random() % 10)
+            planted.push_back(model.graph().nodes[node].name);
+        const Fault fault = faultAt(planted, kRejected);
+
+        const Culprit culprit = huntFor(fault, PredicateSettings::Kind::Auto, model).culprits.at(0);
+        EXPECT_EQ(culprit.nodes, planted) << seed;
+        EXPECT_TRUE(fault(Model::open(culprit.model.path()).graph())) << seed;
+    }
+}
+
+TEST(Hunt, FindsARunTimeFailure) {
+    for (const auto kind : {PredicateSettings::Kind::Auto, PredicateSettings::Kind::Run}) {
+        const HuntResult result = huntFor(faultAt({"neg_6", "neg_7"}, kCrashed), kind);
+        EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_6", "neg_7"));
+        EXPECT_EQ(result.culprits[0].failure.kind, Failure::Kind::Run);
+        EXPECT_EQ(result.judge, "faulty");
+    }
+}
+
+TEST(Hunt, DoesNotDriftToAnotherFailure) {
+    const Fault wanted = faultAt({"neg_15"}, kRejected);
+    const Fault other = faultAt({"neg_2"}, {.stage = "lower", .message = "something else"});
+    const HuntResult result =
+        huntFor([&](const Graph& graph) { return wanted(graph) ? wanted(graph) : other(graph); });
+    EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_15"));
+}
+
+TEST(Hunt, SaysWhyThereIsNothingToMinify) {
+    const HuntResult passing = huntFor(faultAt({"neg_3"}, kCrashed), PredicateSettings::Kind::Convert);
+    EXPECT_TRUE(passing.culprits.empty());
+    EXPECT_EQ(passing.note, "faulty: the model converts, so there is nothing to minify");
+
+    const HuntResult early = huntFor(faultAt({"neg_3"}, kRejected), PredicateSettings::Kind::Mismatch);
+    EXPECT_TRUE(early.culprits.empty());
+    EXPECT_THAT(early.note, HasSubstr("use the predicate convert"));
+}
+
+TEST(Hunt, KeepsAModelThatFailsOnlyAsExported) {
+    const HuntResult result = huntFor([](const Graph& graph) {
+        return graph.weights.contains("p_w") ? std::optional(kRejected) : std::nullopt;
+    });
+    EXPECT_EQ(result.culprits.at(0).nodes.size(), 20);
+    EXPECT_THAT(result.note, HasSubstr("only as it was exported"));
+}
+
+TEST(Hunt, SaysSoIfTheReferenceCannotRunTheModel) {
+    test::ProgramBuilder builder;
+    const Model model = Model::store(builder.returning({builder.call("no_such_operator.default", "x")}));
+    EXPECT_THAT([&] { huntFor(faultAt({}, kRejected), PredicateSettings::Kind::Auto, model); },
+                ThrowsMessage<Error>(testing::AllOf(HasSubstr("reference"), HasSubstr("no_such_operator"))));
+}
+
+TEST(Hunt, CancellingKeepsTheBestSoFar) {
+    FaultyConverter converter(faultAt({"neg_3"}, kRejected));
+    std::stop_source stop;
+    Progress last;
+    const auto onProgress = [&](const Progress& progress) {
+        last = progress;
+        if (progress.trial == 2)
+            stop.request_stop();
+    };
+    const HuntResult result = hunt(chain(), {}, converter, onProgress, stop.get_token());
+    EXPECT_TRUE(result.wasCancelled);
+    EXPECT_EQ(result.trials, 2);
+    EXPECT_EQ(result.culprits.at(0).nodes, last.best);
+    EXPECT_EQ(result.culprits[0].model.graph().nodes.size(), 10);
+}
+
+std::set<std::string> filesIn(const fs::path& folder) {
+    std::set<std::string> files;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder))
+        files.insert(entry.path().lexically_relative(folder).string());
+    return files;
+}
+
+HuntResult resultWith(size_t culprits, const Failure& failure = kRejected) {
+    return {.judge = "faulty",
+            .culprits = std::vector(culprits, Culprit{.model = chain(), .failure = failure})};
+}
+
+TEST(Export, ReplacesAnEarlierResultAndNothingElse) {
+    const ScratchFolder scratch;
+    const fs::path& folder = scratch.path();
+    exportResult(resultWith(3), folder);
+    writeFile(folder / "culprit-1/notes.txt", "mine");
+    writeFile(folder / "culprit-2/notes.txt", "mine");
+    createFolder(folder / "culprit-9");
+    writeFile(folder / "culprit-9/report.md", "mine");
+
+    exportResult(resultWith(1, kCrashed), folder);
+    EXPECT_THAT(filesIn(folder),
+                UnorderedElementsAre("result.json", "culprit-1", "culprit-1/notes.txt", "culprit-1/repro.pt2",
+                                     "culprit-1/repro.py", "culprit-1/report.md", "culprit-2",
+                                     "culprit-2/notes.txt", "culprit-9", "culprit-9/report.md"));
+    EXPECT_THAT(std::string(mapFile(folder / "culprit-1/report.md").text()), HasSubstr(kCrashed.message));
+}
+
+TEST(Export, RefusesToOverwriteOtherFiles) {
+    for (const char* name : {"result.json", "culprit-1/report.md"}) {
+        const ScratchFolder scratch;
+        createFolder(scratch.path() / "culprit-1");
+        writeFile(scratch.path() / name, "mine");
+        EXPECT_THROW(requireExportable(scratch.path()), Error);
+        EXPECT_THROW(exportResult(resultWith(1), scratch.path()), Error);
+        EXPECT_THAT(filesIn(scratch.path()), UnorderedElementsAre("culprit-1", name));
+        EXPECT_EQ(mapFile(scratch.path() / name).text(), "mine");
+    }
+}
+
+TEST(Export, AMessageCannotLeaveItsCodeBlock) {
+    const ScratchFolder scratch;
+    exportResult(resultWith(1, {.stage = "a`b", .message = "```\n# title \xff"}), scratch.path());
+    const std::string report(mapFile(scratch.path() / "culprit-1/report.md").text());
+    EXPECT_THAT(report, HasSubstr("In stage `` a`b ``:\n\n````text\n```\n# title"));
+}
+
+} // namespace
+} // namespace fxsleuth::minifier

@@ -1,0 +1,146 @@
+#include "minifier/search.h"
+#include "minifier/signature.h"
+#include "tests/minifier/programs.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace fxsleuth::minifier {
+namespace {
+
+/// A chain with skip connections.
+SearchSpace randomSpace(std::mt19937& random, size_t size) {
+    SearchSpace space{.neighbours = std::vector<std::vector<size_t>>(size)};
+    const auto link = [&](size_t a, size_t b) {
+        space.neighbours[a].push_back(b);
+        space.neighbours[b].push_back(a);
+    };
+    for (size_t node = 1; node < size; ++node) {
+        link(node - 1, node);
+        if (node > 6 && random() % 4 == 0)
+            link(node - 2 - random() % 5, node);
+    }
+    return space;
+}
+
+struct Found {
+    NodeSet nodes;
+    size_t trials = 0;
+};
+
+Found search(const SearchSpace& space, const std::function<bool(const NodeSet&)>& fails) {
+    std::set<NodeSet> asked;
+    const auto oracle = [&](const NodeSet& nodes, std::string_view) {
+        EXPECT_FALSE(nodes.empty());
+        EXPECT_TRUE(asked.insert(nodes).second) << "a trial was repeated";
+        return fails(nodes);
+    };
+    NodeSet nodes = Search(space, oracle).run();
+    return {std::move(nodes), asked.size()};
+}
+
+Found searchFor(const SearchSpace& space, const NodeSet& fault) {
+    return search(space, [&](const NodeSet& nodes) { return std::ranges::includes(nodes, fault); });
+}
+
+TEST(Search, FindsPlantedFaultsInFewTrials) {
+    std::mt19937 random(1);
+    double logTrials = 0;
+    int cases = 0;
+    for (int round = 0; round < 40; ++round) {
+        const SearchSpace space = randomSpace(random, 256);
+        const size_t at = random() % 80;
+        for (const NodeSet& fault : {NodeSet{at}, {at, at + 1}, {at, at + 1, at + 2}, {at, at + 170}}) {
+            const Found found = searchFor(space, fault);
+            EXPECT_EQ(found.nodes, fault);
+            logTrials += std::log(found.trials);
+            ++cases;
+        }
+    }
+    EXPECT_LT(std::exp(logTrials / cases), 16);
+}
+
+TEST(Search, TriesBlamedNodesFirstAndSurvivesWrongBlame) {
+    std::mt19937 random(2);
+    SearchSpace space = randomSpace(random, 1000);
+    space.blamed = {500};
+    EXPECT_EQ(searchFor(space, {500}).trials, 1);
+    EXPECT_LE(searchFor(space, {499, 500}).trials, 10);
+    EXPECT_EQ(searchFor(space, {7}).nodes, NodeSet{7});
+}
+
+TEST(Search, FindsAFaultOfManyNodes) {
+    std::mt19937 random(3);
+    NodeSet fault;
+    for (size_t node = 3; node < 200; node += 13)
+        fault.push_back(node);
+    EXPECT_EQ(searchFor(randomSpace(random, 200), fault).nodes, fault);
+}
+
+TEST(Search, EndsOneMinimalWhateverTheAnswers) {
+    for (unsigned seed = 0; seed < 150; ++seed) {
+        std::mt19937 random(seed);
+        const size_t size = 1 + random() % 40;
+        const unsigned odds = 2 + random() % 12;
+        std::map<NodeSet, bool> answers;
+        const auto fails = [&](const NodeSet& nodes) {
+            return answers.try_emplace(nodes, nodes.size() == size || random() % odds == 0).first->second;
+        };
+        const NodeSet best = search(randomSpace(random, size), fails).nodes;
+        ASSERT_TRUE(answers.at(best)) << seed;
+        for (size_t i = 0; i < best.size() && best.size() > 1; ++i) {
+            NodeSet smaller = best;
+            std::erase(smaller, best[i]);
+            EXPECT_FALSE(answers.at(smaller)) << seed;
+        }
+    }
+}
+
+TEST(Search, GivesUpEarlyIfNoCutFails) {
+    std::mt19937 random(4);
+    const Found found = search(randomSpace(random, 1024), [](const NodeSet&) { return false; });
+    EXPECT_EQ(found.nodes.size(), 1024);
+    EXPECT_LE(found.trials, 11);
+    EXPECT_EQ(search({}, [](const NodeSet&) { return true; }).trials, 0);
+}
+
+Signature signatureOf(const Failure& failure) {
+    test::ProgramBuilder builder;
+    const std::string sum = builder.add(builder.call("sin.default", "x"), "p_w");
+    return Signer(builder.returning({sum}).graph).sign(failure);
+}
+
+TEST(Signature, IgnoresNamesPathsAndNumbers) {
+    EXPECT_EQ(signatureOf({.message = "add_12 reads %x: [1, 64] at 0x7f3a in /a/b.pt2.\nmore"}),
+              signatureOf({.message = "add reads %clone_1: [-3.5e-2] at 0x11 in c.pt2"}));
+    EXPECT_EQ(signatureOf({.message = "bad operand sin", .op = "aten.add.Tensor"}),
+              signatureOf({.message = "bad operand x_1", .op = "aten.add.Tensor"}));
+}
+
+TEST(Signature, TellsFaultsApart) {
+    const Signature signature = signatureOf({.stage = "lower", .type = "E", .message = "no sin for f32"});
+    for (const Failure& other : std::vector<Failure>{
+             {.stage = "lower", .type = "E", .message = "no add for f32"},
+             {.stage = "lower", .type = "E", .message = "no sin for f64"},
+             {.stage = "lower", .type = "E", .message = "no sin for f32", .op = "aten.sin.default"},
+             {.stage = "lower", .type = "F", .message = "no sin for f32"},
+             {.stage = "emit", .type = "E", .message = "no sin for f32"},
+             {.kind = Failure::Kind::Run, .stage = "lower", .type = "E", .message = "no sin for f32"}})
+        EXPECT_FALSE(signature.admits(signatureOf(other))) << other.message;
+}
+
+TEST(Signature, MovesOnlyTowardsTheSourceOfAMismatch) {
+    const auto mismatch = [](const char* type) {
+        return signatureOf({.kind = Failure::Kind::Mismatch, .stage = "compare", .type = type});
+    };
+    EXPECT_TRUE(mismatch("magnitude").admits(mismatch("non-finite")));
+    EXPECT_TRUE(mismatch("discrete").admits(mismatch("magnitude")));
+    EXPECT_TRUE(mismatch("non-finite").admits(mismatch("shape")));
+    EXPECT_FALSE(mismatch("non-finite").admits(mismatch("magnitude")));
+    EXPECT_FALSE(mismatch("magnitude").admits(signatureOf({.stage = "compare", .type = "magnitude"})));
+}
+
+} // namespace
+} // namespace fxsleuth::minifier
