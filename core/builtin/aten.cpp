@@ -24,7 +24,8 @@ Value unary(std::string_view op, const Value& x) {
 
 Value binary(std::string_view op, const Value& x, const Argument& y) {
     const Value other = operand(*x.builder, y, x.dtype);
-    return x.builder->call(fmt::format("aten.{}", op), {x, other}, x.dtype, broadcastShapes(x.shape, other.shape));
+    return x.builder->call(fmt::format("aten.{}", op), {x, other}, x.dtype,
+                           broadcastShapes(x.shape, other.shape));
 }
 
 Value compare(std::string_view op, const Value& x, const Argument& y) {
@@ -92,7 +93,8 @@ Value slice(const Value& x, int64_t axis, int64_t start, int64_t count, int64_t 
 
 Value concatenate(const Values& parts, int64_t axis) {
     Values filled;
-    std::ranges::copy_if(parts, std::back_inserter(filled), [](const Value& part) { return part.count() > 0; });
+    std::ranges::copy_if(parts, std::back_inserter(filled),
+                         [](const Value& part) { return part.count() > 0; });
     require(!filled.empty(), "it joins only empty tensors");
     if (filled.size() == 1)
         return filled.front();
@@ -124,10 +126,11 @@ Value pad(Value x, Shape before, Shape after, const Argument& number) {
 }
 
 Value take(const Value& x, int64_t axis, const Value& indices) {
-    const Value taken = x.builder->call("aten.index_select.default", {x, axis, reshape(indices, {indices.count()})},
-                                        x.dtype, withSize(x.shape, axis, indices.count()));
-    return reshape(taken,
-                   joinShapes({subShape(x.shape, 0, axis), indices.shape, subShape(x.shape, axis + 1, x.rank())}));
+    const Value taken =
+        x.builder->call("aten.index_select.default", {x, axis, reshape(indices, {indices.count()})}, x.dtype,
+                        withSize(x.shape, axis, indices.count()));
+    return reshape(taken, joinShapes({subShape(x.shape, 0, axis), indices.shape,
+                                      subShape(x.shape, axis + 1, x.rank())}));
 }
 
 Value reduce(std::string_view op, const Value& x, const Shape& axes, bool keepsAxes) {
@@ -139,21 +142,25 @@ Value reduce(std::string_view op, const Value& x, const Shape& axes, bool keepsA
 
 Value softmax(const Value& x) {
     const Value rows = reshape(x, padToRank(x.shape, 1));
-    return reshape(x.builder->call("aten._softmax.default", {rows, rows.rank() - 1, false}, x.dtype, rows.shape),
-                   x.shape);
+    return reshape(
+        x.builder->call("aten._softmax.default", {rows, rows.rank() - 1, false}, x.dtype, rows.shape),
+        x.shape);
 }
 
 Value matmul(const Value& x, const Value& y) {
     if (y.rank() == 2 && y.constant() != nullptr)
         return linear(x, transpose(y, 0, 1), std::nullopt);
-    const Shape batch = broadcastShapes(subShape(x.shape, 0, x.rank() - 2), subShape(y.shape, 0, y.rank() - 2));
-    return x.builder->call("aten.matmul.default", {x, y}, x.dtype, joinShapes({batch, {x.size(-2), y.size(-1)}}));
+    const Shape batch =
+        broadcastShapes(subShape(x.shape, 0, x.rank() - 2), subShape(y.shape, 0, y.rank() - 2));
+    return x.builder->call("aten.matmul.default", {x, y}, x.dtype,
+                           joinShapes({batch, {x.size(-2), y.size(-1)}}));
 }
 
 Value linear(const Value& x, const Value& weight, const std::optional<Value>& bias) {
     const Shape shape = withSize(x.shape, x.rank() - 1, weight.size(0));
     if (weight.constant() == nullptr) {
-        const Value product = reshape(matmul(reshape(x, padToRank(x.shape, 2)), transpose(weight, 0, 1)), shape);
+        const Value product =
+            reshape(matmul(reshape(x, padToRank(x.shape, 2)), transpose(weight, 0, 1)), shape);
         return bias ? product + *bias : product;
     }
     if (bias && bias->constant() != nullptr && bias->shape == Shape{weight.size(0)})

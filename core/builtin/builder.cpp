@@ -26,9 +26,12 @@ bool isStatic(const ValueType& type) {
 }
 
 Tensor applyTo(const Tensor& tensor, const std::string& op, const Argument& option) {
-    const Node node{
-        .name = "result", .op = op, .arguments = bindArguments(op, {ValueRef{"data"}, option}), .results = {"result"}};
-    return std::get<Tensor>(libtorch::evaluate(node, [&](const std::string&) -> Datum { return tensor; }).at(0));
+    const Node node{.name = "result",
+                    .op = op,
+                    .arguments = bindArguments(op, {ValueRef{"data"}, option}),
+                    .results = {"result"}};
+    return std::get<Tensor>(
+        libtorch::evaluate(node, [&](const std::string&) -> Datum { return tensor; }).at(0));
 }
 
 } // namespace
@@ -85,8 +88,8 @@ Value Builder::constant(const Tensor& data, const std::string& weight) {
 Value Builder::scalar(const Argument& number, DType dtype) {
     require(number.as<ValueRef>() == nullptr, "it uses a number that is known only at run time");
     const auto* integer = number.as<int64_t>();
-    const Tensor exact =
-        integer != nullptr ? Tensor::of<int64_t>({}, {*integer}) : Tensor::of<double>({}, {number.toDouble()});
+    const Tensor exact = integer != nullptr ? Tensor::of<int64_t>({}, {*integer})
+                                            : Tensor::of<double>({}, {number.toDouble()});
     return constant(convertTensor(exact, dtype));
 }
 
@@ -164,8 +167,8 @@ std::optional<Values> Builder::fold(const Node& node, int64_t growthLimit) {
 
     std::vector<Tensor> data;
     try {
-        data = tensorsIn(
-            libtorch::evaluate(node, [&](const std::string& name) -> Datum { return m_graph.weights.at(name); }));
+        data = tensorsIn(libtorch::evaluate(
+            node, [&](const std::string& name) -> Datum { return m_graph.weights.at(name); }));
     } catch (const Error&) {
         return std::nullopt; // The node stays, to be lowered or refused like any other.
     }
@@ -206,7 +209,8 @@ std::vector<NamedArgument> bindArguments(const std::string& op, const ArgumentLi
     require(schema != nullptr && arguments.size() <= schema->parameters.size(), "LibTorch has no {}", op);
     Node node{.op = op};
     for (size_t i = 0; i < arguments.size(); ++i)
-        node.arguments.push_back({schema->parameters[i].name, arguments[i], NamedArgument::Passing::Positional});
+        node.arguments.push_back(
+            {schema->parameters[i].name, arguments[i], NamedArgument::Passing::Positional});
     libtorch::addDefaultArguments(node);
     return std::move(node.arguments);
 }

@@ -53,7 +53,8 @@ Graph startingGraph(const Program& program) {
 }
 
 /// Names each refused node of the user's program once, with its reason and its source line.
-Failure describeRefusals(const Program& program, const std::string& stage, const std::vector<Refusal>& refusals) {
+Failure describeRefusals(const Program& program, const std::string& stage,
+                         const std::vector<Refusal>& refusals) {
     Failure failure{.stage = stage, .type = "unsupported"};
     const GraphIndex index(program.graph);
     std::unordered_set<std::string> named;
@@ -88,7 +89,8 @@ std::optional<Failure> convert(const Program& program, const ConverterSettings& 
             listener(text);
     };
     Graph graph = startingGraph(program);
-    PassContext context{program, settings, [&](const std::string& text) { notify(observer.onWarning, text); }};
+    PassContext context{program, settings,
+                        [&](const std::string& text) { notify(observer.onWarning, text); }};
 
     for (const Pass& pass : kPasses) {
         notify(observer.onStageStarted, pass.name);

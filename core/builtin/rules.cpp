@@ -14,8 +14,8 @@ std::string fullName(std::string_view space, std::string_view op) {
 
 Registry<Decomposition> collectDecompositions() {
     Registry<Decomposition> rows;
-    for (const auto& table : {elementwiseDecompositions(), movementDecompositions(), reductionDecompositions(),
-                              networkDecompositions(), imageDecompositions()}) {
+    for (const auto& table : {elementwiseDecompositions(), movementDecompositions(),
+                              reductionDecompositions(), networkDecompositions(), imageDecompositions()}) {
         for (const Decomposition& row : table) {
             for (const std::string_view op : split(row.operators, ' '))
                 rows.emplace(fullName("aten", op), row);

@@ -74,8 +74,11 @@ Values power(const Call& call) {
 
 Values limit(const Call& call) {
     Value x = promoted(call, 0);
-    const auto isNumber = [&](const char* name) { return call.has(name) && call[name].as<ValueRef>() == nullptr; };
-    if (isFloating(x.dtype) && isNumber("min") && isNumber("max") && call["min"].toDouble() <= call["max"].toDouble())
+    const auto isNumber = [&](const char* name) {
+        return call.has(name) && call[name].as<ValueRef>() == nullptr;
+    };
+    if (isFloating(x.dtype) && isNumber("min") && isNumber("max") &&
+        call["min"].toDouble() <= call["max"].toDouble())
         return clamp(x, call["min"].toDouble(), call["max"].toDouble());
     if (call.has("min"))
         x = binary("maximum.default", x, call["min"]);
@@ -115,7 +118,8 @@ Values sign(const Call& call) {
 }
 
 Values dropout(const Call& call) {
-    require(!call["train"].toBool() || call["p"].toDouble() == 0, "it is random; export the model in eval mode");
+    require(!call["train"].toBool() || call["p"].toDouble() == 0,
+            "it is random; export the model in eval mode");
     return call.input();
 }
 
@@ -124,7 +128,8 @@ Values dropout(const Call& call) {
 std::vector<Decomposition> elementwiseDecompositions() {
     using C = const Call&;
     return {
-        {"_to_copy to.dtype to.dtype_layout to.device to.other type_as", [](C c) -> Values { return promoted(c, 0); }},
+        {"_to_copy to.dtype to.dtype_layout to.device to.other type_as",
+         [](C c) -> Values { return promoted(c, 0); }},
         {"add.Tensor add.Scalar", [](C c) -> Values { return promoted(c, 0) + timesAlpha(c, 1); }},
         {"sub.Tensor sub.Scalar", [](C c) -> Values { return promoted(c, 0) - timesAlpha(c, 1); }},
         {"rsub.Tensor rsub.Scalar", [](C c) -> Values { return promoted(c, 1) - timesAlpha(c, 0); }},
@@ -133,8 +138,10 @@ std::vector<Decomposition> elementwiseDecompositions() {
         {"reciprocal", [](C c) -> Values { return c.builder.scalar(1, c.dtype()) / c.input(); }},
         {"pow.Tensor_Scalar pow.Tensor_Tensor pow.Scalar", power},
         {"square", [](C c) -> Values { return promoted(c, 0) * c.input(); }},
-        {"maximum max.other", [](C c) -> Values { return binary("maximum.default", promoted(c, 0), c.argument(1)); }},
-        {"minimum min.other", [](C c) -> Values { return binary("minimum.default", promoted(c, 0), c.argument(1)); }},
+        {"maximum max.other",
+         [](C c) -> Values { return binary("maximum.default", promoted(c, 0), c.argument(1)); }},
+        {"minimum min.other",
+         [](C c) -> Values { return binary("minimum.default", promoted(c, 0), c.argument(1)); }},
         {"clamp clamp.Tensor clip clamp_min clamp_max", limit},
         {"eq.Tensor eq.Scalar ne.Tensor ne.Scalar lt.Tensor lt.Scalar", comparison},
         {"le.Tensor le.Scalar gt.Tensor gt.Scalar ge.Tensor ge.Scalar", comparison},

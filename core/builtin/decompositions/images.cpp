@@ -34,9 +34,11 @@ Shape heightAndWidth(const Call& call, std::string_view name, int64_t spatialAxe
 }
 
 Value addConvolution(const Value& x, const Value& weight, const Argument& bias, const Shape& stride,
-                     const Shape& padding, const Shape& dilation, bool isTransposed, int64_t groups, const Shape& shape) {
+                     const Shape& padding, const Shape& dilation, bool isTransposed, int64_t groups,
+                     const Shape& shape) {
     return x.builder->call("aten.convolution.default",
-                           {x, weight, bias, stride, padding, dilation, isTransposed, Shape{0, 0}, groups}, x.dtype, shape);
+                           {x, weight, bias, stride, padding, dilation, isTransposed, Shape{0, 0}, groups},
+                           x.dtype, shape);
 }
 
 Values convolution(const Call& call) {
@@ -54,9 +56,12 @@ Values convolution(const Call& call) {
         padding = {dilation[0] * (weight.size(2) - 1) / 2, dilation[1] * (weight.size(3) - 1) / 2};
 
     if (!(call.has("transposed") ? call["transposed"].toBool() : call.has("output_padding")))
-        return reshape(addConvolution(x, weight, call["bias"], stride, padding, dilation, false, groups, shape), call.shape());
+        return reshape(
+            addConvolution(x, weight, call["bias"], stride, padding, dilation, false, groups, shape),
+            call.shape());
 
-    require(groups == 1 && dilation == Shape{1, 1}, "LiteRT's transposed convolution has no groups and no dilation");
+    require(groups == 1 && dilation == Shape{1, 1},
+            "LiteRT's transposed convolution has no groups and no dilation");
     const Shape whole{shape[0], shape[1], (x.size(2) - 1) * stride[0] + weight.size(2),
                       (x.size(3) - 1) * stride[1] + weight.size(3)};
     Value result = pad(addConvolution(x, weight, {}, stride, {0, 0}, dilation, true, 1, whole),
@@ -88,7 +93,8 @@ struct Pooling {
     Value padded(const Value& image, const Argument& number) const {
         Shape after(4, 0);
         for (size_t i = 0; i < 2; ++i)
-            after[i + 2] = std::max<int64_t>((shape[i + 2] - 1) * stride[i] + kernel[i] - x.shape[i + 2] - padding[i], 0);
+            after[i + 2] = std::max<int64_t>(
+                (shape[i + 2] - 1) * stride[i] + kernel[i] - x.shape[i + 2] - padding[i], 0);
         return pad(image, {0, 0, padding[0], padding[1]}, after, number);
     }
 };
@@ -96,7 +102,8 @@ struct Pooling {
 /// The position of each window's first maximum, within its plane.
 Value findMaxima(const Pooling& pooling, const Value& maxima) {
     const Shape plane{1, 1, pooling.x.size(2), pooling.x.size(3)};
-    const Value positions = pooling.padded(reshape(maxima.builder->integers(firstIntegers(elementCount(plane))), plane), -1);
+    const Value positions =
+        pooling.padded(reshape(maxima.builder->integers(firstIntegers(elementCount(plane))), plane), -1);
     const Value elements = pooling.padded(pooling.x, -INFINITY);
     Value found = maxima.builder->scalar(0, DType::Int64);
     for (int64_t offset = elementCount(pooling.kernel); offset-- > 0;) {
@@ -105,7 +112,8 @@ Value findMaxima(const Pooling& pooling, const Value& maxima) {
             return slice(rows, 3, offset % pooling.kernel[1], maxima.size(3), pooling.stride[1]);
         };
         const Value position = atOffset(positions);
-        found = where(binary("logical_and.default", compare("eq", atOffset(elements), maxima), compare("ge", position, 0)),
+        found = where(binary("logical_and.default", compare("eq", atOffset(elements), maxima),
+                             compare("ge", position, 0)),
                       position, found);
     }
     return found;
@@ -113,9 +121,11 @@ Value findMaxima(const Pooling& pooling, const Value& maxima) {
 
 Values maxPool(const Call& call) {
     const Pooling pooling(call);
-    require(heightAndWidth(call, "dilation", spatialAxesOf(call), 1) == Shape{1, 1}, "LiteRT's pooling has no dilation");
+    require(heightAndWidth(call, "dilation", spatialAxesOf(call), 1) == Shape{1, 1},
+            "LiteRT's pooling has no dilation");
     const Value maxima = call.builder.call(
-        "aten.max_pool2d.default", {pooling.x, pooling.kernel, pooling.stride, pooling.padding, Shape{1, 1}, call["ceil_mode"]},
+        "aten.max_pool2d.default",
+        {pooling.x, pooling.kernel, pooling.stride, pooling.padding, Shape{1, 1}, call["ceil_mode"]},
         pooling.x.dtype, pooling.shape);
     if (call.node.results.size() == 1 || !call.isUsed(1))
         return reshape(maxima, call.shape());
@@ -132,17 +142,20 @@ Values averagePool(const Call& call) {
     const auto counted = [&](size_t axis, int64_t window) {
         const int64_t margin = call["count_include_pad"].toBool() ? pooling.padding[axis] : 0;
         const int64_t start = window * pooling.stride[axis] - pooling.padding[axis];
-        return std::min(start + pooling.kernel[axis], pooling.x.shape[axis + 2] + margin) - std::max(start, -margin);
+        return std::min(start + pooling.kernel[axis], pooling.x.shape[axis + 2] + margin) -
+               std::max(start, -margin);
     };
     std::vector<double> factors;
     for (int64_t row = 0; row < pooling.shape[2]; ++row) {
         for (int64_t column = 0; column < pooling.shape[3]; ++column) {
-            const int64_t divisor =
-                call.has("divisor_override") ? call.integer("divisor_override") : counted(0, row) * counted(1, column);
-            factors.push_back(static_cast<double>(elementCount(pooling.kernel)) / static_cast<double>(divisor));
+            const int64_t divisor = call.has("divisor_override") ? call.integer("divisor_override")
+                                                                 : counted(0, row) * counted(1, column);
+            factors.push_back(static_cast<double>(elementCount(pooling.kernel)) /
+                              static_cast<double>(divisor));
         }
     }
-    Value result = averageWindows(pooling.padded(pooling.x, 0), pooling.kernel, pooling.stride, pooling.shape);
+    Value result =
+        averageWindows(pooling.padded(pooling.x, 0), pooling.kernel, pooling.stride, pooling.shape);
     if (std::ranges::count(factors, 1.0) != std::ssize(factors))
         result = result * call.builder.constant(Tensor::of(subShape(pooling.shape, 2, 4), factors));
     return reshape(result, call.shape());
@@ -185,7 +198,8 @@ void requireWholeScales(const Call& call) {
 Values resizeBilinear(const Call& call) {
     requireWholeScales(call);
     return call.builder.call("aten.upsample_bilinear2d.default",
-                             {call.input(), subShape(call.shape(), 2, 4), call["align_corners"]}, call.dtype(), call.shape());
+                             {call.input(), subShape(call.shape(), 2, 4), call["align_corners"]},
+                             call.dtype(), call.shape());
 }
 
 Values resizeNearest(const Call& call) {
@@ -206,7 +220,8 @@ Values resizeNearest(const Call& call) {
 
 std::vector<Decomposition> imageDecompositions() {
     return {
-        {"convolution conv1d conv1d.padding conv2d conv2d.padding conv_transpose1d conv_transpose2d.input", convolution},
+        {"convolution conv1d conv1d.padding conv2d conv2d.padding conv_transpose1d conv_transpose2d.input",
+         convolution},
         {"max_pool1d max_pool2d max_pool2d_with_indices", maxPool},
         {"avg_pool1d avg_pool2d", averagePool},
         {"adaptive_avg_pool1d adaptive_avg_pool2d _adaptive_avg_pool2d", adaptiveAveragePool},

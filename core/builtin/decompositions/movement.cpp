@@ -54,7 +54,8 @@ Value overwrite(const Value& x, const Value& part, int64_t axis, int64_t start, 
     const int64_t size = x.size(axis);
     const int64_t count = part.size(axis);
     if (step == 1)
-        return concatenate({slice(x, axis, 0, start), part, slice(x, axis, start + count, size - start - count)}, axis);
+        return concatenate(
+            {slice(x, axis, 0, start), part, slice(x, axis, start + count, size - start - count)}, axis);
     Shape positions = firstIntegers(size);
     for (int64_t i = 0; i < count; ++i)
         positions.at(start + i * step) = size + i;
@@ -151,7 +152,8 @@ Value padWith(std::string_view mode, const Call& call) {
     for (int64_t axis = 0; axis < x.rank(); ++axis) {
         if (before[axis] == 0 && after[axis] == 0)
             continue;
-        require(mode != "circular" || (before[axis] >= 0 && after[axis] >= 0), "its circular padding is negative");
+        require(mode != "circular" || (before[axis] >= 0 && after[axis] >= 0),
+                "its circular padding is negative");
         Shape positions = firstIntegers(call.shape().at(axis));
         for (int64_t& position : positions)
             position = paddingSource(mode, position - before[axis], x.size(axis));
@@ -203,8 +205,8 @@ Values indexWithTensors(const Call& call) {
     require(positions.has_value(), "it has no index");
     const int64_t count = std::ssize(indexed);
     const int64_t first = indexed.back() - indexed.front() + 1 == count ? indexed.front() : 0;
-    const Value moved =
-        permute(x, joinShapes({subShape(others, 0, first), indexed, subShape(others, first, std::ssize(others))}));
+    const Value moved = permute(
+        x, joinShapes({subShape(others, 0, first), indexed, subShape(others, first, std::ssize(others))}));
     const Shape merged = joinShapes({subShape(moved.shape, 0, first),
                                      {elementCount(subShape(moved.shape, first, first + count))},
                                      subShape(moved.shape, first + count, x.rank())});
@@ -235,7 +237,8 @@ Values pixelShuffle(const Call& call) {
     const Value x = call.input();
     const int64_t factor = call.integer("upscale_factor");
     const int64_t planes = x.count() / (factor * factor * x.size(-2) * x.size(-1));
-    return reshape(permute(reshape(x, {planes, factor, factor, x.size(-2), x.size(-1)}), {0, 3, 1, 4, 2}), call.shape());
+    return reshape(permute(reshape(x, {planes, factor, factor, x.size(-2), x.size(-1)}), {0, 3, 1, 4, 2}),
+                   call.shape());
 }
 
 Value filled(const Call& call, const Argument& content) {
@@ -249,10 +252,12 @@ std::vector<Decomposition> movementDecompositions() {
     const Rule reshaped = [](C c) -> Values { return reshape(c.input(), c.shape()); };
     return {
         {"alias clone contiguous detach lift_fresh lift_fresh_copy", reshaped},
-        {"view view_as view_copy _unsafe_view reshape reshape_as flatten.using_ints unflatten.int ravel", reshaped},
+        {"view view_as view_copy _unsafe_view reshape reshape_as flatten.using_ints unflatten.int ravel",
+         reshaped},
         {"squeeze squeeze.dim squeeze.dims unsqueeze", reshaped},
         {"permute", [](C c) -> Values { return permute(c.input(), c["dims"].toInts()); }},
-        {"transpose.int", [](C c) -> Values { return transpose(c.input(), c.integer("dim0"), c.integer("dim1")); }},
+        {"transpose.int",
+         [](C c) -> Values { return transpose(c.input(), c.integer("dim0"), c.integer("dim1")); }},
         {"t", [](C c) -> Values { return transpose(c.input(), 0, -1); }},
         {"mT", [](C c) -> Values { return transpose(c.input(), -2, -1); }},
         {"expand expand_as broadcast_to", [](C c) -> Values { return expand(c.input(), c.shape()); }},

@@ -11,14 +11,16 @@ using namespace aten;
 
 Values linearLayer(const Call& call) {
     const Value weight = call.tensor("weight");
-    return reshape(linear(call.input(), reshape(weight, padToRank(weight.shape, 2)), call.optionalTensor("bias")),
-                   call.shape());
+    return reshape(
+        linear(call.input(), reshape(weight, padToRank(weight.shape, 2)), call.optionalTensor("bias")),
+        call.shape());
 }
 
 Values product(const Call& call) {
     const Value x = call.input();
     const Value y = call.tensor(1);
-    return reshape(matmul(reshape(x, padToRank(x.shape, 2)), y.rank() == 1 ? reshape(y, {y.size(0), 1}) : y), call.shape());
+    return reshape(matmul(reshape(x, padToRank(x.shape, 2)), y.rank() == 1 ? reshape(y, {y.size(0), 1}) : y),
+                   call.shape());
 }
 
 Values addProduct(const Call& call) {
@@ -49,18 +51,34 @@ Normalised normalise(const Value& x, const Shape& axes, const Argument& epsilon)
     return {centred * inverse, mean, inverse};
 }
 
+/// The "native" form of a norm returns its statistics too.
+Values withStatistics(const Call& call, const Normalised& result) {
+    if (call.node.results.size() == 1)
+        return result.x;
+    return {result.x, reshape(result.mean, call.shape(1)), reshape(result.inverseDeviation, call.shape(2))};
+}
+
 Value scaleChannels(Value x, const Call& call) {
     if (call.has("weight"))
         x = x * alongChannels(call.tensor("weight"), x);
     return call.has("bias") ? x + alongChannels(call.tensor("bias"), x) : x;
 }
 
+/// Functionalisation has refused any call that would also update running statistics.
+Values normaliseOverBatch(const Call& call) {
+    Shape axes = firstIntegers(call.input().rank());
+    std::erase(axes, 1);
+    const auto [x, mean, inverseDeviation] = normalise(call.input(), axes, call["eps"]);
+    return withStatistics(call, {scaleChannels(x, call), mean, inverseDeviation});
+}
+
 Values batchNorm(const Call& call) {
-    require(call.has("running_mean") && !(call.has("training") && call["training"].toBool()),
-            "it uses the statistics of the batch");
+    if (!call.has("running_mean"))
+        return normaliseOverBatch(call);
     const Value x = call.input();
     const Value deviation = unary("sqrt", call.tensor("running_var") + call["eps"]);
-    const Value scale = (call.has("weight") ? call.tensor("weight") : call.builder.scalar(1, x.dtype)) / deviation;
+    const Value scale =
+        (call.has("weight") ? call.tensor("weight") : call.builder.scalar(1, x.dtype)) / deviation;
     const Value offset = call.tensor("running_mean") * scale;
     const Value shift = call.has("bias") ? call.tensor("bias") - offset : unary("neg", offset);
     Values results = x * alongChannels(scale, x) + alongChannels(shift, x);
@@ -81,7 +99,7 @@ Values layerNorm(const Call& call) {
         x = x * call["weight"];
     if (call.has("bias"))
         x = x + call["bias"];
-    return call.node.results.size() == 1 ? Values(x) : Values{x, mean, inverseDeviation};
+    return withStatistics(call, {x, mean, inverseDeviation});
 }
 
 Values rmsNorm(const Call& call) {
@@ -93,11 +111,10 @@ Values rmsNorm(const Call& call) {
 
 Values normaliseGroups(const Call& call, int64_t groups) {
     const Value x = call.input();
-    const Normalised grouped = normalise(reshape(x, {x.size(0), groups, x.count() / (x.size(0) * groups)}), {2}, call["eps"]);
-    const Value result = scaleChannels(reshape(grouped.x, x.shape), call);
-    if (call.node.results.size() == 1)
-        return result;
-    return {result, reshape(grouped.mean, call.shape(1)), reshape(grouped.inverseDeviation, call.shape(2))};
+    const Normalised grouped =
+        normalise(reshape(x, {x.size(0), groups, x.count() / (x.size(0) * groups)}), {2}, call["eps"]);
+    return withStatistics(
+        call, {scaleChannels(reshape(grouped.x, x.shape), call), grouped.mean, grouped.inverseDeviation});
 }
 
 Values instanceNorm(const Call& call) {
@@ -125,11 +142,15 @@ Values attention(const Call& call) {
     }
     const double scale = call.has("scale") ? call["scale"].toDouble() : 1 / std::sqrt(query.size(-1));
     const Value scores = matmul(query * scale, transpose(key, -2, -1));
-    const auto asBias = [&](const Value& isVisible) { return where(isVisible, builder.scalar(0, scores.dtype), -INFINITY); };
+    const auto asBias = [&](const Value& isVisible) {
+        return where(isVisible, builder.scalar(0, scores.dtype), -INFINITY);
+    };
     if (call["is_causal"].toBool()) {
         require(!call.has("attn_mask"), "it is causal and has a mask too");
         const Value rows = reshape(builder.integers(firstIntegers(query.size(-2))), {query.size(-2), 1});
-        return matmul(softmax(scores + asBias(compare("ge", rows, builder.integers(firstIntegers(key.size(-2)))))), value);
+        return matmul(
+            softmax(scores + asBias(compare("ge", rows, builder.integers(firstIntegers(key.size(-2)))))),
+            value);
     }
     if (!call.has("attn_mask"))
         return matmul(softmax(scores), value);
@@ -140,7 +161,8 @@ Values attention(const Call& call) {
     const Value seesAny = compare("ne", reduce("amax.default", bias, {bias.axis(-1)}, true), -INFINITY);
     const Value result = matmul(softmax(scores + bias), value);
     const Tensor* known = seesAny.constant();
-    return known != nullptr && known->toInts() == Shape(known->count(), 1) ? result : where(seesAny, result, 0);
+    return known != nullptr && known->toInts() == Shape(known->count(), 1) ? result
+                                                                           : where(seesAny, result, 0);
 }
 
 } // namespace
@@ -152,6 +174,7 @@ std::vector<Decomposition> networkDecompositions() {
         {"matmul mm bmm mv dot", product},
         {"addmm baddbmm", addProduct},
         {"batch_norm native_batch_norm _native_batch_norm_legit_no_training", batchNorm},
+        {"_native_batch_norm_legit.no_stats", normaliseOverBatch},
         {"layer_norm native_layer_norm", layerNorm},
         {"rms_norm", rmsNorm},
         {"group_norm", [](C c) { return normaliseGroups(c, c.integer("num_groups")); }},

@@ -30,7 +30,11 @@ Value reduction(std::string_view op, const Call& call) {
 }
 
 Value truth(std::string_view op, const Call& call) {
-    return cast(reduce(op, cast(call.input(), DType::Bool), reducedAxes(call), keepsAxes(call)), call.dtype());
+    const Value x = cast(call.input(), DType::Bool);
+    // Unlike in other reductions, an empty list of dimensions means none of them.
+    const bool reducesNothing = elementCount(call.shape()) == x.count();
+    return cast(reducesNothing ? reshape(x, call.shape()) : reduce(op, x, reducedAxes(call), keepsAxes(call)),
+                call.dtype());
 }
 
 /// `op` is "aten.argmax.default" or "aten.argmin.default".
@@ -65,16 +69,17 @@ Value variance(const Call& call) {
     if (call.has("unbiased"))
         correction = call["unbiased"].toBool() ? 1 : 0;
     const Value centred = x - reduce("mean.dim", x, axes, true);
-    const auto count = static_cast<double>(x.count()) /
-                       static_cast<double>(elementCount(call.shape()));
-    return reduce("sum.dim_IntList", centred * centred, axes, keepsAxes(call)) / std::max(count - correction, 0.0);
+    const auto count = static_cast<double>(x.count()) / static_cast<double>(elementCount(call.shape()));
+    return reduce("sum.dim_IntList", centred * centred, axes, keepsAxes(call)) /
+           std::max(count - correction, 0.0);
 }
 
 Values vectorNorm(const Call& call) {
     const Value x = cast(call.input(), call.dtype());
     const double order = call["ord"].toDouble();
     require(order == 1 || order == 2, "only norms of order 1 and 2 are supported");
-    const Value sum = reduce("sum.dim_IntList", order == 1 ? unary("abs", x) : x * x, reducedAxes(call), keepsAxes(call));
+    const Value sum =
+        reduce("sum.dim_IntList", order == 1 ? unary("abs", x) : x * x, reducedAxes(call), keepsAxes(call));
     return order == 1 ? sum : unary("sqrt", sum);
 }
 
@@ -102,8 +107,8 @@ std::vector<Decomposition> reductionDecompositions() {
         {"max.dim", maximumAlong},
         {"min.dim", minimumAlong},
         {"argmax argmin", [](C c) -> Values { return positionOf(c.node.op, c, 0); }},
-        {"any any.dim", [](C c) -> Values { return truth("amax.default", c); }},
-        {"all all.dim", [](C c) -> Values { return truth("amin.default", c); }},
+        {"any any.dim any.dims", [](C c) -> Values { return truth("amax.default", c); }},
+        {"all all.dim all.dims", [](C c) -> Values { return truth("amin.default", c); }},
         {"cumsum", cumulativeSum},
         {"var var.dim var.correction", [](C c) -> Values { return variance(c); }},
         {"std std.dim std.correction", [](C c) -> Values { return unary("sqrt", variance(c)); }},

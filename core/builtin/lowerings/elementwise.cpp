@@ -38,7 +38,8 @@ Values absolute(const Call& call) {
 
 Value bound(std::string_view name, const Value& x, const Argument& limit) {
     const Value wide = tfl::widen(x);
-    return tfl::cast(tfl::elementwise(name, {wide, x.builder->scalar(limit, wide.dtype)}, wide.dtype), x.dtype);
+    return tfl::cast(tfl::elementwise(name, {wide, x.builder->scalar(limit, wide.dtype)}, wide.dtype),
+                     x.dtype);
 }
 
 Values relu(const Call& call) {

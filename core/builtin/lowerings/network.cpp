@@ -31,15 +31,18 @@ Window placeWindow(const Call& call, const Shape& extent, double padValue) {
         followsRule &= shape[i + 1] == (size + stride[i] - 1) / stride[i] && padding[i] == total / 2;
     }
     return {followsRule ? x : tfl::pad(x, before, after, padValue),
-            {{"padding", std::string(followsRule ? "SAME" : "VALID")}, {"stride_h", stride[0]}, {"stride_w", stride[1]}}};
+            {{"padding", std::string(followsRule ? "SAME" : "VALID")},
+             {"stride_h", stride[0]},
+             {"stride_w", stride[1]}}};
 }
 
 /// Decomposition has taken away its padding, dilation, groups and bias.
 Value transposedConvolution(const Call& call) {
     const Shape stride = call["stride"].toInts();
     const Value filter = tfl::transpose(call.tensor("weight"), {3, 1, 2, 0});
-    return tfl::op("TRANSPOSE_CONV", tfl::integers(call.builder, call.shape()), {filter, call.input()}, call.dtype(),
-                   call.shape(), {{"padding", std::string("VALID")}, {"stride_h", stride[0]}, {"stride_w", stride[1]}});
+    return tfl::op("TRANSPOSE_CONV", tfl::integers(call.builder, call.shape()), {filter, call.input()},
+                   call.dtype(), call.shape(),
+                   {{"padding", std::string("VALID")}, {"stride_h", stride[0]}, {"stride_w", stride[1]}});
 }
 
 Values convolution(const Call& call) {
@@ -48,19 +51,22 @@ Values convolution(const Call& call) {
         return transposedConvolution(call);
     const Value filter = call.tensor("weight");
     const int64_t channels = filter.size(0);
-    const Value bias = call.has("bias") ? call.tensor("bias")
-                                        : call.builder.constant(Tensor::of({channels}, std::vector<float>(channels)));
+    const Value bias = call.has("bias")
+                           ? call.tensor("bias")
+                           : call.builder.constant(Tensor::of({channels}, std::vector<float>(channels)));
     const Shape dilation = call["dilation"].toInts();
-    auto [x, options] =
-        placeWindow(call, {(filter.size(1) - 1) * dilation[0] + 1, (filter.size(2) - 1) * dilation[1] + 1}, 0);
+    auto [x, options] = placeWindow(
+        call, {(filter.size(1) - 1) * dilation[0] + 1, (filter.size(2) - 1) * dilation[1] + 1}, 0);
     if (dilation != Shape{1, 1})
-        options.insert(options.end(), {{"dilation_h_factor", dilation[0]}, {"dilation_w_factor", dilation[1]}});
+        options.insert(options.end(),
+                       {{"dilation_h_factor", dilation[0]}, {"dilation_w_factor", dilation[1]}});
 
     const int64_t groups = call.integer("groups");
     if (groups == 1 || groups != x.size(3))
         return tfl::op("CONV_2D", x, {filter, bias}, x.dtype, call.shape(), options);
     options.emplace_back("depth_multiplier", channels / groups);
-    return tfl::op("DEPTHWISE_CONV_2D", x, {tfl::transpose(filter, {3, 1, 2, 0}), bias}, x.dtype, call.shape(), options);
+    return tfl::op("DEPTHWISE_CONV_2D", x, {tfl::transpose(filter, {3, 1, 2, 0}), bias}, x.dtype,
+                   call.shape(), options);
 }
 
 Value pool(std::string_view name, const Call& call, double padValue) {
@@ -72,8 +78,9 @@ Value pool(std::string_view name, const Call& call, double padValue) {
 
 Values resizeBilinear(const Call& call) {
     const bool alignsCorners = call["align_corners"].toBool();
-    return tfl::op("RESIZE_BILINEAR", call.input(), {tfl::integers(call.builder, subShape(call.shape(), 1, 3))},
-                   call.dtype(), call.shape(), {{"align_corners", alignsCorners}, {"half_pixel_centers", !alignsCorners}});
+    return tfl::op("RESIZE_BILINEAR", call.input(),
+                   {tfl::integers(call.builder, subShape(call.shape(), 1, 3))}, call.dtype(), call.shape(),
+                   {{"align_corners", alignsCorners}, {"half_pixel_centers", !alignsCorners}});
 }
 
 Values linear(const Call& call) {

@@ -23,9 +23,10 @@ Values slice(const Call& call) {
     const Shape start = withSize(Shape(x.rank(), 0), axis, call.integer("start"));
     if (call.integer("step") == 1 || shape[axis] == 1)
         return tfl::reshape(tfl::slice(x, start, shape), call.shape());
-    const ArgumentList bounds{tfl::integers(call.builder, start),
-                              tfl::integers(call.builder, withSize(x.shape, axis, call.integer("end"))),
-                              tfl::integers(call.builder, withSize(Shape(x.rank(), 1), axis, call.integer("step")))};
+    const ArgumentList bounds{
+        tfl::integers(call.builder, start),
+        tfl::integers(call.builder, withSize(x.shape, axis, call.integer("end"))),
+        tfl::integers(call.builder, withSize(Shape(x.rank(), 1), axis, call.integer("step")))};
     return tfl::reshape(tfl::op("STRIDED_SLICE", x, bounds, x.dtype, shape), call.shape());
 }
 
@@ -47,19 +48,20 @@ Values pad(const Call& call) {
 }
 
 Values gather(const Call& call) {
-    return tfl::op("GATHER", call.input(), {call.tensor("index")}, call.dtype(), call.shape(), {{"axis", call["dim"]}});
+    return tfl::op("GATHER", call.input(), {call.tensor("index")}, call.dtype(), call.shape(),
+                   {{"axis", call["dim"]}});
 }
 
 Value reduce(std::string_view name, const Call& call) {
     const Value x = tfl::widen(call.input());
-    return tfl::cast(tfl::op(name, x, {tfl::integers(call.builder, call["dim"].toInts())}, x.dtype, call.shape(),
-                             {{"keep_dims", call["keepdim"]}}),
+    return tfl::cast(tfl::op(name, x, {tfl::integers(call.builder, call["dim"].toInts())}, x.dtype,
+                             call.shape(), {{"keep_dims", call["keepdim"]}}),
                      call.dtype());
 }
 
 Value findExtreme(std::string_view name, const Call& call) {
-    return tfl::op(name, tfl::widen(call.input()), {tfl::integers(call.builder, {call.integer("dim")})}, DType::Int64,
-                   call.shape(), {{"output_type", std::string("INT64")}});
+    return tfl::op(name, tfl::widen(call.input()), {tfl::integers(call.builder, {call.integer("dim")})},
+                   DType::Int64, call.shape(), {{"output_type", std::string("INT64")}});
 }
 
 Values cumulativeSum(const Call& call) {

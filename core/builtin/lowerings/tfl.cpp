@@ -21,7 +21,8 @@ constexpr std::string_view kMovable = "f32 i32 i64 i16 i8 u8 bool";
 constexpr int64_t kAnyRank = 8;
 
 const std::vector<Kernel> kKernels{
-    {"ABS CEIL COS EXP FLOOR GELU HARD_SWISH LOG LOGISTIC RELU RELU6 RELU_N1_TO_1 ROUND RSQRT SIN SQRT TANH", kFloat, kAnyRank},
+    {"ABS CEIL COS EXP FLOOR GELU HARD_SWISH LOG LOGISTIC RELU RELU6 RELU_N1_TO_1 ROUND RSQRT SIN SQRT TANH",
+     kFloat, kAnyRank},
     {"SOFTMAX MEAN FULLY_CONNECTED", kFloat, kAnyRank},
     {"CONV_2D DEPTHWISE_CONV_2D TRANSPOSE_CONV AVERAGE_POOL_2D MAX_POOL_2D RESIZE_BILINEAR POW", kFloat, 4},
     {"BATCH_MATMUL", kFloat, 5},
@@ -80,12 +81,13 @@ std::vector<Shape> mergeAxes(const std::vector<Shape>& shapes, const Shape& resu
 
 } // namespace
 
-Value op(std::string_view name, const Value& first, const ArgumentList& others, DType dtype, const Shape& shape,
-         const Options& options) {
+Value op(std::string_view name, const Value& first, const ArgumentList& others, DType dtype,
+         const Shape& shape, const Options& options) {
     // These two start with a condition and a shape.
     requireType(name, name == "SELECT_V2" || name == "TRANSPOSE_CONV" ? dtype : first.dtype);
     const int64_t maxRank = kernelNamed(name).maxRank;
-    require(std::max(first.rank(), std::ssize(shape)) <= maxRank, "LiteRT's {} takes at most {} axes", name, maxRank);
+    require(std::max(first.rank(), std::ssize(shape)) <= maxRank, "LiteRT's {} takes at most {} axes", name,
+            maxRank);
     require(first.count() > 0 || name == "RESHAPE", "LiteRT's {} does not take an empty tensor", name);
 
     std::vector<NamedArgument> arguments{{"", first, NamedArgument::Passing::Positional}};
@@ -119,7 +121,8 @@ Value elementwise(std::string_view name, Values operands, DType dtype) {
             kernelShape = broadcastShapes(kernelShape, operands[i].shape);
         }
     }
-    return reshape(op(name, operands[0], ArgumentList(operands.begin() + 1, operands.end()), dtype, kernelShape), shape);
+    return reshape(
+        op(name, operands[0], ArgumentList(operands.begin() + 1, operands.end()), dtype, kernelShape), shape);
 }
 
 Value integers(Builder& builder, const Shape& values) {
@@ -141,14 +144,16 @@ Value widen(const Value& x) {
 
 Value copy(const Value& x, const Shape& shape) {
     // Without a shape operand the result is a scalar; an empty operand would count as computed at run time.
-    return op("RESHAPE", x, shape.empty() ? ArgumentList() : ArgumentList{integers(*x.builder, shape)}, x.dtype, shape);
+    return op("RESHAPE", x, shape.empty() ? ArgumentList() : ArgumentList{integers(*x.builder, shape)},
+              x.dtype, shape);
 }
 
 Value reshape(const Value& x, const Shape& shape) {
     if (x.shape == shape)
         return x;
     if (const Tensor* data = x.constant())
-        return x.builder->constant(Tensor(x.dtype, shape, denseTensor(*data).storage()), x.builder->weightBehind(x.name));
+        return x.builder->constant(Tensor(x.dtype, shape, denseTensor(*data).storage()),
+                                   x.builder->weightBehind(x.name));
     const Node* producer = x.builder->producerOf(x.name);
     if (producer != nullptr && producer->op == "tfl.RESHAPE")
         return reshape(x.builder->value(producer->arguments.front().value.toValueName()), shape);
@@ -158,11 +163,13 @@ Value reshape(const Value& x, const Shape& shape) {
 Value transpose(const Value& x, const Shape& order) {
     const Shape shape = permuted(x.shape, order);
     if (const Tensor* data = x.constant()) {
-        return x.builder->constant(Tensor(x.dtype, shape, permuted(data->strides(), order), data->offset(), data->storage()),
-                                   x.builder->weightBehind(x.name));
+        return x.builder->constant(
+            Tensor(x.dtype, shape, permuted(data->strides(), order), data->offset(), data->storage()),
+            x.builder->weightBehind(x.name));
     }
     Shape longAxes;
-    std::ranges::copy_if(order, std::back_inserter(longAxes), [&](int64_t axis) { return x.shape[axis] != 1; });
+    std::ranges::copy_if(order, std::back_inserter(longAxes),
+                         [&](int64_t axis) { return x.shape[axis] != 1; });
     if (std::ranges::is_sorted(longAxes))
         return reshape(x, shape);
     return op("TRANSPOSE", x, {integers(*x.builder, order)}, x.dtype, shape);

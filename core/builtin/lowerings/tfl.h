@@ -9,8 +9,8 @@ namespace fxsleuth::builtin::tfl {
 using Options = std::vector<std::pair<std::string, Argument>>;
 
 /// Adds "tfl.NAME". Declines if LiteRT's kernel lacks the type or the rank.
-Value op(std::string_view name, const Value& first, const ArgumentList& others, DType dtype, const Shape& shape,
-         const Options& options = {});
+Value op(std::string_view name, const Value& first, const ArgumentList& others, DType dtype,
+         const Shape& shape, const Options& options = {});
 /// For an operator with one operand that keeps its type.
 Value unary(std::string_view name, const Value& x, const Options& options = {});
 /// Broadcasts the operands, and merges their axes if the kernel cannot take so many.

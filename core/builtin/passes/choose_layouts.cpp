@@ -45,13 +45,15 @@ private:
     }
 
     Argument withChannelsLast(const Call& call, Argument argument) {
-        argument.replaceValues([&](const std::string& name) { return toChannelsLast(call.builder.value(name)); });
+        argument.replaceValues(
+            [&](const std::string& name) { return toChannelsLast(call.builder.value(name)); });
         return argument;
     }
 
     static Value addMoved(const Call& call, const std::string& op, std::vector<NamedArgument> arguments) {
         const Shape shape = permuted(call.shape(), kToChannelsLast);
-        return aten::permute(call.builder.add(op, std::move(arguments), call.dtype(), shape), kToChannelsFirst);
+        return aten::permute(call.builder.add(op, std::move(arguments), call.dtype(), shape),
+                             kToChannelsFirst);
     }
 
     /// A convolution's filter moves like its input: OIHW becomes OHWI.

@@ -27,7 +27,8 @@ bool absorb(Builder& builder, Node& convolution, const Node& user) {
         bias = builder.value(biasArgument.toValueName());
     if (weight.constant() == nullptr || (bias && bias->constant() == nullptr))
         return false;
-    const std::optional<Value> factor = perChannelOperand(builder, user, builder.value(convolution.results[0]).shape);
+    const std::optional<Value> factor =
+        perChannelOperand(builder, user, builder.value(convolution.results[0]).shape);
     if (!factor)
         return false;
 

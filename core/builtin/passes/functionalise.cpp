@@ -27,7 +27,8 @@ std::string outOfPlaceName(const std::string& op) {
 /// These change how a tensor is seen, and none of its elements.
 bool writesOnlyMetadata(const Node& node) {
     const std::string_view name = shortOperatorName(node.op);
-    return name == "detach_" || name == "squeeze_" || name == "unsqueeze_" || name == "transpose_" || name == "t_";
+    return name == "detach_" || name == "squeeze_" || name == "unsqueeze_" || name == "transpose_" ||
+           name == "t_";
 }
 
 /// The schemas of the norms do not mark this write.
@@ -79,7 +80,8 @@ private:
             m_hasChanged = true;
             return;
         }
-        require(!updatesRunningStatistics(node), "it updates running statistics; export the model in eval mode");
+        require(!updatesRunningStatistics(node),
+                "it updates running statistics; export the model in eval mode");
         if (writesOnlyMetadata(node)) {
             node.op = outOfPlaceName(node.op);
             m_hasChanged = true;
@@ -90,9 +92,11 @@ private:
         }
         const libtorch::OperatorSchema* schema = libtorch::findSchema(node.op);
         const auto writes =
-            schema == nullptr ? 0 : std::ranges::count(schema->parameters, true, &libtorch::Parameter::isWritten);
+            schema == nullptr ? 0
+                              : std::ranges::count(schema->parameters, true, &libtorch::Parameter::isWritten);
         if (writes > 0) {
-            require(writes == 1 && schema->parameters[0].isWritten, "it writes to an argument other than its first");
+            require(writes == 1 && schema->parameters[0].isWritten,
+                    "it writes to an argument other than its first");
             replaceWrite(node);
             return;
         }
@@ -127,7 +131,8 @@ private:
             const View view = m_views.at(contents.back().first);
             Value content = contents.back().second;
             if (view.node != nullptr)
-                content = writeThrough(*view.node, view.result, m_builder.value(read(view.parent).name), content);
+                content =
+                    writeThrough(*view.node, view.result, m_builder.value(read(view.parent).name), content);
             contents.emplace_back(view.parent, std::move(content));
         }
         const int version = ++m_versions[owner];
@@ -188,10 +193,11 @@ void refuseStateOutputs(const Graph& graph, PassContext& context) {
         if (output.isForUser())
             continue;
         const auto* value = output.value.as<ValueRef>();
-        const std::optional<size_t> producer = value != nullptr ? index.producerOf(value->name) : std::nullopt;
-        context.refusals.push_back({producer ? graph.nodes[*producer] : Node(),
-                                    fmt::format("the program returns a {}, which the artifact would lose",
-                                                nameOf(output.kind))});
+        const std::optional<size_t> producer =
+            value != nullptr ? index.producerOf(value->name) : std::nullopt;
+        context.refusals.push_back(
+            {producer ? graph.nodes[*producer] : Node(),
+             fmt::format("the program returns a {}, which the artifact would lose", nameOf(output.kind))});
     }
 }
 

@@ -7,7 +7,8 @@ namespace fxsleuth::builtin {
 namespace {
 
 bool takesActivation(const Node& node) {
-    const auto fusing = {"tfl.CONV_2D", "tfl.DEPTHWISE_CONV_2D", "tfl.FULLY_CONNECTED", "tfl.ADD", "tfl.SUB", "tfl.MUL"};
+    const auto fusing = {"tfl.CONV_2D", "tfl.DEPTHWISE_CONV_2D", "tfl.FULLY_CONNECTED", "tfl.ADD", "tfl.SUB",
+                         "tfl.MUL"};
     return std::ranges::any_of(fusing, [&](const char* op) { return node.op == op; });
 }
 
@@ -25,7 +26,8 @@ bool fuseActivations(Graph& graph, PassContext& /*context*/) {
     const GraphIndex index(graph);
     for (size_t i = 0; i < graph.nodes.size(); ++i) {
         const Node& activation = graph.nodes[i];
-        if (activation.op != "tfl.RELU" && activation.op != "tfl.RELU6" && activation.op != "tfl.RELU_N1_TO_1")
+        if (activation.op != "tfl.RELU" && activation.op != "tfl.RELU6" &&
+            activation.op != "tfl.RELU_N1_TO_1")
             continue;
         const std::string& operand = activation.arguments.front().value.toValueName();
         const std::optional<size_t> producer = index.producerOf(operand);

@@ -47,8 +47,9 @@ private:
     }
 
     void addBody(const Node& region) {
-        auto argument = std::ranges::find_if(
-            region.arguments, [](const NamedArgument& named) { return named.value.as<Subgraph>() != nullptr; });
+        auto argument = std::ranges::find_if(region.arguments, [](const NamedArgument& named) {
+            return named.value.as<Subgraph>() != nullptr;
+        });
         require(argument != region.arguments.end(), "the region {} has no body", region.name);
         const Graph& body = *argument->value.as<Subgraph>()->graph;
         require(region.arguments.end() - argument - 1 == std::ssize(body.inputs) &&

@@ -51,11 +51,13 @@ Numbers fixInputs(const Graph& graph, PassContext& context) {
         const auto& examples = context.program.exampleInputs;
         const Datum& example = examples ? examples->at(i) : type.example;
         if (std::holds_alternative<std::monostate>(example)) {
-            context.refusals.push_back({{}, fmt::format("the input {} is no tensor and has no example", name)});
+            context.refusals.push_back(
+                {{}, fmt::format("the input {} is no tensor and has no example", name)});
             continue;
         }
         numbers[name] = toArgument(example);
-        context.warn(fmt::format("the input {} is fixed to {}", printable(name), formatArgument(numbers[name])));
+        context.warn(
+            fmt::format("the input {} is fixed to {}", printable(name), formatArgument(numbers[name])));
     }
     return numbers;
 }

@@ -30,9 +30,10 @@ Value halve(const Value& weight, const Node& user, PassContext& context) {
     const std::string attribute = builder.weightBehind(weight.name);
     const Tensor dense = denseTensor(*weight.constant());
     if (const float largest = largestMagnitude(dense); largest >= kRoundsToInfinity) {
-        context.warn(printable(fmt::format("the weight {} of node {} reaches {:g}, which overflows float16 and is "
-                                           "stored as infinity",
-                                           attribute, fmt::join(user.origins, ", "), largest)));
+        context.warn(
+            printable(fmt::format("the weight {} of node {} reaches {:g}, which overflows float16 and is "
+                                  "stored as infinity",
+                                  attribute, fmt::join(user.origins, ", "), largest)));
     }
     const Value half = builder.constant(convertTensor(dense, DType::Float16), attribute);
     return tfl::op("DEQUANTIZE", half, {}, DType::Float32, weight.shape);
@@ -50,8 +51,8 @@ bool storeFloat16(Graph& graph, PassContext& context) {
         node.replaceOperands([&](const std::string& name) {
             // Literals such as an epsilon or a mask's -1e38 are no weights, and would not survive.
             const Tensor* data = graph.findWeight(name);
-            if (data == nullptr || data->dtype() != DType::Float32 || data->shape().empty() || data->count() == 0 ||
-                builder.weightBehind(name).empty())
+            if (data == nullptr || data->dtype() != DType::Float32 || data->shape().empty() ||
+                data->count() == 0 || builder.weightBehind(name).empty())
                 return ValueRef{name};
             if (!restored.contains(name))
                 restored[name] = halve(builder.value(name), node, context).name;

@@ -76,7 +76,8 @@ bool isReshapeInDisguise(const Graph& graph, const Node& node) {
     const ValueType& from = graph.typeOf(node.argument("self").toValueName());
     const Shape size = node.argument("size").toInts();
     const Argument& offset = node.argument("storage_offset");
-    return elementCount(size) == elementCount(from.shape) && (offset.isNone() || offset.toInt() == from.offset) &&
+    return elementCount(size) == elementCount(from.shape) &&
+           (offset.isNone() || offset.toInt() == from.offset) &&
            haveSameOrder(from.shape, stridesOf(from), contiguousStrides(from.shape)) &&
            haveSameOrder(size, node.argument("stride").toInts(), contiguousStrides(size));
 }
@@ -84,9 +85,10 @@ bool isReshapeInDisguise(const Graph& graph, const Node& node) {
 Value writeThrough(const Node& view, size_t result, const Value& base, const Value& content) {
     Builder& builder = *base.builder;
     const std::string_view name = shortOperatorName(view.op);
-    const auto scatter = [&](const Value& part, const Argument& start, const Argument& end, const Argument& step) {
-        return builder.call("aten.slice_scatter.default", {base, part, view.argument("dim"), start, end, step},
-                            base.dtype, base.shape);
+    const auto scatter = [&](const Value& part, const Argument& start, const Argument& end,
+                             const Argument& step) {
+        return builder.call("aten.slice_scatter.default",
+                            {base, part, view.argument("dim"), start, end, step}, base.dtype, base.shape);
     };
     const auto scatterAt = [&](int64_t start, int64_t count) {
         const int64_t axis = base.axis(view.argument("dim").toInt());
@@ -121,10 +123,11 @@ Value writeThrough(const Node& view, size_t result, const Value& base, const Val
     if (name == "t")
         return aten::transpose(content, 0, -1);
     const bool keepsOrder = name.ends_with("dropout") ||
-                            isAmong(name, {"view", "view_as", "reshape", "reshape_as", "flatten", "unflatten", "ravel",
-                                           "squeeze", "unsqueeze", "alias", "detach", "to", "type_as", "contiguous",
-                                           "expand", "lift_fresh"});
-    require(keepsOrder && content.count() == base.count(), "it writes through {}, which cannot be undone", view.op);
+                            isAmong(name, {"view", "view_as", "reshape", "reshape_as", "flatten", "unflatten",
+                                           "ravel", "squeeze", "unsqueeze", "alias", "detach", "to",
+                                           "type_as", "contiguous", "expand", "lift_fresh"});
+    require(keepsOrder && content.count() == base.count(), "it writes through {}, which cannot be undone",
+            view.op);
     return aten::reshape(content, base.shape);
 }
 

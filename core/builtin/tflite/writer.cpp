@@ -80,14 +80,16 @@ public:
             tflite::CreateSubGraphDirect(m_builder, &m_tensors, &m_inputs, &m_outputs, &operators, "main")};
         const auto inputs = namedTensors(m_inputs);
         const auto outputs = namedTensors(m_outputs);
-        const std::vector signatures{tflite::CreateSignatureDefDirect(m_builder, &inputs, &outputs, "serving_default")};
+        const std::vector signatures{
+            tflite::CreateSignatureDefDirect(m_builder, &inputs, &outputs, "serving_default")};
 
         std::vector buffers{tflite::CreateBuffer(m_builder)};
         const auto placeholder = m_builder.CreateVector(std::vector<uint8_t>());
         for (size_t i = 0; i < m_weights.size(); ++i)
             buffers.push_back(tflite::CreateBuffer(m_builder, placeholder));
-        tflite::FinishModelBuffer(m_builder, tflite::CreateModelDirect(m_builder, kFormatVersion, &m_codes, &subgraphs,
-                                                                       "fxsleuth", &buffers, &signatures));
+        tflite::FinishModelBuffer(m_builder,
+                                  tflite::CreateModelDirect(m_builder, kFormatVersion, &m_codes, &subgraphs,
+                                                            "fxsleuth", &buffers, &signatures));
         pointBuffersPastEnd();
         return {Buffer::copyOf(std::as_bytes(std::span(m_builder.GetBufferPointer(), m_builder.GetSize()))),
                 std::move(m_weights)};
@@ -99,7 +101,8 @@ private:
         if (!isNew)
             return entry->second;
         const ValueType& type = m_graph.typeOf(value);
-        require(std::ranges::count(type.shape, kUnknownSize) == 0 && std::in_range<int32_t>(elementCount(type.shape)),
+        require(std::ranges::count(type.shape, kUnknownSize) == 0 &&
+                    std::in_range<int32_t>(elementCount(type.shape)),
                 "a tensor has an unknown size, or more elements than LiteRT can count");
         const std::vector<int32_t> shape(type.shape.begin(), type.shape.end());
         const Tensor* weight = m_graph.findWeight(value);
@@ -112,7 +115,8 @@ private:
 
     /// Tied weights are the same view of the same memory, and share a buffer.
     uint32_t addBuffer(const Tensor& weight) {
-        const auto key = std::tuple(weight.trimmed().storage().data(), weight.dtype(), weight.shape(), weight.strides());
+        const auto key =
+            std::tuple(weight.trimmed().storage().data(), weight.dtype(), weight.shape(), weight.strides());
         const auto [entry, isNew] = m_bufferIndices.emplace(key, m_weights.size() + 1);
         if (isNew)
             m_weights.push_back(weight);
@@ -122,9 +126,10 @@ private:
     uint32_t addCode(const reflection::EnumVal& op) {
         const auto [entry, isNew] = m_codeIndices.emplace(op.value(), m_codes.size());
         if (isNew) {
-            m_codes.push_back(tflite::CreateOperatorCode(m_builder, static_cast<int8_t>(std::min<int64_t>(op.value(), 127)),
-                                                         std::stoi(attribute(op, "version").value_or("1")),
-                                                         static_cast<tflite::BuiltinOperator>(op.value())));
+            m_codes.push_back(
+                tflite::CreateOperatorCode(m_builder, static_cast<int8_t>(std::min<int64_t>(op.value(), 127)),
+                                           std::stoi(attribute(op, "version").value_or("1")),
+                                           static_cast<tflite::BuiltinOperator>(op.value())));
         }
         return entry->second;
     }
@@ -166,11 +171,16 @@ private:
     void addOption(const reflection::Field& field, const Argument& value) {
         switch (field.type()->base_type()) {
         case reflection::Bool: m_builder.AddElement<uint8_t>(field.offset(), value.toBool() ? 1 : 0); break;
-        case reflection::Int: m_builder.AddElement(field.offset(), static_cast<int32_t>(value.toInt())); break;
-        case reflection::Float: m_builder.AddElement(field.offset(), static_cast<float>(value.toDouble())); break;
+        case reflection::Int:
+            m_builder.AddElement(field.offset(), static_cast<int32_t>(value.toInt()));
+            break;
+        case reflection::Float:
+            m_builder.AddElement(field.offset(), static_cast<float>(value.toDouble()));
+            break;
         default:
             const reflection::Enum& type = *schema().enums()->Get(field.type()->index());
-            m_builder.AddElement(field.offset(), static_cast<int8_t>(enumerator(type, value.toString()).value()));
+            m_builder.AddElement(field.offset(),
+                                 static_cast<int8_t>(enumerator(type, value.toString()).value()));
         }
     }
 
@@ -178,7 +188,8 @@ private:
         std::vector<Offset<tflite::TensorMap>> entries;
         entries.reserve(tensors.size());
         for (const int32_t tensor : tensors)
-            entries.push_back(tflite::CreateTensorMapDirect(m_builder, m_tensorNames[tensor].c_str(), tensor));
+            entries.push_back(
+                tflite::CreateTensorMapDirect(m_builder, m_tensorNames[tensor].c_str(), tensor));
         return entries;
     }
 
@@ -190,10 +201,12 @@ private:
         for (size_t i = 0; i < m_weights.size(); ++i) {
             const size_t position = weightPosition(end);
             end = position + m_weights[i].byteSize();
-            require(end < FLATBUFFERS_MAX_BUFFER_SIZE, "the weights need more than the 2 GB that the file can hold");
+            require(end < FLATBUFFERS_MAX_BUFFER_SIZE,
+                    "the weights need more than the 2 GB that the file can hold");
             const auto* table = reinterpret_cast<const flatbuffers::Table*>(buffers->Get(i + 1));
             const size_t field = table->GetAddressOf(tflite::Buffer::VT_DATA) - head;
-            flatbuffers::WriteScalar(head + field, static_cast<uint32_t>(position - sizeof(uint32_t) - field));
+            flatbuffers::WriteScalar(head + field,
+                                     static_cast<uint32_t>(position - sizeof(uint32_t) - field));
         }
     }
 

@@ -1,0 +1,1 @@
+fxsleuth_test(builtin SOURCES pipeline_test.cpp LIBRARIES fxsleuth::builtin)
