@@ -1,4 +1,4 @@
-fxsleuth_library(viewers
+fxsleuth_library(viewers HEADERS qt
     SOURCES
         background_job.cpp details_panel.cpp graph_view.cpp layout_engine.cpp listing.cpp listing_view.cpp
         module_tree.cpp scene.cpp scene_painter.cpp selection_model.h stage_pane.cpp theme.cpp

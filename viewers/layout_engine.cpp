@@ -17,6 +17,22 @@ constexpr double kPixelsPerInch = 72;
 constexpr double kColumnGap = 22;
 constexpr Seconds kDefaultDeadline{5};
 constexpr size_t kLargeProblem = 60;
+constexpr int kPortCount = 15;
+
+/// Graphviz cannot be given a port's position, so a box with ports is a record of equal, empty fields.
+std::string recordAttributes() {
+    std::string fields;
+    for (int port = 0; port < kPortCount; ++port)
+        fields += fmt::format("{}<p{}>", port == 0 ? "" : "|", port);
+    return fmt::format(", shape=record, margin=0, fontsize=1, label=\"{}\"", fields);
+}
+
+std::string portSuffix(std::optional<double> position, char side) {
+    if (!position)
+        return "";
+    return fmt::format(":p{}:{}", std::clamp(static_cast<int>(*position * kPortCount), 0, kPortCount - 1),
+                       side);
+}
 
 std::string toDot(const LayoutProblem& problem) {
     std::string dot = fmt::format("digraph {{\nranksep={:.4f}; nodesep={:.4f};\n", kRowGap / kPixelsPerInch,
@@ -24,16 +40,22 @@ std::string toDot(const LayoutProblem& problem) {
     if (problem.boxes.size() > kLargeProblem)
         dot += "nslimit=8; mclimit=0.5;\n";
     dot += "node [shape=box, fixedsize=true, label=\"\"]; edge [dir=none];\n";
+    std::vector<bool> hasPorts(problem.boxes.size());
+    for (const LayoutProblem::Edge& edge : problem.edges) {
+        hasPorts[edge.from] = hasPorts[edge.from] || edge.tailPort;
+        hasPorts[edge.to] = hasPorts[edge.to] || edge.headPort;
+    }
     std::map<Pin, std::string> pinned;
     for (size_t i = 0; i < problem.boxes.size(); ++i) {
         const QSizeF inches = problem.boxes[i].size / kPixelsPerInch;
-        dot += fmt::format("{} [width={:.4f}, height={:.4f}];\n", i, inches.width(), inches.height());
+        dot += fmt::format("{} [width={:.4f}, height={:.4f}{}];\n", i, inches.width(), inches.height(),
+                           hasPorts[i] ? recordAttributes() : "");
         pinned[problem.boxes[i].pin] += fmt::format(" {};", i);
     }
     dot += fmt::format("{{rank=source;{}}}\n{{rank=sink;{}}}\n", pinned[Pin::Top], pinned[Pin::Bottom]);
-    for (const auto& [from, to] : problem.edges) {
-        dot += fmt::format("{}{} -> {}{};\n", from, problem.boxes[from].hasPorts ? ":s" : "", to,
-                           problem.boxes[to].hasPorts ? ":n" : "");
+    for (const LayoutProblem::Edge& edge : problem.edges) {
+        dot += fmt::format("{}{} -> {}{};\n", edge.from, portSuffix(edge.tailPort, 's'), edge.to,
+                           portSuffix(edge.headPort, 'n'));
     }
     return dot + "}\n";
 }
@@ -81,7 +103,7 @@ std::optional<Placement> parsePlain(std::string_view text, const LayoutProblem& 
         placement.boxes.emplace_back(QPointF(), problem.boxes[i].size).moveCenter(centre->second);
     }
     for (const auto& edge : problem.edges) {
-        const Route& route = placement.routes.emplace_back(routes[edge]);
+        const Route& route = placement.routes.emplace_back(routes[{edge.from, edge.to}]);
         if (route.size() < 4 || route.size() % 3 != 1)
             return std::nullopt;
     }
@@ -105,9 +127,9 @@ std::vector<size_t> assignRows(const LayoutProblem& problem) {
     for (const LayoutProblem::Box& box : problem.boxes)
         rows.push_back(hasTopRow && box.pin != Pin::Top ? 1 : 0);
     auto edges = problem.edges;
-    std::ranges::sort(edges);
-    for (const auto& [from, to] : edges)
-        rows[to] = std::max(rows[to], rows[from] + 1);
+    std::ranges::sort(edges, {}, &LayoutProblem::Edge::from);
+    for (const LayoutProblem::Edge& edge : edges)
+        rows[edge.to] = std::max(rows[edge.to], rows[edge.from] + 1);
     size_t bottomRow = 0;
     for (size_t i = 0; i < rows.size(); ++i) {
         if (problem.boxes[i].pin == Pin::Bottom)
@@ -149,7 +171,7 @@ Placement layOutInRows(const LayoutProblem& problem) {
     for (size_t i = 0; i < rowOf.size(); ++i)
         placement.boxes[i].translate(rows[rowOf[i]].topLeft());
 
-    for (const auto& [from, to] : problem.edges) {
+    for (const auto& [from, to, tailPort, headPort] : problem.edges) {
         const QRectF& tail = placement.boxes[from];
         const QRectF& head = placement.boxes[to];
         Route& route = placement.routes.emplace_back(Route{{tail.center().x(), tail.bottom()}});

@@ -16,14 +16,20 @@ struct LayoutProblem {
     struct Box {
         QSizeF size;
         Pin pin = Pin::None;
-        /// Edges must meet it at the top and the bottom, never at a side.
-        bool hasPorts = false;
+    };
+
+    struct Edge {
+        size_t from = 0;
+        size_t to = 0;
+        /// Where along the bottom of one box and the top of the other it should attach, from 0 to 1.
+        std::optional<double> tailPort;
+        std::optional<double> headPort;
     };
 
     /// Those pinned to the top come first, and those pinned to the bottom last.
     std::vector<Box> boxes;
     /// Each pair once, from an earlier box to a later one.
-    std::vector<std::pair<size_t, size_t>> edges;
+    std::vector<Edge> edges;
 };
 
 /// A chain of cubic Bézier curves: the start, then three points for each curve.

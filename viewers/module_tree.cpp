@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMaxModuleDepth = 32;
 constexpr size_t kMaxDrawnFanOut = 6;
-constexpr ptrdiff_t kMinFoldedRun = 12;
+constexpr size_t kMinFoldedRun = 12;
 constexpr size_t kFewBoxes = 6;
 constexpr size_t kScreenfulOfBoxes = 16;
 
@@ -45,8 +45,12 @@ std::vector<Stack> stacksOf(const Graph& graph) {
     return stacks;
 }
 
+/// A bare index keeps its container's name: "features.3", not "3".
 std::string relativePath(const std::string& path, const std::string& outer) {
-    return path.starts_with(outer + ".") ? path.substr(outer.size() + 1) : path;
+    if (!path.starts_with(outer + "."))
+        return path;
+    const bool isIndex = path.find_first_not_of("0123456789", outer.size() + 1) == std::string::npos;
+    return path.substr(isIndex ? outer.rfind('.') + 1 : outer.size() + 1);
 }
 
 std::string describeResults(const Graph& graph, const Node& node) {
@@ -176,22 +180,21 @@ private:
     }
 
     /// Long stretches of a module's own code, such as the making of a mask, would crowd out its submodules.
+    /// A stretch that is most of its module is what the user opened the module to see.
     void foldInlineCode(ItemId group) {
-        const auto isGroup = [&](ItemId id) { return m_items[id].isGroup(); };
         const auto isInline = [&](ItemId id) {
             return m_items[id].node != nullptr && m_items[id].caption.empty();
         };
-        if (std::ranges::none_of(m_items[group].children, isGroup))
-            return;
         const std::vector<ItemId> children = std::exchange(m_items[group].children, {});
         for (auto first = children.begin(); first != children.end();) {
             const auto last = std::find_if_not(first, children.end(), isInline);
-            if (last - first < kMinFoldedRun) {
-                m_items[group].children.push_back(*first++);
-                continue;
-            }
-            addSection(group, {.title = "inline code"}, {first, last});
-            first = last;
+            const auto length = static_cast<size_t>(last - first);
+            const auto next = length == 0 ? first + 1 : last;
+            if (length >= kMinFoldedRun && 2 * length < m_items[group].nodeCount)
+                addSection(group, {.title = "inline code"}, {first, last});
+            else
+                m_items[group].children.insert(m_items[group].children.end(), first, next);
+            first = next;
         }
     }
 

@@ -50,7 +50,7 @@ public:
         addPorts(Pin::Bottom, &Link::to, m_exitBoxes);
         for (const Link& link : m_group.links) {
             if (!link.isStub && m_edges.try_emplace(endsOf(link), m_edges.size()).second)
-                m_problem.edges.push_back(endsOf(link));
+                m_problem.edges.push_back(edgeFor(link));
         }
         m_placement = m_inputs.engine.layOut(m_problem, m_inputs.stop);
         m_block.scene.usedFallback = m_placement.isFallback;
@@ -74,7 +74,7 @@ private:
             m_childBoxes[child] = m_problem.boxes.size();
             if (m_inputs.openGroups.contains(child)) {
                 const Block& inner = m_inner[child] = BlockBuilder(m_inputs, child).build();
-                m_problem.boxes.push_back({.size = inner.scene.size, .hasPorts = true});
+                m_problem.boxes.push_back({.size = inner.scene.size});
             } else {
                 m_problem.boxes.push_back({.size = m_inputs.measure(m_inputs.tree[child], false)});
             }
@@ -84,6 +84,18 @@ private:
     std::pair<size_t, size_t> endsOf(const Link& link) const {
         return {link.from == kNoItem ? m_entryBoxes.at(link.producer) : m_childBoxes.at(link.from),
                 link.to == kNoItem ? m_exitBoxes.at(link.producer) : m_childBoxes.at(link.to)};
+    }
+
+    LayoutProblem::Edge edgeFor(const Link& link) const {
+        const auto portOf = [&](ItemId child,
+                                std::map<ItemId, QPointF> Block::* ports) -> std::optional<double> {
+            const auto inner = m_inner.find(child);
+            if (inner == m_inner.end())
+                return std::nullopt;
+            return (inner->second.*ports).at(link.producer).x() / inner->second.scene.size.width();
+        };
+        const auto [from, to] = endsOf(link);
+        return {from, to, portOf(link.from, &Block::exits), portOf(link.to, &Block::entries)};
     }
 
     /// Adds the header and the margins, and puts the ports on the border. The gap under the row of entry

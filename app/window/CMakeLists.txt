@@ -1,4 +1,4 @@
-fxsleuth_library(window
+fxsleuth_library(window HEADERS qt
     SOURCES banner.cpp banner_stack.cpp main_window.cpp session.cpp tool_bar.cpp window.cpp
     PUBLIC fxsleuth::converter fxsleuth::minifier
     PRIVATE fxsleuth::viewers)

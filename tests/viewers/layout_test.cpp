@@ -51,6 +51,15 @@ TEST(Grouping, AModuleWithOneNodeIsThatNode) {
     EXPECT_EQ(tree[itemTitled(tree, "a")].caption, "m.conv");
 }
 
+TEST(Grouping, AnIndexKeepsItsContainersName) {
+    const ModuleTree tree = Sketch()
+                                .node("a", "n.seq n.seq.0", {"x"})
+                                .node("b", "n.seq n.seq.0", {"a"})
+                                .node("c", "n.seq", {"b"})
+                                .tree();
+    EXPECT_EQ(outline(tree), "x seq.0{a b} c output");
+}
+
 TEST(Grouping, SkipsWrappers) {
     const ModuleTree tree = Sketch()
                                 .node("a", "net net.m net.m.0", {"x"})
@@ -90,8 +99,10 @@ TEST(Grouping, FoldsLongInlineCodeBesideSubmodules) {
     for (int i = 0; i < 12; ++i)
         sketch.node(fmt::format("n{}", i), "", {"x"});
     EXPECT_THAT(outline(sketch.tree()), Not(testing::HasSubstr("{")));
-    EXPECT_EQ(outline(sketch.node("a", "m", {"n11"}).node("b", "m", {"a"}).tree()),
-              "x inline code{n0 n1 n2 n3 n4 n5 n6 n7 n8 n9 n10 n11} m{a b} output");
+    for (int i = 0; i < 13; ++i)
+        sketch.node(fmt::format("inner{}", i), "m", {"n11"});
+    EXPECT_THAT(outline(sketch.tree()),
+                testing::StartsWith("x inline code{n0 n1 n2 n3 n4 n5 n6 n7 n8 n9 n10 n11} m{inner0 "));
 }
 
 TEST(Grouping, StartsOpenOnlyAsFarAsFitsAScreen) {
