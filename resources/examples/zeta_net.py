@@ -28,7 +28,7 @@ class ZetaGate(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         exponent = x.sigmoid() + 2.0
         gate = torch.special.zeta(exponent, 1.0)
-        return x * gate
+        return torch.mul(x, gate)
 
 
 class GatedBlock(nn.Module):
