@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(resources/cmake/dependencies.cmake)
+include(resources/cmake/precompiled_headers.cmake)
 include(resources/cmake/targets.cmake)
 
 add_subdirectory(resources)

@@ -14,17 +14,17 @@ dependencies:
   - fmt=12.1.0
   - zlib=1.3.2
   - libgl-devel=1.7.0
-  # Build
-  - cxx-compiler=2.0.0
+  # Build. Clang compiles, so that clang-tidy can share its precompiled headers; GCC gives the library
+  - clangxx=22.1.0
   - gxx=15.3.0
   - cmake=4.4.4
   - ninja=1.13.2
   - ccache=4.14
   - mold=2.40.4
-  # Tests and lint; clang-tidy takes its built-in headers from clang
+  # Tests and lint
   - gtest=1.18.0
   - pytest=9.1.1
-  - clang=22.1.0
+  - pytest-xdist=3.8.0
   - clang-tools=22.1.0
   - ruff=0.16.9
   - mypy=1.20.0

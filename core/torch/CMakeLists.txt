@@ -1,4 +1,4 @@
-fxsleuth_library(torch
+fxsleuth_library(torch HEADERS torch
     SOURCES bridge.cpp dispatch.cpp higher_order.cpp interpreter.cpp python_functions.cpp recorder.cpp
         reference_service.cpp
     PUBLIC fxsleuth::graph

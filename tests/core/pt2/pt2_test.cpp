@@ -22,15 +22,17 @@ TEST(Pt2, ReadsTheSignatureAndTheNodes) {
     std::vector<std::string> lines;
     for (const Line& line : printGraph(program.graph))
         lines.push_back(line.text);
-    EXPECT_THAT(lines, ElementsAre(R"(%p_fc_weight: f32[3, 3] = parameter "fc.weight")",
-                                   R"(%p_fc_bias: f32[3] = parameter "fc.bias")", R"(%b_kept: f32[3] = buffer "kept")",
-                                   R"(%b_transient: f32[3] = non-persistent buffer "transient")",
-                                   HasSubstr(R"(%c_plain: f32[3] = constant tensor "plain")"),
-                                   "%inputs_0: f32[2, 3] = user input",
-                                   "%linear: f32[2, 3] = aten.linear.default(%inputs_0, %p_fc_weight, %p_fc_bias)",
-                                   "%mul: f32[2, 3] = aten.mul.Tensor(%linear, %b_kept)",
-                                   "%add: f32[2, 3] = aten.add.Tensor(%mul, %b_transient)",
-                                   "%sub: f32[2, 3] = aten.sub.Tensor(%add, %c_plain)", "return %sub"));
+    EXPECT_THAT(lines,
+                ElementsAre(R"(%p_fc_weight: f32[3, 3] = parameter "fc.weight")",
+                            R"(%p_fc_bias: f32[3] = parameter "fc.bias")",
+                            R"(%b_kept: f32[3] = buffer "kept")",
+                            R"(%b_transient: f32[3] = non-persistent buffer "transient")",
+                            HasSubstr(R"(%c_plain: f32[3] = constant tensor "plain")"),
+                            "%inputs_0: f32[2, 3] = user input",
+                            "%linear: f32[2, 3] = aten.linear.default(%inputs_0, %p_fc_weight, %p_fc_bias)",
+                            "%mul: f32[2, 3] = aten.mul.Tensor(%linear, %b_kept)",
+                            "%add: f32[2, 3] = aten.add.Tensor(%mul, %b_transient)",
+                            "%sub: f32[2, 3] = aten.sub.Tensor(%add, %c_plain)", "return %sub"));
     EXPECT_EQ(program.graph.weights.size(), 5);
     EXPECT_THAT(program.warnings, testing::IsEmpty());
 }
@@ -62,13 +64,15 @@ TEST(Pt2, KeepsOriginsAndDropsLargeWeightsOnRequest) {
     const Program copy = readPt2(folder.path() / "stage.pt2");
     EXPECT_THAT(copy.graph.nodes[0].origins, ElementsAre("a", "b"));
     EXPECT_EQ(copy.graph.findWeight("p_0_weight"), nullptr);
-    EXPECT_EQ(copy.graph.findWeight("p_0_bias")->toDoubles(), program.graph.findWeight("p_0_bias")->toDoubles());
+    EXPECT_EQ(copy.graph.findWeight("p_0_bias")->toDoubles(),
+              program.graph.findWeight("p_0_bias")->toDoubles());
 }
 
 TEST(Pt2, WritesBackWhatItRead) {
     const ScratchFolder folder;
     size_t files = 0;
-    for (const auto& entry : fs::recursive_directory_iterator(featureProgram("cnn").parent_path().parent_path())) {
+    for (const auto& entry :
+         fs::recursive_directory_iterator(featureProgram("cnn").parent_path().parent_path())) {
         if (entry.path().extension() != ".pt2")
             continue;
         SCOPED_TRACE(entry.path().string());

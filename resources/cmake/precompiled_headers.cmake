@@ -1,0 +1,32 @@
+# Third-party headers are most of each file's compile and clang-tidy time. They change only with the
+# environment, so they are precompiled into it while configuring. Unlike target_precompile_headers, that lets
+# every target and build folder share them, and their compiler cache entries.
+set(FXSLEUTH_HEADERS_standard
+    algorithm array chrono cmath complex filesystem functional map memory optional ranges set span stop_token
+    string thread unordered_map unordered_set variant vector fmt/format.h fmt/ranges.h nlohmann/json.hpp)
+set(FXSLEUTH_HEADERS_qt ${FXSLEUTH_HEADERS_standard} QAbstractItemView QApplication QPainter QPainterPath)
+set(FXSLEUTH_HEADERS_torch ${FXSLEUTH_HEADERS_standard} ATen/core/dispatch/Dispatcher.h)
+set(FXSLEUTH_HEADERS_test ${FXSLEUTH_HEADERS_standard} gmock/gmock.h)
+
+# Other flags, such as a sanitizer's, would not match the precompiled ones.
+option(FXSLEUTH_PRECOMPILE "Precompile third-party headers" ON)
+
+# Makes the target start from the named set of headers, compiled at the given optimisation level.
+function(fxsleuth_precompile target set level)
+    if(NOT FXSLEUTH_PRECOMPILE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+        return()
+    endif()
+    set(flags -std=c++20 -fPIC ${level} -DNDEBUG -DFMT_SHARED -DQT_NO_KEYWORDS -DQT_NO_DEBUG)
+    foreach(folder "" /qt6 /qt6/QtCore /qt6/QtGui /qt6/QtWidgets)
+        list(APPEND flags -isystem ${FXSLEUTH_ENV}/include${folder})
+    endforeach()
+    list(TRANSFORM FXSLEUTH_HEADERS_${set} REPLACE "(.+)" "#include <\\1>\n" OUTPUT_VARIABLE lines)
+    string(SHA1 key "${flags};${lines}")
+    set(header ${FXSLEUTH_ENV}/precompiled/${set}-${key}.h)
+    if(NOT EXISTS ${header}.pch)
+        file(WRITE ${header} ${lines})
+        execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${CMAKE_CXX_COMPILER} ${flags} -fpch-instantiate-templates
+            -Xclang -fno-pch-timestamp -c -x c++-header ${header} -o ${header}.pch)
+    endif()
+    target_compile_options(${target} PRIVATE -fPIC "SHELL:-include-pch \"${header}.pch\"")
+endfunction()
