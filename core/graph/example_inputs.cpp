@@ -1,6 +1,7 @@
 #include "core/graph/example_inputs.h"
 
 #include "core/graph/print.h"
+#include "core/graph/symbol_values.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -57,6 +58,7 @@ void requireMatchingInputs(const Program& program, const std::vector<Datum>& inp
         if (const auto problem = findTypeMismatch(program.graph.typeOf(input.name), inputs[i]))
             throw Error("the input {} {}", printable(input.name), *problem);
     }
+    solveSymbols(program, inputs);
 }
 
 } // namespace fxsleuth

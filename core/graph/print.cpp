@@ -1,5 +1,6 @@
 #include "core/graph/print.h"
 
+#include "core/graph/expression.h"
 #include "core/support/overloaded.h"
 #include "core/support/text.h"
 
@@ -91,7 +92,7 @@ void appendGraph(std::vector<Line>& lines, const Graph& graph, const std::string
 std::string formatType(const ValueType& type) {
     const auto formatNumber = [&](std::string_view kind) {
         return fmt::format("{}({})", kind,
-                           type.symbolic ? printable(type.symbolic->value)
+                           type.symbolic ? formatExpression(type.symbolic->value)
                                          : formatArgument(toArgument(type.example)));
     };
     switch (type.kind) {
@@ -104,7 +105,7 @@ std::string formatType(const ValueType& type) {
     std::vector<std::string> sizes;
     for (size_t axis = 0; axis < type.shape.size(); ++axis) {
         if (type.symbolic && axis < type.symbolic->sizes.size() && !type.symbolic->sizes[axis].empty())
-            sizes.push_back(printable(type.symbolic->sizes[axis]));
+            sizes.push_back(formatExpression(type.symbolic->sizes[axis]));
         else
             sizes.push_back(type.shape[axis] == kUnknownSize ? "?" : std::to_string(type.shape[axis]));
     }
