@@ -3,6 +3,8 @@
 #include "app/cli/files.h"
 #include "app/cli/json_output.h"
 #include "app/cli/overview.h"
+#include "core/graph/symbol_values.h"
+#include "core/pt2/pt2.h"
 #include "core/support/text.h"
 
 namespace fxsleuth::cli {
@@ -29,10 +31,18 @@ void printProgram(const fs::path& file, const Program& program) {
     const std::string savedBy =
         program.torchVersion.empty() ? "" : ", saved by torch " + program.torchVersion;
     printLine(fmt::format("{}: {}, {} ({}){}", file.string(), countOf(program.graph.nodes.size(), "node"),
-                          countOf(overview.weightCount, "weight"), formatSize(overview.weightBytes),
+                          countOf(overview.weights.size(), "weight"), formatSize(overview.weightBytes),
                           savedBy));
+    if (const std::string call = formatCall(program); !call.empty()) {
+        printHeading("Call");
+        printLine("  " + call);
+    }
     printSlots(program.exampleInputs ? "Inputs" : "Inputs (no examples saved)", overview.inputs);
     printSlots("Outputs", overview.outputs);
+    if (!program.ranges.empty())
+        printHeading("Symbols");
+    for (const auto& [symbol, range] : program.ranges)
+        printLine("  " + formatRange(symbol, range));
     printHeading("Operators");
     for (const auto& [op, count] : overview.operators)
         printLine(fmt::format("{:>7}  {}", count, op));

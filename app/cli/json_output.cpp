@@ -1,6 +1,8 @@
 #include "app/cli/json_output.h"
 
 #include "app/cli/overview.h"
+#include "core/graph/expression.h"
+#include "core/pt2/pt2.h"
 
 #include <nlohmann/json.hpp>
 
@@ -30,6 +32,8 @@ Document describeSlot(const Overview::Slot& slot) {
     Document description{{"name", slot.name}, {"kind", slot.kind}};
     if (!slot.target.empty())
         description["target"] = slot.target;
+    if (slot.kind == nameOf(InputKind::Buffer))
+        description["persistent"] = slot.isPersistent;
     if (slot.type == nullptr) {
         description["literal"] = slot.literal;
         return description;
@@ -66,12 +70,21 @@ std::string inspectJson(const Program& program) {
     Document operators = Document::object();
     for (const auto& [op, count] : overview.operators)
         operators[op] = count;
+    const auto describeRange = [](const auto& entry) {
+        const auto bound = [](std::optional<int64_t> value) { return value ? Document(*value) : Document(); };
+        return Document{{"name", formatExpression(entry.first)},
+                        {"min", bound(entry.second.min)},
+                        {"max", bound(entry.second.max)}};
+    };
     return textOf({{"method", program.method},
                    {"torch_version", program.torchVersion},
                    {"inputs", arrayOf(overview.inputs, describeSlot)},
                    {"outputs", arrayOf(overview.outputs, describeSlot)},
+                   {"weights", arrayOf(overview.weights, describeSlot)},
+                   {"call", formatCall(program)},
+                   {"symbols", arrayOf(program.ranges, describeRange)},
                    {"has_example_inputs", program.exampleInputs.has_value()},
-                   {"weight_count", overview.weightCount},
+                   {"weight_count", overview.weights.size()},
                    {"weight_bytes", overview.weightBytes},
                    {"node_count", program.graph.nodes.size()},
                    {"operators", operators},

@@ -34,15 +34,13 @@ Overview::Slot slotOf(const Graph& graph, const Argument& value, std::string_vie
 Overview overviewOf(const Graph& graph) {
     Overview overview;
     for (const Input& input : graph.inputs) {
-        if (input.isWeight()) {
-            const Tensor* data = graph.findWeight(input.name);
-            ++overview.weightCount;
-            overview.weightBytes += data != nullptr ? data->byteSize() : 0;
-        } else {
-            const Argument value = input.literal.value_or(ValueRef{input.name});
-            overview.inputs.push_back(slotOf(graph, value, nameOf(input.kind), input.target));
-            overview.inputs.back().name = input.name;
-        }
+        const Argument value = input.literal.value_or(ValueRef{input.name});
+        Overview::Slot slot = slotOf(graph, value, nameOf(input.kind), input.target);
+        slot.name = input.name;
+        slot.isPersistent = input.isPersistent;
+        (input.isWeight() ? overview.weights : overview.inputs).push_back(std::move(slot));
+        if (const Tensor* data = graph.findWeight(input.name))
+            overview.weightBytes += data->byteSize();
     }
     for (const Output& output : graph.outputs)
         overview.outputs.push_back(slotOf(graph, output.value, nameOf(output.kind), output.target));

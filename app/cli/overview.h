@@ -14,11 +14,12 @@ struct Overview {
         /// Null for a literal, whose value is then in `literal`. It points into the graph.
         const ValueType* type = nullptr;
         std::string literal;
+        bool isPersistent = true;
     };
 
     std::vector<Slot> inputs; ///< Without the weights.
+    std::vector<Slot> weights;
     std::vector<Slot> outputs;
-    size_t weightCount = 0;
     size_t weightBytes = 0;
     /// The commonest first, counting the nodes of subgraphs too.
     std::vector<std::pair<std::string, size_t>> operators;

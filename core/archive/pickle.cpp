@@ -14,6 +14,7 @@ constexpr size_t kMaxObjects = 4'000'000;
 // Calls copy their name and their arguments, which a pickle could otherwise repeat to fill the memory.
 constexpr size_t kMaxNameSize = 512;
 constexpr size_t kMaxCallArguments = 256;
+constexpr size_t kMaxRank = 64;
 
 bool isSameKey(const Datum& a, const Datum& b) {
     if (const auto* text = std::get_if<std::string>(&a))
@@ -253,6 +254,8 @@ const std::string& Object::toString() const {
 }
 
 Shape Object::toInts() const {
+    if (items.size() > kMaxRank)
+        throw Error("a saved tensor has more than {} axes", kMaxRank);
     Shape integers;
     for (const Object* item : items)
         integers.push_back(item->toInt());

@@ -38,6 +38,7 @@ constexpr auto kStorageClasses = std::to_array<StorageClass>({
 });
 
 constexpr std::string_view kPickleName = "data.pkl";
+constexpr size_t kMaxPickleSize = 100'000'000;
 
 std::string findFolder(const ZipReader& archive) {
     for (const std::string& name : archive.names()) {
@@ -60,7 +61,7 @@ void appendOpcode(std::string& out, Opcode opcode) {
 
 TorchFile::TorchFile(const Buffer& file)
     : m_archive(file), m_folder(findFolder(m_archive)),
-      m_document(m_archive.read(m_folder + std::string(kPickleName)).text()) {
+      m_document(m_archive.read(m_folder + std::string(kPickleName), kMaxPickleSize).text()) {
     if (m_archive.contains(m_folder + "byteorder") &&
         m_archive.read(m_folder + "byteorder").text() != "little")
         throw Error("its tensors are big-endian");

@@ -8,6 +8,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <unistd.h>
+#include <utility>
 
 namespace fxsleuth {
 namespace {
@@ -93,6 +95,7 @@ ZipReader::ZipReader(Buffer file) : m_file(std::move(file)) {
     const Directory directory = findDirectory(m_file.text());
     ByteReader reader(m_file.text(), directory.offset);
     uint64_t unclaimed = m_file.size();
+    auto memoryLeft = static_cast<uint64_t>(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE);
     for (uint64_t i = 0; i < directory.entries; ++i) {
         if (reader.read<uint32_t>() != zip::kCentralHeader)
             throw Error("the archive's list of entries is damaged");
@@ -117,6 +120,9 @@ ZipReader::ZipReader(Buffer file) : m_file(std::move(file)) {
         if (entry.packedSize > unclaimed)
             throw Error("the archive's entries claim more bytes than it has");
         unclaimed -= entry.packedSize;
+        // Stored entries are mapped, but the others have to be unpacked into memory.
+        if (entry.method != zip::kStored && entry.size > std::exchange(memoryLeft, memoryLeft - entry.size))
+            throw Error("its compressed entries are larger than this machine's memory");
         if (name.ends_with('/'))
             continue;
         if (!m_entries.emplace(name, entry).second)
@@ -125,8 +131,10 @@ ZipReader::ZipReader(Buffer file) : m_file(std::move(file)) {
     }
 }
 
-Buffer ZipReader::read(std::string_view name) const {
+Buffer ZipReader::read(std::string_view name, size_t maxSize) const {
     const Entry& entry = entryNamed(name);
+    if (std::max(entry.size, entry.packedSize) > maxSize)
+        throw Error("the entry {} is larger than the limit of {}", printable(name), formatSize(maxSize));
     const Buffer packed = packedData(name, entry);
     Buffer data = entry.method == zip::kStored ? packed : inflateEntry(name, packed.bytes(), entry.size);
     // torch can be told to skip checksums, and then writes zero.

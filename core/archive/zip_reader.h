@@ -19,7 +19,7 @@ public:
     bool contains(std::string_view name) const { return m_entries.contains(name); }
 
     /// The entry's contents, checked against its checksum.
-    Buffer read(std::string_view name) const;
+    Buffer read(std::string_view name, size_t maxSize = SIZE_MAX) const;
     /// Likewise, but a stored entry is neither touched nor checked, so that it costs no memory until it is
     /// used.
     Buffer map(std::string_view name) const;

@@ -124,6 +124,7 @@ Program decodeRoot(Element root) {
                                "verifiers", "torch_version", "guards_code", "dialect"});
     program.unknownModuleFields =
         fieldsOtherThan(module, {"graph", "signature", "module_call_graph", "treespec_namedtuple_fields"});
+    std::erase(program.unknownModuleFields, UnknownFields::value_type("metadata", "{}"));
     return program;
 }
 

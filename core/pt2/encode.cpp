@@ -1,5 +1,6 @@
 #include "core/pt2/encode.h"
 
+#include "core/graph/expression.h"
 #include "core/pt2/schema.h"
 #include "core/pt2/signature_tags.h"
 #include "core/support/error.h"
@@ -84,8 +85,12 @@ std::string encodeLiteral(const Datum& value) {
 std::string encodeNumber(const Datum& example, const std::string& expression) {
     if (expression.empty())
         return encodeLiteral(example);
+    // Printed anew, because torch evaluates it as Python.
     const std::string hint = example.index() == 0 ? "null" : encodeLiteral(example);
-    return tagged("as_expr", Members().add("expr_str", quoteLiteral(expression)).add("hint", hint).object());
+    return tagged("as_expr", Members()
+                                 .add("expr_str", quoteLiteral(Expression::parse(expression).toSymPy()))
+                                 .add("hint", hint)
+                                 .object());
 }
 
 std::string encodeSize(int64_t size, const std::string& expression) {
@@ -105,7 +110,7 @@ std::string_view symbolicTag(Kind kind) {
 
 class GraphEncoder {
 public:
-    explicit GraphEncoder(const Graph& graph) : m_graph(graph) {}
+    GraphEncoder(const Graph& graph, TorchRelease release) : m_graph(graph), m_release(release) {}
 
     std::string graph() const {
         Members members;
@@ -131,6 +136,12 @@ public:
 private:
     static Argument valueOf(const Input& input) { return input.literal.value_or(ValueRef{input.name}); }
 
+    /// Before torch 2.7, NaN and the infinities were bare words.
+    std::string real(double number) const {
+        const std::string json = encodeFloat(number);
+        return m_release.isAtLeast(2, 7) ? json : replaceAll(json, "\"", "");
+    }
+
     void addTypes(Members& members) const {
         std::map<Kind, Members> tables;
         const auto addType = [&](const std::string& name) {
@@ -154,8 +165,9 @@ private:
         members.add("tensor_values", tables[Kind::Tensor].object())
             .add("sym_int_values", tables[Kind::Int].object())
             .add("sym_bool_values", tables[Kind::Bool].object())
-            .add("sym_float_values", tables[Kind::Float].object())
             .add("custom_obj_values", tables[Kind::Object].object());
+        if (m_release.isAtLeast(2, 6))
+            members.add("sym_float_values", tables[Kind::Float].object());
     }
 
     /// A tensor, a token or an object, without the tag that says which.
@@ -212,8 +224,7 @@ private:
         if (std::ranges::all_of(items, [](const Argument& item) { return item.as<int64_t>() != nullptr; }))
             return {"as_ints",
                     arrayOf(items, [](const Argument& item) { return std::to_string(item.toInt()); })};
-        return {"as_floats",
-                arrayOf(items, [](const Argument& item) { return encodeFloat(item.toDouble()); })};
+        return {"as_floats", arrayOf(items, [&](const Argument& item) { return real(item.toDouble()); })};
     }
 
     std::string nestedList(const ArgumentList& lists) const {
@@ -236,6 +247,7 @@ private:
                                                                   .add("imag", encodeFloat(number.imag()))
                                                                   .object());
                               },
+                              [&](double number) { return tagged("as_float", real(number)); },
                               [&](DType dtype) { return tagged("as_scalar_type", code(codeOf(dtype))); },
                               [&](MemoryFormat format) { return tagged("as_memory_format", code(format)); },
                               [&](Layout layout) { return tagged("as_layout", code(layout)); },
@@ -249,12 +261,13 @@ private:
                               [](const OperatorRef& op) {
                                   return tagged("as_operator", quoteLiteral(targetOfOperator(op.op)));
                               },
-                              [](const Subgraph& subgraph) {
-                                  return tagged("as_graph",
-                                                Members()
-                                                    .add("name", quoteLiteral(subgraph.name))
-                                                    .add("graph", GraphEncoder(*subgraph.graph).graph())
-                                                    .object());
+                              [&](const Subgraph& subgraph) {
+                                  return tagged(
+                                      "as_graph",
+                                      Members()
+                                          .add("name", quoteLiteral(subgraph.name))
+                                          .add("graph", GraphEncoder(*subgraph.graph, m_release).graph())
+                                          .object());
                               },
                               [&](const ArgumentList& items) { return list(items); },
                               [&](const ArgumentDict& dict) {
@@ -264,7 +277,7 @@ private:
                                   return tagged("as_string_to_argument", members.object());
                               },
                               [](const UnknownArgument& unknown) { return unknown.json; },
-                              [](const auto& literal) { return encodeLiteral(literal); },
+                              [&](const auto&) { return encodeLiteral(toDatum(item)); },
                           },
                           item.variant());
     }
@@ -272,7 +285,7 @@ private:
     std::string namedArgument(const NamedArgument& named) const {
         Members members;
         members.add("name", quoteLiteral(named.name)).add("arg", argument(named.value));
-        if (named.passing != NamedArgument::Passing::Unknown)
+        if (named.passing != NamedArgument::Passing::Unknown && m_release.isAtLeast(2, 7))
             members.add("kind", std::to_string(static_cast<int>(named.passing)));
         return members.addAll(named.unknownFields).object();
     }
@@ -281,6 +294,9 @@ private:
         ArgumentList flat;
         for (const std::string& result : item.results)
             flat.push_back(result.empty() ? Argument() : ValueRef{result});
+        // Before torch 2.7, only a list could say that a lone result comes in a tuple.
+        if (flat.size() == 1 && item.returnsBareResult == false && !m_release.isAtLeast(2, 7))
+            return "[" + list(flat) + "]";
         if (item.resultGroups.empty())
             return arrayOf(flat, [&](const Argument& result) { return argument(result); });
         auto next = flat.begin();
@@ -303,12 +319,13 @@ private:
             metadata.add(kOriginsKey, quoteLiteral(fmt::to_string(fmt::join(item.origins, ";"))));
         Members members;
         members.add("target", quoteLiteral(targetOfOperator(item.op)))
-            .add("name", quoteLiteral(item.name))
             .add("inputs",
                  arrayOf(item.arguments, [&](const NamedArgument& named) { return namedArgument(named); }))
             .add("outputs", results(item))
             .add("metadata", metadata.object());
-        if (item.returnsBareResult)
+        if (m_release.isAtLeast(2, 9))
+            members.add("name", quoteLiteral(item.name));
+        if (item.returnsBareResult && m_release.isAtLeast(2, 7))
             members.add("is_hop_single_tensor_return", encodeBool(*item.returnsBareResult));
         return members.addAll(item.unknownFields).object();
     }
@@ -345,15 +362,16 @@ private:
     }
 
     const Graph& m_graph;
+    TorchRelease m_release;
 };
 
-std::string encodeCallGraph(const CallingConvention& convention) {
+std::string encodeCallGraph(const CallingConvention& convention, TorchRelease release) {
     Members signature;
     signature.add("inputs", "[]")
         .add("outputs", "[]")
         .add("in_spec", quoteLiteral(convention.inputSpec))
         .add("out_spec", quoteLiteral(convention.outputSpec));
-    if (!convention.argumentNames.empty())
+    if (!convention.argumentNames.empty() && release.isAtLeast(2, 6))
         signature.add("forward_arg_names", arrayOf(convention.argumentNames, quoteLiteral));
     return "[" + Members().add("fqn", R"("")").add("signature", signature.object()).object() + "]";
 }
@@ -377,12 +395,12 @@ std::string encodeTensorType(const ValueType& type) {
         .object();
 }
 
-std::string encodeProgram(const Program& program, const CallingConvention& convention) {
-    const GraphEncoder encoder(program.graph);
+std::string encodeProgram(const Program& program, const CallingConvention& convention, TorchRelease release) {
+    const GraphEncoder encoder(program.graph, release);
     Members module;
     module.add("graph", encoder.graph())
         .add("signature", encoder.signature())
-        .add("module_call_graph", encodeCallGraph(convention))
+        .add("module_call_graph", encodeCallGraph(convention, release))
         .addAll(program.unknownModuleFields);
     Members opsets;
     for (const auto& [name, version] : program.opsetVersions)
@@ -392,13 +410,14 @@ std::string encodeProgram(const Program& program, const CallingConvention& conve
         ranges.add(
             symbol,
             Members().add("min_val", encodeBound(range.min)).add("max_val", encodeBound(range.max)).object());
-    // Schema 8 reads everything that 7 could hold, and torch refuses any major version but its own.
-    const int64_t minor = program.schemaMajor == kSchemaMajor ? program.schemaMinor : 0;
+    // torch refuses any major version but its own.
+    const int64_t major = release.isAtLeast(2, 6) ? kSchemaMajor : kOldestSchemaMajor;
+    const int64_t minor = program.schemaMajor == major ? program.schemaMinor : 0;
     return Members()
         .add("graph_module", module.object())
         .add("opset_version", opsets.object())
         .add("range_constraints", ranges.object())
-        .add("schema_version", fmt::format(R"({{"major":{},"minor":{}}})", kSchemaMajor, minor))
+        .add("schema_version", fmt::format(R"({{"major":{},"minor":{}}})", major, minor))
         .add("verifiers", arrayOf(program.verifiers, quoteLiteral))
         .add("torch_version", quoteLiteral(program.torchVersion))
         .addAll(program.unknownFields)

@@ -1,8 +1,12 @@
 #include "core/pt2/pytree.h"
 
+#include "core/graph/print.h"
+#include "core/pt2/inert.h"
+#include "core/pt2/pt2.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -78,8 +82,8 @@ json toJson(const Tree& tree) {
         return {{"type", nullptr}, {"context", nullptr}, {"children_spec", json::array()}};
     json keys = json::array();
     for (const Datum& key : tree.keys)
-        keys.push_back(key.index() == Datum(int64_t{}).index() ? json(std::get<int64_t>(key))
-                                                               : json(std::get<std::string>(key)));
+        keys.push_back(std::holds_alternative<int64_t>(key) ? json(std::get<int64_t>(key))
+                                                            : json(std::get<std::string>(key)));
     json children = json::array();
     for (const Tree& child : tree.children)
         children.push_back(toJson(child));
@@ -93,7 +97,11 @@ std::string toSpec(const Tree& tree) {
 }
 
 bool isPortable(const Tree& tree) {
-    const bool isPlainDict = tree.type == kDict && tree.keys.size() == tree.children.size();
+    const auto isPlainKey = [](const Datum& key) {
+        return !std::holds_alternative<std::string>(key) || isSafeInQuotes(std::get<std::string>(key));
+    };
+    const bool isPlainDict = tree.type == kDict && tree.keys.size() == tree.children.size() &&
+                             std::ranges::all_of(tree.keys, isPlainKey);
     return (tree.type.empty() || tree.type == kTuple || tree.type == kList || isPlainDict) &&
            std::ranges::all_of(tree.children, isPortable);
 }
@@ -105,14 +113,58 @@ size_t countLeaves(const Tree& tree) {
     return count;
 }
 
-std::optional<Tree> portableTree(const std::string& spec, size_t leaves) {
+/// Empty unless the spec is well formed and has that many leaves.
+std::optional<Tree> treeWith(const std::string& spec, size_t leaves) {
     try {
-        if (Tree tree = parseSpec(spec); isPortable(tree) && countLeaves(tree) == leaves)
+        if (Tree tree = parseSpec(spec); countLeaves(tree) == leaves)
             return tree;
         return std::nullopt;
     } catch (const Error&) {
         return std::nullopt;
     }
+}
+
+std::optional<Tree> portableTree(const std::string& spec, size_t leaves) {
+    std::optional<Tree> tree = treeWith(spec, leaves);
+    return tree && isPortable(*tree) ? tree : std::nullopt;
+}
+
+/// Whether it is `(args, kwargs)`, with keywords that torch can paste into the code of `forward`.
+bool isCall(const Tree& tree) {
+    const auto isKeyword = [](const Datum& key) {
+        return std::holds_alternative<std::string>(key) && isIdentifier(std::get<std::string>(key));
+    };
+    return tree.children.size() == 2 && tree.children[0].type == kTuple && tree.children[1].type == kDict &&
+           std::ranges::all_of(tree.children[1].keys, isKeyword);
+}
+
+using Leaf = std::vector<std::string>::const_iterator;
+
+std::string formatTree(const Tree& tree, Leaf& leaf);
+
+void appendChildren(std::vector<std::string>& parts, const Tree& tree, bool asKeywords, Leaf& leaf) {
+    for (size_t i = 0; i < tree.children.size(); ++i) {
+        std::string label;
+        if (!tree.keys.empty()) {
+            const auto* name = std::get_if<std::string>(&tree.keys[i]);
+            label = asKeywords && name != nullptr ? printable(*name) + "="
+                                                  : formatArgument(toArgument(tree.keys[i])) + ": ";
+        }
+        parts.push_back(label + formatTree(tree.children[i], leaf));
+    }
+}
+
+std::string formatTree(const Tree& tree, Leaf& leaf) {
+    if (tree.type.empty())
+        return *leaf++;
+    std::vector<std::string> parts;
+    appendChildren(parts, tree, tree.type != kDict, leaf);
+    const std::string items = fmt::to_string(fmt::join(parts, ", "));
+    if (tree.type == kTuple)
+        return "(" + items + (parts.size() == 1 ? ",)" : ")");
+    if (tree.type == kList || tree.type == kDict)
+        return tree.type == kList ? "[" + items + "]" : "{" + items + "}";
+    return printable(tree.type.substr(tree.type.rfind('.') + 1)) + "(" + items + ")";
 }
 
 Tree tupleOf(std::vector<Tree> children) {
@@ -167,11 +219,11 @@ std::vector<Datum> flattenInputs(TorchFile& saved, const std::string& inputSpec)
 CallingConvention portableConvention(const Program& program) {
     const auto inputs = program.graph.userInputs();
     const auto outputs =
-        static_cast<size_t>(std::ranges::count(program.graph.outputs, OutputKind::User, &Output::kind));
+        static_cast<size_t>(std::ranges::count_if(program.graph.outputs, &Output::isForUser));
     CallingConvention convention = program.convention.value_or(CallingConvention());
 
     auto inputTree = portableTree(convention.inputSpec, inputs.size());
-    if (!inputTree) {
+    if (!inputTree || !isCall(*inputTree)) {
         inputTree = tupleOf({tupleOf(std::vector<Tree>(inputs.size())), Tree{.type = std::string(kDict)}});
         convention.argumentNames.clear();
         for (const Input* input : inputs)
@@ -198,3 +250,27 @@ std::vector<Buffer> saveInputs(const std::vector<Datum>& leaves, const std::stri
 }
 
 } // namespace fxsleuth::pt2
+
+std::string fxsleuth::formatCall(const Program& program) {
+    using namespace pt2;
+    std::vector<std::string> inputs;
+    for (const Input* input : program.graph.userInputs())
+        inputs.push_back(input->literal ? formatArgument(*input->literal) : printable(input->name));
+    std::vector<std::string> outputs;
+    for (const Output& output : program.graph.outputs) {
+        const auto* value = output.value.as<ValueRef>();
+        if (output.isForUser())
+            outputs.push_back(value != nullptr ? printable(value->name) : formatArgument(output.value));
+    }
+    const CallingConvention convention = program.convention.value_or(CallingConvention());
+    const auto call = treeWith(convention.inputSpec, inputs.size());
+    const auto result = treeWith(convention.outputSpec, outputs.size());
+    if (!call || !result || !isCall(*call))
+        return {};
+    std::vector<std::string> arguments;
+    Leaf input = inputs.begin();
+    for (const Tree& group : call->children)
+        appendChildren(arguments, group, true, input);
+    Leaf output = outputs.begin();
+    return fmt::format("({}) -> {}", fmt::join(arguments, ", "), formatTree(*result, output));
+}

@@ -13,6 +13,9 @@
 namespace fxsleuth {
 namespace {
 
+// A graph takes about 2.5 kB a node.
+constexpr size_t kMaxJsonSize = 1'000'000'000;
+
 /// Where the parts of one program are in an archive.
 struct ProgramEntries {
     std::string method;
@@ -77,7 +80,7 @@ void readIndexedPayloads(const ZipReader& archive, const std::string& index, Pay
     const std::string folder = index.substr(0, index.rfind('/') + 1);
     // Tied weights share a file, and must share a storage even if it has to be unpacked.
     std::unordered_map<std::string, Buffer> storages;
-    for (const auto& [target, entry] : pt2::decodePayloadIndex(archive.read(index).text())) {
+    for (const auto& [target, entry] : pt2::decodePayloadIndex(archive.read(index, kMaxJsonSize).text())) {
         const std::string name = folder + entry.fileName;
         if (!entry.type || !archive.contains(name))
             continue;
@@ -173,7 +176,7 @@ Program parsePt2(const Buffer& file, const std::string& fileName, const Pt2ReadO
         throw Error("{} is {}", fileName, pt2::describeForeignFile(file));
     const ProgramEntries& entries = chooseProgram(programs, options.method, fileName);
     return blamingFile(fileName, [&] {
-        Program program = pt2::decodeProgram(archive->read(entries.graph).text());
+        Program program = pt2::decodeProgram(archive->read(entries.graph, kMaxJsonSize).text());
         program.method = entries.method;
         attachWeights(*archive, entries, program);
         attachExampleInputs(*archive, entries, program);

@@ -3,6 +3,6 @@ add_subdirectory(converter)
 add_subdirectory(builtin)
 
 fxsleuth_test(core
-    SOURCES pt2/pt2_test.cpp reference/reference_test.cpp tensor/tensor_test.cpp
+    SOURCES graph/expression_test.cpp pt2/pt2_test.cpp reference/reference_test.cpp tensor/tensor_test.cpp
     LIBRARIES fxsleuth::pt2 fxsleuth::reference)
 add_dependencies(core_test fxsleuth-worker)
