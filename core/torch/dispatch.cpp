@@ -4,7 +4,7 @@
 #include "core/torch/operators.h"
 
 #include <ATen/ScalarOps.h>
-#include <ATen/core/dispatch/Dispatcher.h>
+#include <ATen/core/jit_type.h>
 #include <torch/headeronly/version.h>
 
 namespace fxsleuth::libtorch {
@@ -12,17 +12,6 @@ namespace {
 
 using c10::IValue;
 using c10::TypeKind;
-
-std::optional<c10::OperatorHandle> findOperator(const std::string& op) {
-    const size_t firstDot = op.find('.');
-    const size_t lastDot = op.rfind('.');
-    if (firstDot == lastDot)
-        return std::nullopt;
-    const std::string overload = op.substr(lastDot + 1);
-    return c10::Dispatcher::singleton().findSchema(
-        {op.substr(0, firstDot) + "::" + op.substr(firstDot + 1, lastDot - firstDot - 1),
-         overload == "default" ? "" : overload});
-}
 
 bool isNumber(const IValue& value) {
     return value.isInt() || value.isDouble() || value.isBool() || value.isComplexDouble();
@@ -87,12 +76,6 @@ std::vector<IValue> bindArguments(const c10::FunctionSchema& schema,
     return stack;
 }
 
-bool isDeclaredWritten(const c10::Argument& parameter) {
-    const c10::AliasInfo* alias = parameter.alias_info();
-    return alias != nullptr &&
-           (alias->isWrite() || std::ranges::any_of(alias->containedTypes(), &c10::AliasInfo::isWrite));
-}
-
 /// Batch and instance norm update their statistics in training mode, though their schemas do not say so.
 bool updatesStatistics(const c10::FunctionSchema& schema, const std::vector<IValue>& stack) {
     for (const char* flag : {"training", "use_input_stats"}) {
@@ -103,15 +86,6 @@ bool updatesStatistics(const c10::FunctionSchema& schema, const std::vector<IVal
     return schema.name() == "aten::batch_norm_update_stats";
 }
 
-void forEachTensor(const IValue& value, const std::function<void(const at::Tensor&)>& visit) {
-    if (value.isTensor() && value.toTensor().defined()) {
-        visit(value.toTensor());
-    } else if (value.isList()) {
-        for (const IValue& item : value.toListRef())
-            forEachTensor(item, visit);
-    }
-}
-
 } // namespace
 
 std::string version() {
@@ -120,10 +94,8 @@ std::string version() {
 
 std::vector<IValue> callOperator(const std::string& op, const std::vector<CallArgument>& arguments,
                                  const std::function<void(const at::Tensor&)>& beforeWrite) {
-    const auto handle = findOperator(op);
-    if (!handle)
-        throw Error("LibTorch {} has no such operator", version());
-    const c10::FunctionSchema& schema = handle->schema();
+    const Kernel& kernel = requireKernel(op);
+    const c10::FunctionSchema& schema = kernel.schema;
     std::vector<IValue> stack = bindArguments(schema, arguments);
     const bool isTraining = updatesStatistics(schema, stack);
     for (size_t i = 0; i < stack.size(); ++i) {
@@ -131,19 +103,18 @@ std::vector<IValue> callOperator(const std::string& op, const std::vector<CallAr
         if (isDeclaredWritten(parameter) || (isTraining && parameter.name().starts_with("running_")))
             forEachTensor(stack[i], beforeWrite);
     }
-    handle->callBoxed(stack);
-    return stack;
+    return kernel.run(std::move(stack));
 }
 
 const OperatorSchema* findSchema(const std::string& op) {
     static std::unordered_map<std::string, OperatorSchema> schemas;
     if (const auto found = schemas.find(op); found != schemas.end())
         return &found->second;
-    const auto handle = findOperator(op);
-    if (!handle)
+    const Kernel* kernel = findKernel(op);
+    if (kernel == nullptr)
         return nullptr;
     OperatorSchema schema;
-    for (const c10::Argument& argument : handle->schema().arguments()) {
+    for (const c10::Argument& argument : kernel->schema.arguments()) {
         Parameter& parameter =
             schema.parameters.emplace_back(Parameter{.name = argument.name(),
                                                      .isWritten = isDeclaredWritten(argument),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/torch/bridge.h"
+#include "core/torch/kernel.h"
 
 namespace fxsleuth::libtorch {
 
@@ -9,7 +9,7 @@ struct CallArgument {
     c10::IValue value;
 };
 
-/// Calls an operator by name through the dispatcher, taking arguments as leniently as Python does, and
+/// Calls an operator by name, taking arguments as leniently as Python does, and
 /// returns what it returns. `beforeWrite` hears of each tensor that it may write to. Throws Error or
 /// c10::Error.
 std::vector<c10::IValue> callOperator(const std::string& op, const std::vector<CallArgument>& arguments,

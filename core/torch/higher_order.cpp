@@ -1,5 +1,6 @@
+#include "core/torch/higher_order.h"
+
 #include "core/support/error.h"
-#include "core/torch/interpreter.h"
 
 #include <ATen/ops/stack.h>
 #include <c10/core/impl/LocalDispatchKeySet.h>
@@ -18,38 +19,6 @@ namespace fxsleuth::libtorch {
 namespace {
 
 using c10::IValue;
-
-/// A call of a control-flow operator, whose operands go by position.
-struct Call {
-    Interpreter& interpreter;
-    const Node& node;
-    const Interpreter::LookUp& lookUp;
-
-    const Argument& argument(size_t position) const {
-        if (position >= node.arguments.size())
-            throw Error("it has too few operands");
-        return node.arguments[position].value;
-    }
-    IValue value(size_t position) const { return toIValue(argument(position), lookUp); }
-
-    /// The operands from `first` up to `last`, with lists flattened.
-    Values flat(size_t first, size_t last = SIZE_MAX) const {
-        Values values;
-        for (size_t i = first; i <= last && i < node.arguments.size(); ++i) {
-            if (node.arguments[i].passing != NamedArgument::Passing::Keyword)
-                appendFlat(values, value(i));
-        }
-        return values;
-    }
-
-    Values run(size_t position, Values inputs, const Values& moreInputs = {}) const {
-        const auto* subgraph = argument(position).as<Subgraph>();
-        if (subgraph == nullptr)
-            throw Error("its operand {} is not a graph", position);
-        inputs.insert(inputs.end(), moreInputs.begin(), moreInputs.end());
-        return interpreter.runGraph(*subgraph->graph, inputs);
-    }
-};
 
 bool isTrue(const IValue& value) {
     return value.isTensor() ? value.toTensor().is_nonzero() : value.toScalar().toBool();
@@ -102,6 +71,41 @@ Values runScan(const Call& call) {
     return scanRows(call, call.flat(1, 1), call.flat(2, 2), call.flat(3));
 }
 
+/// associative_scan(combine, sequences, additional). The body is traced for one row of each side.
+Values runAssociativeScan(const Call& call) {
+    const Values sequences = call.flat(1, 1);
+    const Values additional = call.flat(2);
+    const int64_t rows = sequences.at(0).toTensor().size(0);
+    Values results;
+    for (const IValue& sequence : sequences)
+        results.emplace_back(sequence.toTensor().clone(c10::MemoryFormat::Contiguous));
+    for (int64_t row = 1; row < rows; ++row) {
+        Values inputs;
+        for (const int64_t side : {row - 1, row}) {
+            for (const IValue& result : results)
+                inputs.emplace_back(result.toTensor().select(0, side));
+        }
+        const Values combined = call.run(0, inputs, additional);
+        // One result may be another's row itself, so none is stored until all are copied.
+        std::vector<at::Tensor> copies;
+        for (const IValue& value : combined)
+            copies.push_back(value.toTensor().clone());
+        for (size_t i = 0; i < results.size(); ++i)
+            results[i].toTensor().select(0, row).copy_(copies.at(i));
+    }
+    return results;
+}
+
+/// hints_wrapper(body, operands, keyword operands, hints=...)
+Values runHintsWrapper(const Call& call) {
+    Values inputs = call.flat(1, 1);
+    if (const auto* keywords = call.argument(2).as<ArgumentDict>()) {
+        for (const NamedArgument& keyword : *keywords)
+            appendFlat(inputs, toIValue(keyword.value, call.lookUp));
+    }
+    return call.run(0, inputs);
+}
+
 /// wrap_with_set_grad_enabled(enabled, body, *operands). Nothing here computes gradients.
 Values runGradRegion(const Call& call) {
     return call.run(1, call.flat(2));
@@ -140,22 +144,51 @@ Values runInvokeSubgraph(const Call& call) {
 }
 
 const std::map<std::string_view, Values (*)(const Call&)> kOperators{
+    {"higher_order.associative_scan", runAssociativeScan},
+    {"higher_order.auto_functionalized", runAutoFunctionalized},
+    {"higher_order.auto_functionalized_v2", runAutoFunctionalizedV2},
     {"higher_order.cond", runCond},
+    {"higher_order.hints_wrapper", runHintsWrapper},
     {"higher_order.invoke_subgraph", runInvokeSubgraph},
     {"higher_order.map_impl", runMap},
+    {"higher_order.out_dtype", runOutDType},
     {"higher_order.scan", runScan},
     {"higher_order.while_loop", runWhileLoop},
+    {"higher_order.with_effects", runWithEffects},
     {"higher_order.wrap_with_autocast", runAutocastRegion},
     {"higher_order.wrap_with_set_grad_enabled", runGradRegion},
 };
 
 } // namespace
 
-Values runHigherOrder(Interpreter& interpreter, const Node& node, const Interpreter::LookUp& lookUp) {
-    const auto found = kOperators.find(node.op);
+const Argument& Call::argument(size_t position) const {
+    if (position >= node.arguments.size())
+        throw Error("it has too few operands");
+    return node.arguments[position].value;
+}
+
+Values Call::flat(size_t first, size_t last) const {
+    Values values;
+    for (size_t i = first; i <= last && i < node.arguments.size(); ++i) {
+        if (node.arguments[i].passing != NamedArgument::Passing::Keyword)
+            appendFlat(values, value(i));
+    }
+    return values;
+}
+
+Values Call::run(size_t position, Values inputs, const Values& moreInputs) const {
+    const auto* subgraph = argument(position).as<Subgraph>();
+    if (subgraph == nullptr)
+        throw Error("its operand {} is not a graph", position);
+    inputs.insert(inputs.end(), moreInputs.begin(), moreInputs.end());
+    return interpreter.runGraph(*subgraph->graph, inputs);
+}
+
+Values runHigherOrder(const Call& call) {
+    const auto found = kOperators.find(call.node.op);
     if (found == kOperators.end())
         throw Error("fxsleuth cannot run this control-flow operator");
-    return found->second({interpreter, node, lookUp});
+    return found->second(call);
 }
 
 } // namespace fxsleuth::libtorch

@@ -2,6 +2,7 @@
 
 #include "core/support/error.h"
 #include "core/support/text.h"
+#include "core/torch/higher_order.h"
 #include "core/torch/operators.h"
 #include "core/torch/python_functions.h"
 
@@ -26,6 +27,12 @@ std::vector<std::vector<std::string_view>> findLastUses(const Graph& graph) {
             argument.value.forEachValue(note);
     }
     return lastUses;
+}
+
+/// Converters mark the borders of a composite with these. Each gives its first argument, whatever the rest.
+bool isCompositeMarker(std::string_view op) {
+    return op == "litert_torch.mark_tensor.default" || op == "ai_edge_torch.mark_tensor.default" ||
+           op == "xla.mark_tensor.default";
 }
 
 std::vector<Datum> toData(const Values& values) {
@@ -136,10 +143,12 @@ Values Interpreter::call(const std::string& op, const std::vector<CallArgument>&
 Values Interpreter::compute(const Node& node, const LookUp& lookUp) {
     if (node.op.starts_with("higher_order.")) {
         ++m_depth;
-        Values results = runHigherOrder(*this, node, lookUp);
+        Values results = runHigherOrder({*this, node, lookUp});
         --m_depth;
         return results;
     }
+    if (isCompositeMarker(node.op) && !node.arguments.empty())
+        return {toIValue(node.arguments.front().value, lookUp)};
     std::vector<CallArgument> arguments;
     arguments.reserve(node.arguments.size());
     for (const NamedArgument& argument : node.arguments)

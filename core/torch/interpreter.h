@@ -7,8 +7,6 @@
 
 namespace fxsleuth::libtorch {
 
-using Values = std::vector<c10::IValue>;
-
 /// Runs graphs and nodes. It is also what a control-flow operator calls back to run its bodies.
 class Interpreter {
 public:
@@ -39,8 +37,5 @@ private:
 
 /// Appends the value, or if it is a list its items.
 void appendFlat(Values& values, const c10::IValue& value);
-
-/// Runs a `higher_order` operator, and returns its flat results.
-Values runHigherOrder(Interpreter& interpreter, const Node& node, const Interpreter::LookUp& lookUp);
 
 } // namespace fxsleuth::libtorch
