@@ -1,1 +1,36 @@
-"""The parts of fxsleuth that talk to Python-only tools."""
+"""Exports a PyTorch model for fxsleuth, and opens it there. The manual is docs/python.md."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from fxsleuth.errors import Error, ExportError
+
+__all__ = ["Error", "ExportError", "Recording", "find_binary", "record_inputs", "save", "show"]
+
+if TYPE_CHECKING:
+    from fxsleuth.binary import find_binary
+    from fxsleuth.recording import Recording, record_inputs
+    from fxsleuth.saving import save
+    from fxsleuth.window import show
+else:
+    # The workers are in this package too, and must start without importing torch.
+    _MODULES = {
+        "Recording": "recording",
+        "find_binary": "binary",
+        "record_inputs": "recording",
+        "save": "saving",
+        "show": "window",
+    }
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module 'fxsleuth' has no attribute {name!r}")
+        try:
+            return getattr(importlib.import_module(f"fxsleuth.{_MODULES[name]}"), name)
+        except ModuleNotFoundError as error:
+            if error.name != "torch":
+                raise
+            raise ImportError(f"fxsleuth.{name} needs torch 2.5 or later; pip install torch") from error
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
