@@ -144,14 +144,25 @@ def test_kinds_of_model(path, kind):
     assert_runs_to(path, [model(x)])
 
 
+def test_module_paths_are_those_of_a_plain_export(path):
+    def paths(program):
+        nodes = [node for node in program.graph.nodes if node.op == "call_function"]
+        return [[path for path, _ in node.meta["nn_module_stack"].values()] for node in nodes]
+
+    relu, args = nn.ReLU(), (torch.ones(2),)
+    model = nn.Sequential(nn.Sequential(nn.Linear(2, 2), relu), nn.Sequential(relu))
+    fxsleuth.save(model, args, path=path)
+    assert paths(torch.export.load(path)) == paths(torch.export.export(model, args, strict=False))
+
+
 class Counting(nn.Module):
     def __init__(self, last):
         super().__init__()
         self.layers = nn.ModuleList([nn.BatchNorm1d(3), nn.Dropout(), nn.Sequential(nn.ReLU(), last)])
-        self.calls = []
+        self.calls = 0
 
     def forward(self, x):
-        self.calls.append(1)
+        self.calls += 1
         x.add_(1)
         for layer in self.layers:
             x = layer(x)
@@ -175,7 +186,7 @@ def test_export_failure_names_the_innermost_module_and_changes_nothing(path):
     assert "DataDependent" in type(failure.value.__cause__).__name__
     assert path.read_text() == "kept"
     assert model.training
-    assert model.calls == []
+    assert model.calls == 0
     assert model.layers[0].num_batches_tracked == 0
     assert not any(module._forward_pre_hooks or module._forward_hooks for module in model.modules())
     assert x.equal(torch.ones(2, 3))
@@ -231,7 +242,8 @@ def mark_tensor():
 
 def marker_attributes(program):
     graphs = [module.graph for module in program.graph_module.modules()]
-    return [node.args[5] for graph in graphs for node in graph.nodes if len(node.args) == 6]
+    arguments = [(*node.args, *node.kwargs.values()) for graph in graphs for node in graph.nodes]
+    return [values[5] for values in arguments if len(values) == 6]
 
 
 def test_composite_attributes_come_back_with_their_types(path, mark_tensor):

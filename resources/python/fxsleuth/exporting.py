@@ -61,10 +61,12 @@ def _with_flat_interface(model: torch.nn.Module, example: Call) -> torch.nn.Modu
         for name in overrides:
             del vars(twin)[name]
         vars(twin).update({name: vars(model)[name] for name in overrides if name in vars(model)})
+        # The tracer learns paths from attribute access, which a Sequential bypasses.
+        vars(twin)["_modules"] = {name: getattr(twin, name) for name in model._modules}
         try:
             result = flatten_output(twin._call_impl(*call.args, **call.kwargs))
         finally:
-            vars(twin).update(overrides)
+            vars(twin).update(overrides, _modules=model._modules)
         updates = _updates(call.by_name(model), known=(args, kwargs, result))
         return (result, updates) if updates else result
 
