@@ -86,8 +86,7 @@ public:
 
     std::optional<Failure> testModel(const Model& model, const Limits& limits, std::string& note) override {
         // The script sees only a file, which must then hold the inputs that the user chose.
-        const bool isAsOnDisk = model.options().inputsFile.empty() && model.options().method.empty();
-        const CommandResult result = run(isAsOnDisk ? model : Model::store(model.program()), limits);
+        const CommandResult result = run(model.isAsOnDisk() ? model : Model::store(model.program()), limits);
         if (exitedWith(result, kNotExecutableCode) || exitedWith(result, kNotFoundCode)) {
             throw Error("the script cannot start ({}); check its name and permissions",
                         result.errors.empty() ? "it " + result.exit.describe()

@@ -23,6 +23,9 @@ constexpr const char* kOverview = R"(Examples:
 `fxsleuth COMMAND --help` lists a command's options.
 Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a missing set-up.)";
 
+constexpr const char* kPythonForBoth =
+    "The Python for the converter's runtime (default: ours) and for --import (default: python3)";
+
 /// Declares the options of one command.
 class CommandOptions {
 public:
@@ -83,8 +86,24 @@ public:
              [&settings](const std::string& name) { settings.name = name; });
         choice("--precision", settings.precision, {{"fp32", Precision::Fp32}, {"fp16", Precision::Fp16}},
                "How weights are stored (default: fp32)");
-        path("--python", "PATH", settings.python,
-             "The Python that has the converter's runtime (default: ours)");
+    }
+
+    void python(const std::string& help) const {
+        text("--python", "PATH", help, [&options = m_options](const std::string& path) {
+            options.settings.converter.python = path;
+            options.open.operators.python = path;
+        });
+    }
+
+    /// For the commands that run the reference.
+    void operators() const {
+        OperatorSources& sources = m_options.open.operators;
+        text("--load-library", "LIB.so", "A library of operators for LibTorch; may be repeated",
+             [&sources](const std::string& path) { sources.libraries.emplace_back(path); })
+            ->trigger_on_parse();
+        text("--import", "MODULE", "A Python module or .py file that defines operators; may be repeated",
+             [&sources](const std::string& module) { sources.modules.push_back(module); })
+            ->trigger_on_parse();
     }
 
     void tolerance() const {
@@ -116,6 +135,8 @@ void declareWindow(const CommandOptions& command, Options& options) {
     command.method();
     command.execution();
     command.converter();
+    command.python(kPythonForBoth);
+    command.operators();
     command.tolerance();
     command.path("--screenshot", "OUT.png", options.screenshot,
                  "Save the window once it has converted, then exit");
@@ -128,6 +149,8 @@ void declareInspect(const CommandOptions& /*command*/, Options& /*options*/) {}
 void declareRun(const CommandOptions& command, Options& options) {
     command.path("-o,--output", "OUT.npz", options.output, "Receives output_0, output_1, ...")->required();
     command.execution();
+    command.operators();
+    command.python("The Python for --import (default: python3)");
 }
 
 void declareConvert(const CommandOptions& command, Options& options) {
@@ -135,11 +158,14 @@ void declareConvert(const CommandOptions& command, Options& options) {
     command.path("--stages", "DIR", options.stagesFolder, "Write each stage that finishes there, as text");
     command.execution();
     command.converter();
+    command.python("The Python that has the converter's runtime (default: ours)");
 }
 
 void declareCheck(const CommandOptions& command, Options& /*options*/) {
     command.execution();
     command.converter();
+    command.python(kPythonForBoth);
+    command.operators();
     command.tolerance();
 }
 
@@ -157,7 +183,7 @@ void declareMinify(const CommandOptions& command, Options& options) {
         command.text("--script", "'CMD {}'",
                      "Judge each candidate {} with a shell command: exit 0 good, 125 skip, else bad",
                      [&predicate](const std::string& text) { predicate = {PredicateKind::Script, text}; });
-    for (const char* replaced : {"--predicate", "--converter", "--precision", "--python", "--rtol", "--atol"})
+    for (const char* replaced : {"--predicate", "--converter", "--precision", "--rtol", "--atol"})
         script->excludes(replaced);
     command.app().add_flag("--no-shrink", "Cut nodes only; leave shapes and values as they are");
 }
@@ -225,7 +251,10 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     for (const Subcommand& entry : kSubcommands) {
         const CommandOptions command(*app.add_subcommand(entry.name, entry.purpose), options);
         command.app().group("COMMANDS")->footer(fmt::format("Examples:\n{}", entry.examples));
-        command.app().callback([&] { options.command = entry.command; });
+        command.app().callback([&] {
+            options.command = entry.command;
+            options.open.seedsInputs = entry.command != inspectCommand && entry.command != convertCommand;
+        });
         command.model();
         entry.declare(command, options);
     }

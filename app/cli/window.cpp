@@ -8,6 +8,7 @@ namespace fxsleuth::cli {
 
 int windowCommand(const Options& options) {
     makeConverter(options.settings.converter); // Bad usage is answered here, not in the window.
+    options.open.operators.resolved();         // Likewise a missing library or module file.
     refuseToOverwriteInputs(options, options.screenshot);
     return app::runWindow({.file = options.file,
                            .open = options.open,

@@ -51,7 +51,8 @@ void forgetCheck(Document& document) {
 
 // The lambdas that run on a job's thread capture `this` only to pass it on to what they post back.
 
-void Session::open(const fs::path& file, const OpenOptions& options) {
+void Session::open(const fs::path& file, OpenOptions options) {
+    options.operators = m_operators;
     m_opening = file;
     m_openJob.start(
         [this, file, options](const Job&) {
@@ -115,7 +116,7 @@ void Session::check() {
                 });
             };
             Reference reference;
-            const bool canRun = model.program().exampleInputs.has_value();
+            const bool canRun = model.canRun();
             const CheckOptions options{.upTo = canRun ? Failure::Kind::Mismatch : Failure::Kind::Convert,
                                        .tolerance = settings.tolerance,
                                        .request = {.captureStages = true, .onStage = onStage}};

@@ -27,7 +27,9 @@ public:
     explicit Session(minifier::HuntSettings settings) : m_settings(std::move(settings)) {}
 
     /// A file that cannot be opened changes nothing.
-    void open(const fs::path& file, const OpenOptions& options = {});
+    void open(const fs::path& file, OpenOptions options = {});
+    /// For every file that is opened from now on.
+    void setOperators(OperatorSources operators) { m_operators = std::move(operators); }
     void setConverter(const ConverterSettings& converter);
     void check();
     void stopCheck();
@@ -72,6 +74,7 @@ private:
     viewers::BackgroundJob::ErrorHandler reportAs(const QString& title);
 
     minifier::HuntSettings m_settings;
+    OperatorSources m_operators;
     std::shared_ptr<Document> m_whole;
     std::shared_ptr<Document> m_culprit;
     std::shared_ptr<Document> m_shown;

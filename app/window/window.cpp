@@ -94,6 +94,7 @@ int runWindow(const WindowOptions& options) {
     if (!picture)
         window.resize(window.size().boundedTo(window.screen()->availableSize()));
     window.show();
+    window.session().setOperators(options.open.operators);
     if (!options.file.empty())
         window.session().open(options.file, options.open);
     if (!picture)

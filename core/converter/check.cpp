@@ -54,6 +54,8 @@ Verdict check(const Model& model, Converter& converter, Reference& reference, co
         if (options.request.onStage)
             options.request.onStage(stage);
     };
+    if (runs)
+        model.requireRunnable();
     const std::vector<Tensor> inputs = runs ? tensorsIn(model.inputs()) : std::vector<Tensor>();
     if (runs)
         converter.warmUpRuntime();

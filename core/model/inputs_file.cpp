@@ -35,27 +35,6 @@ Tensor toBFloat16(const Tensor& tensor) {
     return {DType::BFloat16, tensor.shape(), Buffer::owning(std::move(rounded))};
 }
 
-/// The graph's views were recorded for the strides of the example, such as channels-last.
-Tensor withAxisOrderOf(const ValueType& type, const Tensor& tensor) {
-    const size_t rank = tensor.shape().size();
-    if (type.strides.size() != rank)
-        return tensor;
-    std::vector<size_t> order(rank);
-    std::ranges::generate(order, [axis = size_t{0}]() mutable { return axis++; });
-    std::ranges::stable_sort(order, std::greater(), [&](size_t axis) { return type.strides[axis]; });
-    Shape sizes;
-    Shape strides;
-    for (const size_t axis : order) {
-        sizes.push_back(tensor.shape()[axis]);
-        strides.push_back(tensor.strides()[axis]);
-    }
-    const Tensor dense =
-        Tensor(tensor.dtype(), sizes, strides, tensor.offset(), tensor.storage()).contiguous();
-    for (size_t i = 0; i < rank; ++i)
-        strides[order[i]] = dense.strides()[i];
-    return {tensor.dtype(), tensor.shape(), strides, 0, dense.storage()};
-}
-
 Datum toInput(const ValueType& type, const Tensor& array) {
     if (type.isTensor()) {
         const bool isWidened = type.dtype == DType::BFloat16 && array.dtype() == DType::Float32;
@@ -103,6 +82,26 @@ std::vector<Datum> matchArrays(std::vector<NamedTensor> arrays, const Program& p
 }
 
 } // namespace
+
+Tensor withAxisOrderOf(const ValueType& type, const Tensor& tensor) {
+    const size_t rank = tensor.shape().size();
+    if (type.strides.size() != rank)
+        return tensor;
+    std::vector<size_t> order(rank);
+    std::ranges::generate(order, [axis = size_t{0}]() mutable { return axis++; });
+    std::ranges::stable_sort(order, std::greater(), [&](size_t axis) { return type.strides[axis]; });
+    Shape sizes;
+    Shape strides;
+    for (const size_t axis : order) {
+        sizes.push_back(tensor.shape()[axis]);
+        strides.push_back(tensor.strides()[axis]);
+    }
+    const Tensor dense =
+        Tensor(tensor.dtype(), sizes, strides, tensor.offset(), tensor.storage()).contiguous();
+    for (size_t i = 0; i < rank; ++i)
+        strides[order[i]] = dense.strides()[i];
+    return {tensor.dtype(), tensor.shape(), strides, 0, dense.storage()};
+}
 
 std::vector<Datum> readInputsFile(const fs::path& path, const Program& program) {
     std::vector<NamedTensor> arrays = readNpz(path);

@@ -1,6 +1,7 @@
 #include "core/model/model.h"
 
 #include "core/model/inputs_file.h"
+#include "core/model/seeded_inputs.h"
 #include "core/pt2/pt2.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -19,18 +20,22 @@ fs::file_time_type modificationTime(const fs::path& path) {
 
 Model Model::open(const fs::path& path, const OpenOptions& options) {
     Model model;
+    model.m_path = path;
+    model.m_options = options;
+    model.m_options.operators = options.operators.resolved();
     model.m_modified = modificationTime(path);
     Program program = readPt2(path, {.method = options.method});
     if (!options.inputsFile.empty())
         program.exampleInputs = readInputsFile(options.inputsFile, program);
+    else if (!program.exampleInputs && options.seedsInputs)
+        model.seedInputs(program);
     model.m_program = std::make_shared<const Program>(std::move(program));
-    model.m_path = path;
-    model.m_options = options;
     return model;
 }
 
-Model Model::store(Program program) {
+Model Model::store(Program program, OperatorSources operators) {
     Model model;
+    model.m_options.operators = std::move(operators);
     model.m_folder = std::make_shared<const ScratchFolder>();
     model.m_path = model.m_folder->path() / "candidate.pt2";
     writePt2(program, model.m_path, {.durability = AtomicFile::Durability::Scratch});
@@ -39,11 +44,51 @@ Model Model::store(Program program) {
     return model;
 }
 
+void Model::seedInputs(Program& program) {
+    try {
+        program.exampleInputs = makeSeededInputs(program);
+        m_hasSeededInputs = true;
+        program.warnings.emplace_back(
+            "the file has no example inputs, so it runs on seeded ones; give real ones with --inputs IN.npz");
+    } catch (const Error& error) {
+        m_whyNotSeeded = fmt::format(", and none can be made, since {}", error.what());
+    }
+}
+
 const std::vector<Datum>& Model::inputs() const {
     if (!m_program->exampleInputs)
-        throw Error("{} has no example inputs that can be used; give some with --inputs IN.npz",
-                    printable(m_path.string()));
+        throw Error("{}", findObstacle().value());
     return *m_program->exampleInputs;
+}
+
+bool Model::isAsOnDisk() const {
+    return m_options.inputsFile.empty() && m_options.method.empty() && !m_hasSeededInputs;
+}
+
+std::optional<std::string> Model::findObstacle() const {
+    const std::string file = printable(m_path.string());
+    for (const Input& input : graph().inputs) {
+        if (input.kind == InputKind::Object) {
+            return fmt::format("{} cannot run, since {} is a custom object ({}) that only its own code can "
+                               "restore; export the model with plain tensors in its place",
+                               file, printable(input.target),
+                               printable(graph().typeOf(input.name).objectClass));
+        }
+        if (input.isWeight() && graph().findWeight(input.name) == nullptr) {
+            return fmt::format("{} cannot run, since it has no plain data for the {} {}; export the model "
+                               "with real weights, not meta tensors or tensor subclasses",
+                               file, nameOf(input.kind), printable(input.target));
+        }
+    }
+    if (m_program->exampleInputs)
+        return std::nullopt;
+    return fmt::format("{} has no example inputs that can be used{}; give some with --inputs IN.npz", file,
+                       m_whyNotSeeded);
+}
+
+void Model::requireRunnable() const {
+    if (const auto obstacle = findObstacle())
+        throw Error("{}", *obstacle);
 }
 
 Json Model::toRequest() const {
@@ -52,12 +97,15 @@ Json Model::toRequest() const {
     const fs::path& inputs = m_options.inputsFile;
     return {{"path", fs::absolute(m_path).string()},
             {"method", m_options.method},
+            {"seeded", m_hasSeededInputs},
             {"inputs", inputs.empty() ? "" : fs::absolute(inputs).string()}};
 }
 
 Model Model::fromRequest(const Json& request) {
     const auto text = [&](const char* key) { return request.at(key).get<std::string>(); };
-    return open(text("path"), {.method = text("method"), .inputsFile = text("inputs")});
+    return open(text("path"), {.method = text("method"),
+                               .inputsFile = text("inputs"),
+                               .seedsInputs = request.at("seeded").get<bool>()});
 }
 
 } // namespace fxsleuth

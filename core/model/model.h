@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/program.h"
+#include "core/model/operator_sources.h"
 #include "core/process/scratch.h"
 #include "core/process/worker.h"
 
@@ -10,6 +11,9 @@ struct OpenOptions {
     std::string method;
     /// An .npz whose arrays replace the example inputs.
     fs::path inputsFile;
+    /// Whether a program without example inputs gets seeded ones, with a warning.
+    bool seedsInputs = true;
+    OperatorSources operators;
 };
 
 /// A program together with a file that holds it, so that a child process can read it too. Cheap to copy.
@@ -18,7 +22,7 @@ public:
     /// Throws Error.
     static Model open(const fs::path& path, const OpenOptions& options = {});
     /// Writes the program to a scratch file, which lasts as long as any copy of the model.
-    static Model store(Program program);
+    static Model store(Program program, OperatorSources operators = {});
 
     const Program& program() const { return *m_program; }
     const Graph& graph() const { return m_program->graph; }
@@ -28,6 +32,13 @@ public:
     /// The flat user inputs. Throws Error, with what to do, if there are none.
     const std::vector<Datum>& inputs() const;
 
+    /// Whether the file, as it is, holds just this program with these inputs.
+    bool isAsOnDisk() const;
+    /// Whether it has all that a run needs: inputs, weights, and no custom object.
+    bool canRun() const { return !findObstacle(); }
+    /// Throws Error, with what to do, unless it can.
+    void requireRunnable() const;
+
     /// For a request to our own worker, which turns it back with fromRequest.
     /// Throws Error if the file has changed since it was opened.
     Json toRequest() const;
@@ -36,9 +47,14 @@ public:
 private:
     Model() = default;
 
+    void seedInputs(Program& program);
+    std::optional<std::string> findObstacle() const;
+
     std::shared_ptr<const Program> m_program;
     fs::path m_path;
     OpenOptions m_options;
+    bool m_hasSeededInputs = false;
+    std::string m_whyNotSeeded;
     fs::file_time_type m_modified;
     std::shared_ptr<const ScratchFolder> m_folder;
 };

@@ -10,9 +10,28 @@
 namespace fxsleuth {
 namespace {
 
+/// Like a worker's start, this has no time limit: importing torch may take longer than any run.
+void addOperators(Worker& worker, const OperatorSources& sources, const std::stop_token& stop) {
+    const Json request{
+        {"command", "add_operators"},
+        {"libraries", std::vector<std::string>(sources.libraries.begin(), sources.libraries.end())},
+        {"modules", sources.modules},
+        {"python", sources.python.string()}};
+    try {
+        worker.call(request, {.stop = stop});
+    } catch (const WorkerLost& lost) {
+        throw Error("LibTorch {} while loading the libraries of --load-library; check that each is built for "
+                    "this LibTorch, and that no two define the same operator",
+                    lost.what());
+    }
+}
+
 Json ask(Worker& worker, std::string_view command, const Model& model, const ScratchFolder& folder,
          const Limits& limits) {
-    model.inputs(); // Their absence is bad input, not a failure of the reference.
+    // What these throw is bad input or a missing set-up, not a failure of the reference.
+    model.requireRunnable();
+    if (!model.options().operators.isEmpty())
+        addOperators(worker, model.options().operators, limits.stop);
     const Json request{
         {"command", command}, {"model", model.toRequest()}, {"file", (folder.path() / "values").string()}};
     Json reply;

@@ -38,7 +38,8 @@ Values collapse(const Values& x) {
 
 Values sum(const Values& x) {
     const at::Tensor& input = x[0].toTensor();
-    return {input.sum(x[1].isNone() ? Shape() : x[1].toIntVector(), false, x[2].toOptional<at::ScalarType>())};
+    return {
+        input.sum(x[1].isNone() ? Shape() : x[1].toIntVector(), false, x[2].toOptional<at::ScalarType>())};
 }
 
 Values variance(const Values& x) {

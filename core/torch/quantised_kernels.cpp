@@ -124,7 +124,8 @@ Values chooseAffine(const Values& x) {
 Values chooseSymmetric(const Values& x) {
     const Range range(x[0].toTensor(), {}, false);
     const TorchTensor scale = atLeast(range.high.maximum(range.low.neg()).div(stepCount(x) / 2), x[3]);
-    return {scale.to(at::kDouble), scale.new_full({1}, x[4].toScalarType() == at::kByte ? 128 : 0, at::kLong)};
+    return {scale.to(at::kDouble),
+            scale.new_full({1}, x[4].toScalarType() == at::kByte ? 128 : 0, at::kLong)};
 }
 
 Values chooseSymmetricPerToken(const Values& x) {

@@ -4,6 +4,7 @@
 #include "core/torch/operators.h"
 #include "core/torch/reference_service.h"
 #include "core/worker/conversion_service.h"
+#include "core/worker/operator_service.h"
 
 #include <nlohmann/json.hpp>
 
@@ -11,6 +12,7 @@ int main() {
     using namespace fxsleuth;
     try {
         serveRequests({
+            {"add_operators", [](const Json& request, const auto&) { return serveAddOperators(request); }},
             {"convert", serveConvert},
             {"run", [](const Json& request, const auto&) { return libtorch::serveRun(request); }},
             {"record", [](const Json& request, const auto&) { return libtorch::serveRecord(request); }},

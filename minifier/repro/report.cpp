@@ -91,11 +91,11 @@ std::string sourceLinesOf(const Graph& graph) {
     return text;
 }
 
-std::string commandOf(const HuntSettings& settings) {
+std::string commandOf(const HuntSettings& settings, const Culprit& culprit) {
     if (settings.predicate.kind == PredicateSettings::Kind::Script)
         return scriptCommand(settings.predicate.script, kProgramFile);
     std::string command = fmt::format("fxsleuth check {}", kProgramFile);
-    for (const std::string& option : checkOptions(settings))
+    for (const std::string& option : checkOptions(settings, culprit))
         command += " " + quoteForShell(option);
     return command;
 }
@@ -130,7 +130,7 @@ std::string reportMarkdown(const HuntResult& result, const Culprit& culprit) {
         addSection("Source lines", codeBlock(lines));
     addSection("To reproduce",
                fmt::format("{}\n`python {}` does the same, and shows the subgraph as a PyTorch module.\n",
-                           codeBlock(commandOf(result.settings), "sh"), kScriptFile));
+                           codeBlock(commandOf(result.settings, culprit), "sh"), kScriptFile));
     addSection("Versions", versionsOf(result, culprit.model.program()));
     return text;
 }

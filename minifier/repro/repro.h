@@ -13,7 +13,7 @@ inline constexpr std::string_view kReportFile = "report.md";
 inline constexpr std::string_view kScriptOpening = R"("""A repro from fxsleuth)";
 
 /// The options with which `fxsleuth check` judges as the hunt did.
-std::vector<std::string> checkOptions(const HuntSettings& settings);
+std::vector<std::string> checkOptions(const HuntSettings& settings, const Culprit& culprit);
 
 /// Python that defines `Repro`, an nn.Module, and `inputs`, and takes large tensors from `program`, the
 /// loaded repro.pt2. Empty if the graph holds something that plain operator calls cannot say, such as control

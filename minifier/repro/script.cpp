@@ -15,7 +15,7 @@ constexpr std::string_view kTemplate = R"py({opening}: it exits non-zero while t
 from pathlib import Path
 
 import torch
-{registrations}
+{registrations}{user_operators}
 path = Path(__file__).resolve().with_name("repro.pt2")
 program = torch.export.load(path)
 {module}
@@ -49,19 +49,34 @@ constexpr std::string_view kJudgeByScript = R"py(    script = {}
     sys.exit(subprocess.call(script.replace("{{}}", shlex.quote(str(path))), shell=True))
 )py";
 
-std::string judgeSource(const HuntSettings& settings) {
+std::string judgeSource(const HuntSettings& settings, const Culprit& culprit) {
     if (settings.predicate.kind == PredicateSettings::Kind::Script)
         return fmt::format(kJudgeByScript, quoteLiteral(settings.predicate.script));
     std::vector<std::string> words{"fxsleuth", "\"check\"", "path"};
-    for (const std::string& option : checkOptions(settings))
+    for (const std::string& option : checkOptions(settings, culprit))
         words.push_back(quoteLiteral(option));
     return fmt::format(kJudgeByCheck, fmt::join(words, ", "));
 }
 
+/// torch cannot load a program before it knows the operators.
+std::string loadingSource(const OperatorSources& operators) {
+    std::string source = operators.isEmpty() ? "" : "\n";
+    for (const fs::path& library : operators.libraries)
+        source += fmt::format("torch.ops.load_library({})\n", quoteLiteral(library.string()));
+    for (const std::string& module : operators.modules) {
+        const fs::path file = module.ends_with(".py") ? module : "";
+        if (!file.empty())
+            source += fmt::format("sys.path.insert(0, {})\n", quoteLiteral(file.parent_path().string()));
+        source += fmt::format("__import__({})\n", quoteLiteral(file.empty() ? module : file.stem().string()));
+    }
+    return source;
+}
+
 } // namespace
 
-std::vector<std::string> checkOptions(const HuntSettings& settings) {
+std::vector<std::string> checkOptions(const HuntSettings& settings, const Culprit& culprit) {
     std::vector<std::string> options = settings.converter.toArguments();
+    std::ranges::copy(culprit.model.options().operators.toArguments(), std::back_inserter(options));
     const auto add = [&](const char* name, std::optional<double> value) {
         if (value)
             options.insert(options.end(), {name, fmt::format("{}", *value)});
@@ -84,9 +99,10 @@ std::string reproScript(const HuntResult& result, const Culprit& culprit) {
         fmt::arg("registrations",
                  isQuantised ? "import torch.ao.quantization.fx._decomposed  # Registers the operators.\n"
                              : ""),
+        fmt::arg("user_operators", loadingSource(culprit.model.options().operators)),
         fmt::arg("module", module ? "\n\n" + *module : ""),
         fmt::arg("run", module ? kRunOwnModule : kRunLoadedModule),
-        fmt::arg("judge", judgeSource(result.settings)));
+        fmt::arg("judge", judgeSource(result.settings, culprit)));
 }
 
 } // namespace fxsleuth::minifier

@@ -126,14 +126,6 @@ def test_inputs_of_the_wrong_shape(refusal, tmp_path):
     assert "in.npz" in refusal("check", CNN, "--inputs", "in.npz")
 
 
-def test_no_example_inputs(refusal, tmp_path):
-    program = torch.export.load(CNN)
-    program.example_inputs = None
-    torch.export.save(program, tmp_path / "bare.pt2")
-    for command in ["run", "check", "minify"]:
-        assert "--inputs" in refusal(command, "bare.pt2", *COMMANDS[command])
-
-
 def test_inputs_that_pytorch_rejects_are_not_the_converters_failure(refusal, tmp_path):
     program = torch.export.export(torch.nn.Embedding(4, 2), (torch.tensor([1, 2]),))
     torch.export.save(program, tmp_path / "table.pt2")

@@ -1,0 +1,200 @@
+#include "core/model/seeded_inputs.h"
+
+#include "core/graph/example_inputs.h"
+#include "core/graph/expression.h"
+#include "core/graph/print.h"
+#include "core/model/inputs_file.h"
+#include "core/support/error.h"
+#include "core/support/text.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <random>
+#include <set>
+
+namespace fxsleuth {
+namespace {
+
+/// For all inputs together. A file states its sizes, and may lie.
+constexpr int64_t kMaxElements = int64_t{1} << 26;
+/// For a symbol whose value at export is not recorded. Sizes 0 and 1 are traced as special cases.
+constexpr int64_t kSymbolValue = 4;
+
+const std::set<std::string_view> kRearranging{"_to_copy", "_unsafe_view", "alias",   "clone",   "contiguous",
+                                              "detach",   "expand",       "flatten", "permute", "reshape",
+                                              "select",   "slice",        "squeeze", "t",       "transpose",
+                                              "to",       "unsqueeze",    "view"};
+
+/// Integers from `low` up to but not including `high`.
+struct IntegerRange {
+    int64_t low;
+    int64_t high;
+};
+
+/// How many values the node can index, if `value` is its index.
+std::optional<int64_t> indexLimit(const Graph& graph, const Node& node, const std::string& value) {
+    const std::string_view op = shortOperatorName(node.op);
+    const std::vector<std::string> operands = node.operands();
+    const Shape& table = graph.typeOf(operands.front()).shape;
+    if (operands.front() == value || table.empty())
+        return op == "one_hot" ? std::optional<int64_t>(1) : std::nullopt;
+    if (op == "embedding")
+        return table.front();
+    const bool isIndexing =
+        std::ranges::any_of(std::array{"index", "gather", "scatter", "take", "embedding_bag", "loss"},
+                            [&](std::string_view word) { return op.find(word) != std::string_view::npos; });
+    return isIndexing ? std::optional(std::ranges::min(table)) : std::nullopt;
+}
+
+/// Follows an integer input through the graph, to see what it indexes.
+IntegerRange rangeFor(const Graph& graph, const std::string& input) {
+    // For each value that depends on the input: whether it still holds the input's own numbers.
+    std::unordered_map<std::string, bool> reached{{input, true}};
+    std::optional<int64_t> limit;
+    for (const Node& node : graph.nodes) {
+        for (const std::string& operand : node.operands()) {
+            const auto found = reached.find(operand);
+            if (found == reached.end())
+                continue;
+            const bool isUnchanged = found->second;
+            // After arithmetic, such as an offset, only the smallest numbers are safe.
+            if (const auto size = indexLimit(graph, node, operand))
+                limit = std::min({limit.value_or(*size), *size, isUnchanged ? *size : 2});
+            for (const std::string& result : node.results) {
+                if (!result.empty() && graph.typeOf(result).isTensor() &&
+                    isDiscrete(graph.typeOf(result).dtype) && graph.typeOf(result).dtype != DType::Bool)
+                    reached[result] = isUnchanged && kRearranging.contains(shortOperatorName(node.op));
+            }
+        }
+    }
+    // What indexes nothing may be a divisor or a length, so it is never zero.
+    return limit ? IntegerRange{0, std::max<int64_t>(*limit, 1)} : IntegerRange{1, 4};
+}
+
+/// Gives the bits of a number in a real type.
+class Encoder {
+public:
+    explicit Encoder(DType dtype) : m_dtype(dtype) {
+        if (!isFloating(dtype) || sizeOf(dtype) > 2)
+            return;
+        // The narrow floats have so few values that a table serves them all.
+        for (uint32_t bits = 0; bits < 1U << (8 * sizeOf(dtype)); ++bits) {
+            const double value = Tensor(dtype, {}, Buffer::owning(std::vector{bits})).toDoubles().front();
+            if (std::abs(value) <= 1)
+                m_table.emplace(value, bits);
+        }
+    }
+
+    /// A float must lie between -1 and 1.
+    uint64_t operator()(double value) const {
+        if (m_dtype == DType::Float64)
+            return std::bit_cast<uint64_t>(value);
+        if (m_dtype == DType::Float32)
+            return std::bit_cast<uint32_t>(static_cast<float>(value));
+        return m_table.empty() ? static_cast<uint64_t>(value) : m_table.lower_bound(value)->second;
+    }
+
+private:
+    DType m_dtype;
+    std::map<double, uint32_t> m_table;
+};
+
+DType partOf(DType dtype) {
+    switch (dtype) {
+    case DType::Complex32: return DType::Float16;
+    case DType::Complex64: return DType::Float32;
+    case DType::Complex128: return DType::Float64;
+    default: return dtype;
+    }
+}
+
+class InputMaker {
+public:
+    explicit InputMaker(const Program& program) : m_program(program) {}
+
+    Datum make(const Input& input) {
+        if (input.literal)
+            return toDatum(*input.literal);
+        const ValueType& type = m_program.graph.typeOf(input.name);
+        if (type.isTensor() && type.layout == Layout::Strided)
+            return withAxisOrderOf(type, makeTensor(input.name, type));
+        if (!std::holds_alternative<std::monostate>(type.example))
+            return type.example;
+        if (type.kind == ValueType::Kind::Int && type.symbolic)
+            return evaluate(type.symbolic->value, input.name);
+        throw Error("its input {} is {}", printable(input.name), formatType(type));
+    }
+
+private:
+    int64_t evaluate(const std::string& text, const std::string& input) const {
+        const auto valueOf = [&](const std::string& symbol) {
+            const auto found = m_program.ranges.find(symbol);
+            const SymbolRange range = found != m_program.ranges.end() ? found->second : SymbolRange{};
+            return std::optional(static_cast<double>(
+                std::min(std::max(kSymbolValue, range.min.value_or(0)), range.max.value_or(INT64_MAX))));
+        };
+        const auto expression = Expression::tryParse(text);
+        const auto value = expression ? expression->evaluate(valueOf) : std::nullopt;
+        if (!value || !(*value >= 0 && *value <= kMaxElements))
+            throw Error("the size of its input {} is not known", printable(input));
+        return static_cast<int64_t>(*value);
+    }
+
+    Tensor makeTensor(const std::string& name, const ValueType& type) {
+        Shape shape = type.shape;
+        for (size_t axis = 0; axis < shape.size(); ++axis) {
+            if (shape[axis] == kUnknownSize)
+                shape[axis] = evaluate(type.symbolic ? type.symbolic->sizes.at(axis) : "", name);
+        }
+        const int64_t count = elementCount(shape);
+        if (count > m_elementsLeft)
+            throw Error("its inputs have more than {} elements", kMaxElements);
+        m_elementsLeft -= count;
+
+        const DType part = partOf(type.dtype);
+        const Encoder encode(part);
+        const std::function<double(int64_t)> valueAt = chooseValues(name, part, shape);
+        std::vector<std::byte> bytes(count * sizeOf(type.dtype));
+        for (size_t i = 0; i * sizeOf(part) < bytes.size(); ++i) {
+            const uint64_t bits = encode(valueAt(static_cast<int64_t>(i)));
+            std::memcpy(&bytes[i * sizeOf(part)], &bits, sizeOf(part));
+        }
+        return {type.dtype, shape, Buffer::owning(std::move(bytes))};
+    }
+
+    /// The standard's distributions differ between libraries, so these use the engine alone.
+    std::function<double(int64_t)> chooseValues(const std::string& name, DType dtype, const Shape& shape) {
+        const auto isNamed = [&](std::string_view word) { return name.find(word) != std::string::npos; };
+        if (isNamed("mask")) {
+            // nn.Transformer's masks say what to hide; others say what to keep.
+            const bool hides = isNamed("padding_mask") || isNamed("src_mask") || isNamed("tgt_mask");
+            return [hides](int64_t) { return hides ? 0.0 : 1.0; };
+        }
+        if (isFloating(dtype))
+            return [this](int64_t) { return std::ldexp(static_cast<double>(m_random() >> 11), -52) - 1; };
+        const auto [low, high] = dtype == DType::Bool ? IntegerRange{0, 2} : rangeFor(m_program.graph, name);
+        const int64_t count = std::min<int64_t>(high - low, sizeOf(dtype) < 4 ? INT8_MAX : INT32_MAX);
+        if (low == 0 && (isNamed("pos") || isNamed("offsets")) && !shape.empty())
+            return [count, row = shape.back()](int64_t i) { return std::min(i % row, count - 1); };
+        return [this, low, count](int64_t) { return low + static_cast<int64_t>(m_random() % count); };
+    }
+
+    const Program& m_program;
+    std::mt19937_64 m_random{1};
+    int64_t m_elementsLeft = kMaxElements;
+};
+
+} // namespace
+
+std::vector<Datum> makeSeededInputs(const Program& program) {
+    InputMaker maker(program);
+    std::vector<Datum> inputs;
+    for (const Input* input : program.graph.userInputs())
+        inputs.push_back(maker.make(*input));
+    requireMatchingInputs(program, inputs);
+    return inputs;
+}
+
+} // namespace fxsleuth
