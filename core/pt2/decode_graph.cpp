@@ -218,6 +218,12 @@ Node decodeNode(Element element) {
         node.returnsBareResult = static_cast<bool>(*isBare);
     else if (hasOneResult && node.op.starts_with("higher_order."))
         node.returnsBareResult = true;
+    // Before torch 2.7, a lone result in a tuple was saved as a list, which a newer torch refuses.
+    if (node.op.starts_with("higher_order.") && node.resultGroups == std::vector{1} &&
+        !node.returnsBareResult.value_or(false)) {
+        node.resultGroups.clear();
+        node.returnsBareResult = false;
+    }
 
     if (const auto name = optionalField(element, "name"))
         node.name = stringOf(*name);
