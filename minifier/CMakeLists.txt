@@ -1,6 +1,7 @@
 fxsleuth_library(minifier
     SOURCES
-        cut.cpp export.cpp hunt.cpp predicate.cpp search.cpp signature.cpp symbolic_sizes.cpp
+        companions.cpp cut.cpp export.cpp hunt.cpp predicate.cpp search.cpp signature.cpp
+        size_algebra.cpp size_nodes.cpp symbol_binding.cpp symbolic_sizes.cpp
         passes/bisect.cpp passes/blame.cpp passes/delete.cpp
         repro/module_source.cpp repro/report.cpp repro/script.cpp
     PUBLIC fxsleuth::converter

@@ -13,10 +13,15 @@ bool isMutation(const Output& output) {
            output.kind == OutputKind::InputMutation;
 }
 
-const Input* findMutatedInput(const Graph& graph, const Output& output) {
+bool isGradient(const Output& output) {
+    return output.kind == OutputKind::ParameterGradient || output.kind == OutputKind::InputGradient;
+}
+
+/// The input that a mutation or a gradient belongs to.
+const Input* findTarget(const Graph& graph, const Output& output) {
+    const bool isUsers = output.kind == OutputKind::InputMutation || output.kind == OutputKind::InputGradient;
     const auto found = std::ranges::find_if(graph.inputs, [&](const Input& input) {
-        return output.kind == OutputKind::InputMutation ? input.name == output.target
-                                                        : input.isWeight() && input.target == output.target;
+        return isUsers ? input.name == output.target : input.isWeight() && input.target == output.target;
     });
     return found == graph.inputs.end() ? nullptr : &*found;
 }
@@ -47,8 +52,11 @@ public:
     Cut build(const NodeSet& nodes) && {
         for (const size_t position : nodes)
             addNode(position);
+        addTokens();
         addMutationOutputs();
-        addUserOutputs(nodes);
+        const std::vector<Output> training = keptLossAndGradients();
+        addUserOutputs(nodes, training);
+        addTrainingOutputs(training);
         std::vector<Datum> examples = addInputs();
 
         const Program& source = m_cutter.m_program;
@@ -58,8 +66,11 @@ public:
                         .schemaMajor = source.schemaMajor,
                         .schemaMinor = source.schemaMinor,
                         .opsetVersions = source.opsetVersions,
-                        .verifiers = source.verifiers};
-        program.ranges = m_cutter.m_sizes.rangesFor(program.graph);
+                        .verifiers = source.verifiers,
+                        .unknownFields = source.unknownFields,
+                        .unknownModuleFields = source.unknownModuleFields};
+        program.graph.unknownFields = source.graph.unknownFields;
+        m_cutter.m_sizes.rebind(program, m_pinned, m_names);
         return {.program = std::move(program), .expected = std::move(m_expected)};
     }
 
@@ -69,6 +80,7 @@ private:
         size_t version = 0; ///< Of the recording, which this copy holds at this point of the walk.
         bool isWritten = false;
         bool isAddressed = false;
+        bool isTied = false; ///< Several weights view it.
     };
     struct Binding {
         std::string name; ///< In the candidate.
@@ -82,13 +94,30 @@ private:
         bool isOriginal = false;
     };
 
-    bool isTensor(const std::string& value) const { return m_recording.tensors.contains(value); }
+    bool isTensor(const std::string& value) const {
+        return m_recording.tensors.contains(value) && !m_cutter.m_tokens.contains(value);
+    }
     size_t storageOf(const std::string& value) const { return m_recording.tensors.at(value).storage; }
 
     size_t addCopy(const std::string& value, size_t position) {
         const size_t storage = storageOf(value);
         m_copies.push_back({.storage = storage, .version = m_recording.versionAt(storage, position)});
         return m_copies.size() - 1;
+    }
+
+    /// The copy that another weight has brought in, if it holds that version.
+    std::optional<size_t> findTiedCopy(const Input& weight, size_t version) const {
+        // A file has two folders of weights, which share no storage.
+        const auto isState = [](const Input& input) {
+            return input.kind != InputKind::Constant && input.isPersistent;
+        };
+        for (const Entry& entry : m_entries) {
+            const StorageCopy& copy = m_copies[entry.copy];
+            if (entry.isOriginal && entry.input.isWeight() && isState(entry.input) == isState(weight) &&
+                copy.storage == storageOf(weight.name) && copy.version == version)
+                return entry.copy;
+        }
+        return std::nullopt;
     }
 
     /// The tensor as the node at `position` read it: one that the candidate has, or else a new input.
@@ -99,10 +128,13 @@ private:
             return bound->second;
 
         const Input* original = m_cutter.m_index.findInput(value);
+        const bool isNewWeight = original != nullptr && original->isWeight() && bound == m_bindings.end();
+        const auto tied = isNewWeight ? findTiedCopy(*original, version) : std::nullopt;
         Entry entry{.value = value,
-                    .position = position,
-                    .copy = addCopy(value, position),
-                    .isOriginal = original != nullptr && version == 0};
+                    .position = tied ? 0 : position,
+                    .copy = tied ? *tied : addCopy(value, position),
+                    .isOriginal = tied || (original != nullptr && version == 0)};
+        m_copies[entry.copy].isTied = tied.has_value();
         if (entry.isOriginal) {
             entry.input = *original;
         } else {
@@ -120,9 +152,9 @@ private:
     Argument operandFor(const std::string& value, size_t position) {
         if (isTensor(value))
             return ValueRef{bind(value, position).name};
-        if (m_graph.types.contains(value))
-            return ValueRef{value};
-        return m_cutter.m_sizes.literalFor(value);
+        if (const auto token = m_cutter.m_tokens.find(value); token != m_cutter.m_tokens.end())
+            return ValueRef{m_latestTokens.try_emplace(token->second, token->second->name).first->second};
+        return ValueRef{value};
     }
 
     /// The operands through which a node writes to a storage or makes a view of it.
@@ -164,6 +196,10 @@ private:
             }
         }
         for (const std::string& result : node.results) {
+            if (!result.empty())
+                m_graph.types[result] = m_cutter.m_sizes.recordedType(result);
+            if (const auto token = m_cutter.m_tokens.find(result); token != m_cutter.m_tokens.end())
+                m_latestTokens[token->second] = result;
             if (!isTensor(result))
                 continue;
             const std::vector<std::string> bases = operandsAliasing(source, storageOf(result));
@@ -171,8 +207,44 @@ private:
             m_bindings[result] = {.name = result, .copy = copy};
             m_resultCopies[result] = copy;
         }
-        m_cutter.m_sizes.specialise(node, position, m_graph);
         m_graph.nodes.push_back(std::move(node));
+    }
+
+    /// Torch wants them before all other inputs and outputs.
+    void addTokens() {
+        for (const auto& [input, latest] : m_latestTokens) {
+            m_graph.inputs.push_back(*input);
+            m_graph.types[input->name] = m_source.typeOf(input->name);
+            m_graph.outputs.push_back({.kind = OutputKind::Token, .value = ValueRef{latest}});
+        }
+    }
+
+    bool hasInput(const Input* input) const {
+        return input != nullptr && std::ranges::any_of(m_entries, [&](const Entry& entry) {
+                   return entry.input.name == input->name;
+               });
+    }
+
+    /// A gradient is one only beside its loss and its input. Otherwise it is a plain output.
+    std::vector<Output> keptLossAndGradients() const {
+        std::vector<Output> kept;
+        for (const Output& output : m_source.outputs) {
+            const auto* value = output.value.as<ValueRef>();
+            if (value != nullptr && m_resultCopies.contains(value->name) &&
+                (output.kind == OutputKind::Loss ||
+                 (isGradient(output) && !kept.empty() && hasInput(findTarget(m_source, output)))))
+                kept.push_back(output);
+        }
+        return kept;
+    }
+
+    void addTrainingOutputs(const std::vector<Output>& outputs) {
+        for (const Output& output : outputs) {
+            const std::string& value = output.value.toValueName();
+            m_graph.outputs.push_back(output);
+            if (output.isForUser())
+                m_expected.push_back(finalValue(value, m_resultCopies.at(value)));
+        }
     }
 
     void addMutationOutputs() {
@@ -180,11 +252,10 @@ private:
             const auto* value = output.value.as<ValueRef>();
             if (!isMutation(output) || value == nullptr || !m_resultCopies.contains(value->name))
                 continue;
-            const Input* target = findMutatedInput(m_source, output);
+            const Input* target = findTarget(m_source, output);
             if (target == nullptr)
                 continue;
-            const auto isTarget = [&](const Entry& entry) { return entry.input.name == target->name; };
-            if (std::ranges::none_of(m_entries, isTarget))
+            if (!hasInput(target))
                 bind(target->name, 0);
             m_graph.outputs.push_back(output);
         }
@@ -206,11 +277,14 @@ private:
                                            : m_recording.numbers.at(result));
     }
 
-    void addUserOutputs(const NodeSet& nodes) {
+    void addUserOutputs(const NodeSet& nodes, const std::vector<Output>& training) {
         std::unordered_set<std::string> returned;
+        for (const Output& output : training)
+            returned.insert(output.value.toValueName());
         for (const Output& output : m_source.outputs) {
             output.value.forEachValue([&](const std::string& value) {
-                if (output.isForUser() && m_graph.types.contains(value) && returned.insert(value).second)
+                if ((output.isForUser() || isGradient(output)) && m_graph.types.contains(value) &&
+                    returned.insert(value).second)
                     addResultAsOutput(value);
             });
         }
@@ -227,7 +301,7 @@ private:
                     addResultAsOutput(result);
             }
         }
-        if (m_expected.empty())
+        if (m_expected.empty() && training.empty())
             addLastResortOutput();
     }
 
@@ -259,9 +333,11 @@ private:
         const bool needsLayout = m_copies[entry.copy].isAddressed && elements != data.count();
         const Tensor given = needsLayout ? Tensor(data.dtype(), {elements}, data.storage()) : data;
         const bool isDense = needsLayout || elements == data.count();
+        const ValueType type =
+            isDense ? ValueType::of(given) : ValueType::tensor(given.dtype(), given.shape());
         std::string shield =
             prependNode("aten.clone.default", {positional("self", ValueRef{entry.input.name})},
-                        isDense ? ValueType::of(given) : ValueType::tensor(given.dtype(), given.shape()));
+                        needsLayout ? type : m_cutter.m_sizes.withSymbolsOf(entry.value, type));
         if (needsLayout) {
             shield = prependNode("aten.as_strided.default",
                                  {positional("self", ValueRef{shield}), positional("size", data.shape()),
@@ -290,12 +366,19 @@ private:
         for (const Entry& entry : m_entries) {
             const StorageCopy& copy = m_copies[entry.copy];
             Tensor data = std::get<Tensor>(m_recording.valueAt(entry.value, entry.position));
-            if (!copy.isAddressed)
+            if (!copy.isAddressed && !copy.isTied)
                 data = data.trimmed();
+            // What lies around it in the storage would not grow with it.
+            const bool isPinned =
+                entry.input.isWeight() || (copy.isAddressed && data.storage().size() != data.byteSize());
             if (copy.isWritten && !entry.isOriginal)
                 data = shieldFromWrites(entry, data);
 
             ValueType& type = m_graph.types[entry.input.name] = ValueType::of(data);
+            if (isPinned)
+                m_pinned.push_back(entry.value);
+            else
+                type = m_cutter.m_sizes.withSymbolsOf(entry.value, type);
             type.requiresGrad =
                 entry.input.kind == InputKind::Parameter && m_source.typeOf(entry.value).requiresGrad;
             m_graph.inputs.push_back(entry.input);
@@ -320,6 +403,10 @@ private:
     std::unordered_map<std::string, size_t> m_resultCopies;
     std::unordered_set<std::string> m_consumed;
     std::vector<Entry> m_entries;
+    /// The end of each chain of effects, by its input.
+    std::map<const Input*, std::string> m_latestTokens;
+    /// The values whose sizes must be fixed.
+    std::vector<std::string> m_pinned;
 
     Graph m_graph;
     std::vector<Node> m_prologue;
@@ -329,11 +416,26 @@ private:
 Cutter::Cutter(const Program& program, const Recording& recording)
     : m_program(program), m_recording(recording), m_index(program.graph), m_sizes(program, recording),
       m_variableSince(recording.storages.size(), std::numeric_limits<size_t>::max()) {
+    findTokens();
     findVariableValues();
 }
 
 Cut Cutter::cut(const NodeSet& nodes) const {
     return Builder(*this).build(nodes);
+}
+
+void Cutter::findTokens() {
+    for (const Input& input : m_program.graph.inputs) {
+        if (input.kind == InputKind::Token)
+            m_tokens[input.name] = &input;
+    }
+    for (const Node& node : m_program.graph.nodes) {
+        if (node.op != "higher_order.with_effects" || node.arguments.empty() || node.results.empty())
+            continue;
+        const auto* token = node.arguments[0].value.as<ValueRef>();
+        if (token != nullptr && m_tokens.contains(token->name) && !node.results[0].empty())
+            m_tokens.emplace(node.results[0], m_tokens.at(token->name));
+    }
 }
 
 void Cutter::findVariableValues() {
@@ -346,7 +448,7 @@ void Cutter::findVariableValues() {
             m_variableValues.insert(input.name);
     }
     for (const Output& output : graph.outputs) {
-        if (const Input* input = isMutation(output) ? findMutatedInput(graph, output) : nullptr)
+        if (const Input* input = isMutation(output) ? findTarget(graph, output) : nullptr)
             m_variableValues.insert(input->name);
     }
     for (size_t position = 0; position < graph.nodes.size(); ++position) {

@@ -33,6 +33,7 @@ public:
 private:
     class Builder;
 
+    void findTokens();
     void findVariableValues();
     /// Whether the value, as the node at `position` reads it, depends only on weights and constants.
     bool isConstant(const std::string& value, size_t position) const;
@@ -41,6 +42,8 @@ private:
     const Recording& m_recording;
     GraphIndex m_index;
     SymbolicSizes m_sizes;
+    /// For each token, the input from which its chain of effects starts.
+    std::unordered_map<std::string, const Input*> m_tokens;
     std::unordered_set<std::string> m_variableValues;
     /// For each storage, the first position that sees a write of variable data.
     std::vector<size_t> m_variableSince;

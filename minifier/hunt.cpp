@@ -3,6 +3,7 @@
 #include "core/converter/registry.h"
 #include "core/support/installation.h"
 #include "core/support/text.h"
+#include "minifier/companions.h"
 #include "minifier/cut.h"
 #include "minifier/predicate.h"
 #include "minifier/repro/repro.h"
@@ -17,7 +18,7 @@ namespace {
 
 SearchSpace searchSpaceOf(const Graph& graph, const Failure& failure) {
     const GraphIndex index(graph);
-    SearchSpace space;
+    SearchSpace space{.companions = findCompanions(graph)};
     for (size_t node = 0; node < graph.nodes.size(); ++node) {
         std::vector<size_t>& neighbours = space.neighbours.emplace_back(index.producers(node));
         neighbours.insert(neighbours.end(), index.consumers(node).begin(), index.consumers(node).end());
@@ -66,13 +67,18 @@ public:
         } catch (const ReferenceError& error) {
             throw Error("cannot minify without the values of a reference run, and that failed: {}",
                         error.what());
+        } catch (const Error& error) {
+            if (!m_hasCutFailed)
+                throw;
+            m_result.note =
+                fmt::format("the search ended early, so a smaller graph may fail too: {}", error.what());
         }
         return std::move(m_result);
     }
 
 private:
     bool testWholeModel() {
-        m_model.inputs(); // Without any, say so before a long conversion.
+        m_model.requireRunnable(); // Before a long conversion.
         throwIfCancelled(m_limits.stop);
         const std::optional<Failure> failure = m_predicate.testModel(m_model, m_limits, m_result.note);
         throwIfCancelled(m_limits.stop);
@@ -89,24 +95,23 @@ private:
         m_result.versions.merge(m_predicate.versions(m_limits));
         const Recording recording = m_reference.record(m_model, m_limits);
         const Cutter cutter(m_model.program(), recording);
-        bool hasCutFailed = false;
         const auto oracle = [&](const NodeSet& nodes, std::string_view pass) {
             const Outcome outcome = test(cutter, nodes);
             report(pass, nodes.size(), outcome);
-            hasCutFailed = hasCutFailed || outcome == Outcome::SameFailure;
+            m_hasCutFailed = m_hasCutFailed || outcome == Outcome::SameFailure;
             return outcome == Outcome::SameFailure;
         };
         Search(searchSpaceOf(m_model.graph(), m_result.culprits[0].failure), oracle).run();
-        if (!hasCutFailed) {
+        if (!m_hasCutFailed) {
             m_result.note = "the model fails this way only as it was exported, so the cause may lie in its "
-                            "dynamic sizes, its inputs or its outputs";
+                            "inputs or its outputs";
         }
     }
 
     Outcome test(const Cutter& cutter, const NodeSet& nodes) {
         throwIfCancelled(m_limits.stop);
         try {
-            const Model candidate = Model::store(cutter.cut(nodes).program);
+            const Model candidate = Model::store(cutter.cut(nodes).program, m_model.options().operators);
             const Answer answer = m_predicate.testCandidate(candidate, m_limits);
             // Whatever stopped the hunt may have reached the judge too, whose answer then means nothing.
             throwIfCancelled(m_limits.stop);
@@ -154,6 +159,7 @@ private:
     Limits m_limits;
     Signer m_signer;
     Signature m_signature;
+    bool m_hasCutFailed = false;
     HuntResult m_result;
 };
 

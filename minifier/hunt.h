@@ -60,7 +60,7 @@ struct HuntResult {
     bool wasCancelled = false;
     /// Empty if there is nothing to minify; `note` then says why in one line.
     std::vector<Culprit> culprits;
-    /// With a culprit, it is empty unless the model could not be cut at all.
+    /// With a culprit, it is empty unless the model could not be cut at all, or an error ended the search.
     std::string note;
 };
 

@@ -21,11 +21,29 @@ constexpr std::array kPasses{
     Pass{"delete nodes", deleteSingleNodes},
 };
 
+/// The nodes, and all that the edges lead to from them.
+NodeSet closureOf(std::vector<size_t> nodes, const std::vector<std::vector<size_t>>& edges) {
+    std::set<size_t> reached;
+    while (!nodes.empty()) {
+        const size_t node = nodes.back();
+        nodes.pop_back();
+        if (reached.insert(node).second)
+            nodes.insert(nodes.end(), edges[node].begin(), edges[node].end());
+    }
+    return {reached.begin(), reached.end()};
+}
+
 } // namespace
 
 Search::Search(SearchSpace space, Oracle oracle)
     : m_space(std::move(space)), m_oracle(std::move(oracle)), m_best(m_space.neighbours.size()) {
     std::iota(m_best.begin(), m_best.end(), 0);
+    m_space.companions.resize(m_best.size());
+    m_dependants.resize(m_best.size());
+    for (const size_t node : m_best) {
+        for (const size_t companion : m_space.companions[node])
+            m_dependants[companion].push_back(node);
+    }
 }
 
 NodeSet Search::run() {
@@ -37,7 +55,7 @@ NodeSet Search::run() {
 }
 
 bool Search::tryKeeping(std::vector<size_t> nodes) {
-    std::ranges::sort(nodes);
+    nodes = closureOf(std::move(nodes), m_space.companions);
     if (m_isBestConfirmed && nodes == m_best)
         return true;
     if (nodes.empty() || m_rejected.contains(nodes))
@@ -49,6 +67,12 @@ bool Search::tryKeeping(std::vector<size_t> nodes) {
     m_best = std::move(nodes);
     m_isBestConfirmed = true;
     return true;
+}
+
+bool Search::tryDeleting(std::vector<size_t> nodes) {
+    NodeSet rest;
+    std::ranges::set_difference(m_best, closureOf(std::move(nodes), m_dependants), std::back_inserter(rest));
+    return tryKeeping(std::move(rest));
 }
 
 std::vector<size_t> Search::distancesFrom(const std::vector<size_t>& sources) const {

@@ -14,6 +14,8 @@ struct SearchSpace {
     std::vector<std::vector<size_t>> neighbours;
     /// The nodes that the failure names.
     NodeSet blamed;
+    /// For each node, those that must stay while it does. May be left empty.
+    std::vector<std::vector<size_t>> companions;
 };
 
 /// Whether these nodes alone still fail the same way. It ends the search by throwing.
@@ -24,14 +26,17 @@ class Search {
 public:
     Search(SearchSpace space, Oracle oracle);
 
-    /// Returns a failing set that stops failing when any one node goes, or all nodes if none was seen to
-    /// fail.
+    /// Returns a failing set that stops failing when any one node goes, with those whose companion it is.
+    /// Returns all nodes if none was seen to fail.
     NodeSet run();
 
     const SearchSpace& space() const { return m_space; }
     const NodeSet& best() const { return m_best; }
-    /// Whether these nodes, a part of best() in any order, fail. If so they become best().
+    /// Whether these nodes, a part of best() in any order, fail with their companions. If so they become
+    /// best().
     bool tryKeeping(std::vector<size_t> nodes);
+    /// The same for best() without these nodes, and without those that cannot stay without them.
+    bool tryDeleting(std::vector<size_t> nodes);
     /// Asks about best() itself if no trial has failed yet: a model may fail only as it was exported.
     bool confirmBest() { return tryKeeping(m_best); }
 
@@ -41,6 +46,8 @@ public:
 
 private:
     SearchSpace m_space;
+    /// For each node, those whose companion it is.
+    std::vector<std::vector<size_t>> m_dependants;
     Oracle m_oracle;
     std::string_view m_pass;
     NodeSet m_best;

@@ -1,157 +1,368 @@
 #include "minifier/symbolic_sizes.h"
 
+#include "core/graph/symbol_values.h"
 #include "minifier/cut.h"
+#include "minifier/size_nodes.h"
 
 #include <algorithm>
-#include <cctype>
-#include <set>
+#include <cmath>
+#include <numeric>
 
 namespace fxsleuth::minifier {
 namespace {
 
-using Symbols = std::set<std::string>;
-
-/// Torch names a symbol with a prefix and a number: s0 and zf0 come from the inputs, u0 and zuf0 from data.
-void collectSymbols(std::string_view expression, Symbols& symbols) {
-    const auto isInWord = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    for (auto start = expression.begin(); start != expression.end();) {
-        const auto end = std::find_if_not(start, expression.end(), isInWord);
-        const std::string_view word(start, end);
-        const std::string_view prefix = word.substr(0, word.find_last_not_of("0123456789") + 1);
-        if (prefix != word && (prefix == "s" || prefix == "zf" || prefix == "u" || prefix == "zuf"))
-            symbols.emplace(word);
-        start = std::find_if(end, expression.end(), isInWord);
-    }
+std::optional<Expression> parsed(const std::string& text) {
+    return text.empty() ? std::nullopt : Expression::tryParse(text);
 }
 
-void collectSymbols(const ValueType& type, Symbols& symbols) {
+using Texts = std::set<std::string>;
+
+void collectTexts(const ValueType& type, Texts& texts) {
     if (!type.symbolic)
         return;
-    for (const std::string& size : type.symbolic->sizes)
-        collectSymbols(size, symbols);
-    for (const std::string& stride : type.symbolic->strides)
-        collectSymbols(stride, symbols);
-    collectSymbols(type.symbolic->offset, symbols);
-    collectSymbols(type.symbolic->value, symbols);
+    texts.insert(type.symbolic->sizes.begin(), type.symbolic->sizes.end());
+    texts.insert(type.symbolic->strides.begin(), type.symbolic->strides.end());
+    texts.insert({type.symbolic->offset, type.symbolic->value});
 }
 
-void collectSymbols(const Graph& graph, Symbols& symbols) {
+void collectTexts(const Graph& graph, Texts& texts) {
     for (const auto& [name, type] : graph.types)
-        collectSymbols(type, symbols);
+        collectTexts(type, texts);
     for (const Node& node : graph.nodes) {
         for (const NamedArgument& argument : node.arguments) {
             if (const auto* subgraph = argument.value.as<Subgraph>())
-                collectSymbols(*subgraph->graph, symbols);
+                collectTexts(*subgraph->graph, texts);
         }
     }
 }
 
-/// Drops the expressions that need a symbol other than the `live` ones; the type's numbers take their place.
-void keepOnly(const Symbols& live, ValueType& type) {
-    SymbolicType symbolic = *type.symbolic;
-    bool isAnyLeft = false;
-    const auto survives = [&](std::string& expression) {
-        Symbols needed;
-        collectSymbols(expression, needed);
-        if (needed.empty() || !std::ranges::includes(live, needed))
-            expression.clear();
-        isAnyLeft = isAnyLeft || !expression.empty();
-        return !expression.empty();
-    };
-    for (size_t axis = 0; axis < symbolic.sizes.size(); ++axis) {
-        if (survives(symbolic.sizes[axis]))
-            type.shape.at(axis) = kUnknownSize;
+template <typename Typed>
+std::vector<Expression> expressionsIn(const Typed& typed) {
+    Texts texts;
+    collectTexts(typed, texts);
+    std::vector<Expression> expressions;
+    for (const std::string& text : texts) {
+        if (auto expression = parsed(text))
+            expressions.push_back(std::move(*expression));
     }
-    std::ranges::for_each(symbolic.strides, survives);
-    survives(symbolic.offset);
-    if (survives(symbolic.value))
-        type.example = {};
-    type.symbolic = isAnyLeft ? std::make_shared<const SymbolicType>(std::move(symbolic)) : nullptr;
+    return expressions;
 }
 
-bool hasExample(const ValueType& type) {
-    const auto isKnown = [](int64_t number) { return number >= 0; };
-    if (!type.isTensor())
-        return !std::holds_alternative<std::monostate>(type.example);
-    return std::ranges::all_of(type.shape, isKnown) && std::ranges::all_of(type.strides, isKnown) &&
-           isKnown(type.offset);
+template <typename Typed>
+Symbols symbolsIn(const Typed& typed) {
+    Symbols symbols;
+    for (const Expression& expression : expressionsIn(typed))
+        symbols.merge(expression.symbols());
+    return symbols;
 }
 
-/// Nothing is recorded inside a subgraph, so a type without example numbers stays as it is.
-void specialiseSubgraphs(Node& node) {
-    for (NamedArgument& argument : node.arguments) {
-        const auto* subgraph = argument.value.as<Subgraph>();
-        if (subgraph == nullptr)
-            continue;
-        Graph body = *subgraph->graph;
-        for (auto& [name, type] : body.types) {
-            if (hasExample(type))
-                type.symbolic = nullptr;
-        }
-        std::ranges::for_each(body.nodes, specialiseSubgraphs);
-        argument.value = Subgraph{subgraph->name, std::make_shared<const Graph>(std::move(body))};
+/// The strides of a tensor without gaps, whose axes lie in the order that `strides` gives them.
+std::vector<std::string> denseStrides(const Shape& shape, const Shape& strides,
+                                      const std::vector<std::string>& sizes) {
+    std::vector<size_t> axes(shape.size());
+    std::iota(axes.rbegin(), axes.rend(), 0);
+    std::ranges::stable_sort(axes, {}, [&](size_t axis) { return strides[axis]; });
+    std::vector<std::string> result(shape.size());
+    std::vector<Expression> factors{Expression::integer(1)};
+    for (const size_t axis : axes) {
+        result[axis] = Expression::call("Mul", factors).toSymPy();
+        factors.push_back(parsed(sizes.at(axis)).value_or(Expression::integer(shape[axis])));
     }
+    return result;
+}
+
+Datum numberOfKind(ValueType::Kind kind, double value) {
+    if (kind == ValueType::Kind::Float)
+        return value;
+    return kind == ValueType::Kind::Bool ? Datum(value != 0) : Datum(static_cast<int64_t>(value));
 }
 
 } // namespace
 
+class SymbolicSizes::Rebinder {
+public:
+    Rebinder(const SymbolicSizes& sizes, Program& candidate, const std::vector<std::string>& pinned)
+        : m_sizes(sizes), m_candidate(candidate), m_graph(candidate.graph), m_cutNumbers(findCutNumbers()),
+          m_binding(findUses(pinned), sizes.m_values, sizes.m_program.ranges) {}
+
+    void run(NamePool& names) && {
+        for (const Input& input : m_graph.inputs)
+            retypeInput(m_graph.types.at(input.name));
+        addNumberInputs();
+        SizeNodes sizeNodes(m_graph, names, m_binding.values());
+        for (Node& node : m_graph.nodes) {
+            node.replaceOperands([&](const std::string& value) -> Argument {
+                return m_graph.types.contains(value) ? ValueRef{value} : standInFor(value, sizeNodes);
+            });
+            // torch.export.load takes this operator's size for a node.
+            if (node.op == "aten.sym_constrain_range_for_size.default" && !node.arguments.empty()) {
+                if (const auto* size = node.arguments[0].value.as<int64_t>())
+                    node.arguments[0].value = sizeNodes.constant(*size);
+            }
+            retypeNode(node);
+        }
+        std::move(sizeNodes).prepend();
+        keepRanges();
+    }
+
+private:
+    const Graph& source() const { return m_sizes.m_program.graph; }
+
+    std::optional<Expression> expressionOf(const std::string& number) const {
+        const ValueType& type = source().typeOf(number);
+        return type.symbolic ? parsed(type.symbolic->value) : std::nullopt;
+    }
+
+    bool isNumberInput(const std::string& value) const {
+        return source().typeOf(value).kind == ValueType::Kind::Int &&
+               std::ranges::find(source().inputs, value, &Input::name) != source().inputs.end();
+    }
+
+    std::set<std::string> findCutNumbers() const {
+        std::set<std::string> numbers;
+        for (const Node& node : m_graph.nodes) {
+            for (std::string& operand : node.operands()) {
+                if (m_graph.types.contains(operand))
+                    continue;
+                if (source().typeOf(operand).kind == ValueType::Kind::Object ||
+                    !m_sizes.m_recording.numbers.contains(operand))
+                    throw CutError("the value {} is neither a tensor nor a number, so it cannot be cut",
+                                   operand);
+                numbers.insert(std::move(operand));
+            }
+        }
+        return numbers;
+    }
+
+    SymbolUses findUses(const std::vector<std::string>& pinned) const {
+        SymbolUses uses{.all = expressionsIn(m_graph)};
+        for (const Input* input : m_graph.userInputs()) {
+            const auto& symbolic = m_graph.typeOf(input->name).symbolic;
+            for (size_t axis = 0; symbolic && axis < symbolic->sizes.size(); ++axis) {
+                if (auto size = parsed(symbolic->sizes[axis]))
+                    uses.inputSizes.push_back(std::move(*size));
+            }
+        }
+        for (const std::string& number : m_cutNumbers) {
+            if (const auto expression = expressionOf(number)) {
+                (isNumberInput(number) ? uses.inputSizes : uses.cutNumbers).push_back(*expression);
+                uses.all.push_back(*expression);
+            }
+        }
+        for (const std::string& value : pinned)
+            uses.pinned.merge(symbolsIn(source().typeOf(value)));
+        for (const auto& [symbol, node] : m_sizes.m_sources) {
+            if (std::ranges::find(m_graph.nodes, node, &Node::name) != m_graph.nodes.end())
+                uses.pinned.insert(symbol);
+        }
+        return uses;
+    }
+
+    bool isDynamic(const Expression& expression) const {
+        const Symbols symbols = expression.symbols();
+        return !symbols.empty() &&
+               std::ranges::all_of(symbols, [&](const auto& symbol) { return m_binding.isBound(symbol); });
+    }
+
+    void addNumberInputs() {
+        for (const std::string& number : m_cutNumbers) {
+            const auto expression = expressionOf(number);
+            if (!isNumberInput(number) || !expression || !isDynamic(m_binding.rewrite(*expression)))
+                continue;
+            m_graph.inputs.push_back({.name = number});
+            retypeInput(m_graph.types[number] = m_sizes.recordedType(number));
+            m_candidate.exampleInputs->push_back(m_sizes.m_recording.numbers.at(number));
+        }
+    }
+
+    Argument standInFor(const std::string& number, SizeNodes& sizeNodes) const {
+        if (const auto expression = expressionOf(number)) {
+            if (const Expression rewritten = m_binding.rewrite(*expression); isDynamic(rewritten))
+                return sizeNodes.compute(rewritten);
+        }
+        return toArgument(m_sizes.m_recording.numbers.at(number));
+    }
+
+    void retypeInput(ValueType& type) const {
+        if (!type.symbolic)
+            return;
+        SymbolicType symbolic = *type.symbolic;
+        for (std::string& text : symbolic.sizes) {
+            if (const auto size = parsed(text))
+                text = m_binding.rewriteInputSize(*size).toSymPy();
+        }
+        type.symbolic = std::make_shared<const SymbolicType>(std::move(symbolic));
+        retype(type, {});
+    }
+
+    /// A symbol that depends on data reaches a node only through its operands.
+    void retypeNode(Node& node) {
+        Symbols live;
+        for (const auto& [symbol, sourceNode] : m_sizes.m_sources) {
+            if (sourceNode == node.name)
+                live.insert(symbol);
+        }
+        for (const std::string& operand : node.operands())
+            live.merge(symbolsIn(m_graph.typeOf(operand)));
+        std::erase_if(live, [&](const std::string& symbol) { return m_binding.isBound(symbol); });
+        for (const std::string& result : node.results) {
+            if (!result.empty())
+                retype(m_graph.types.at(result), live);
+        }
+        retypeSubgraphs(node, live);
+    }
+
+    void retypeSubgraphs(Node& node, const Symbols& live) const {
+        for (NamedArgument& argument : node.arguments) {
+            const auto* subgraph = argument.value.as<Subgraph>();
+            if (subgraph == nullptr)
+                continue;
+            Graph body = *subgraph->graph;
+            for (auto& [name, type] : body.types)
+                retype(type, live);
+            for (Node& inner : body.nodes)
+                retypeSubgraphs(inner, live);
+            argument.value = Subgraph{subgraph->name, std::make_shared<const Graph>(std::move(body))};
+        }
+    }
+
+    /// Rewrites the text, or clears it if it is now a number. Returns its value for the example inputs: NaN
+    /// if that depends on data, and nothing if the type's own number must do.
+    std::optional<double> rewrite(std::string& text, const Symbols& live) const {
+        const auto original = parsed(text);
+        text.clear();
+        if (!original)
+            return std::nullopt;
+        const Expression expression = m_binding.rewrite(*original, live);
+        const Symbols symbols = expression.symbols();
+        // A symbol without a source belongs to a subgraph.
+        const auto isLost = [&](const std::string& symbol) {
+            return m_sizes.m_sources.contains(symbol) && !live.contains(symbol) && !m_binding.isBound(symbol);
+        };
+        if (!symbols.empty() && std::ranges::none_of(symbols, isLost))
+            text = expression.toSymPy();
+        if (!text.empty() && std::ranges::any_of(symbols, dependsOnData))
+            return NAN;
+        return expression.evaluate(m_binding.values());
+    }
+
+    void retype(ValueType& type, const Symbols& live) const {
+        if (!type.symbolic)
+            return;
+        SymbolicType symbolic = *type.symbolic;
+        bool isAnyLeft = false;
+        const auto update = [&](std::string& text, int64_t& number) {
+            if (const auto value = rewrite(text, live))
+                number = std::isnan(*value) ? kUnknownSize : static_cast<int64_t>(*value);
+            isAnyLeft = isAnyLeft || !text.empty();
+        };
+        for (size_t axis = 0; axis < symbolic.sizes.size(); ++axis)
+            update(symbolic.sizes[axis], type.shape.at(axis));
+        for (size_t axis = 0; axis < symbolic.strides.size(); ++axis)
+            update(symbolic.strides[axis], type.strides.at(axis));
+        update(symbolic.offset, type.offset);
+        if (const auto value = rewrite(symbolic.value, live))
+            type.example = std::isnan(*value) ? Datum() : numberOfKind(type.kind, *value);
+        isAnyLeft = isAnyLeft || !symbolic.value.empty();
+        type.symbolic = isAnyLeft ? std::make_shared<const SymbolicType>(std::move(symbolic)) : nullptr;
+    }
+
+    /// Torch also lists a range for each derived size, such as 2*s0, which follows from its symbol's.
+    void keepRanges() {
+        for (const std::string& symbol : symbolsIn(m_graph)) {
+            if (const auto range = m_binding.ranges().find(symbol); range != m_binding.ranges().end())
+                m_candidate.ranges.insert(*range);
+        }
+    }
+
+    const SymbolicSizes& m_sizes;
+    Program& m_candidate;
+    Graph& m_graph;
+    std::set<std::string> m_cutNumbers;
+    SymbolBinding m_binding;
+};
+
 SymbolicSizes::SymbolicSizes(const Program& program, const Recording& recording)
     : m_program(program), m_recording(recording) {
-    const Graph& graph = program.graph;
-    for (size_t position = 0; position < graph.nodes.size(); ++position) {
-        Symbols symbols;
-        for (const std::string& result : graph.nodes[position].results) {
+    const auto learn = [&](const std::string& text, double number) {
+        const auto expression = parsed(text);
+        if (expression && expression->kind == Expression::Kind::Symbol && std::isfinite(number))
+            m_values.emplace(expression->name, number);
+    };
+    const auto visit = [&](const std::string& value, const std::string& node) {
+        if (!program.graph.typeOf(value).symbolic)
+            return;
+        const ValueType type = recordedType(value);
+        for (const std::string& symbol : symbolsIn(type))
+            m_sources.emplace(symbol, dependsOnData(symbol) ? node : "");
+        for (size_t axis = 0; axis < type.symbolic->sizes.size(); ++axis)
+            learn(type.symbolic->sizes[axis], type.shape.at(axis));
+        for (size_t axis = 0; axis < type.symbolic->strides.size(); ++axis)
+            learn(type.symbolic->strides[axis], type.strides.at(axis));
+        learn(type.symbolic->offset, type.offset);
+        if (const auto* integer = std::get_if<int64_t>(&type.example))
+            learn(type.symbolic->value, static_cast<double>(*integer));
+        if (const auto* real = std::get_if<double>(&type.example))
+            learn(type.symbolic->value, *real);
+    };
+
+    std::vector<Datum> inputs;
+    for (const Input* input : program.graph.userInputs())
+        inputs.push_back(input->literal ? Datum() : recording.valueAt(input->name, 0));
+    for (const auto& [symbol, value] : solveSymbols(program, inputs))
+        m_values[symbol] = static_cast<double>(value);
+    for (const Input& input : program.graph.inputs) {
+        if (!input.literal)
+            visit(input.name, "");
+    }
+    for (const Node& node : program.graph.nodes) {
+        for (const std::string& result : node.results) {
             if (!result.empty())
-                collectSymbols(graph.typeOf(result), symbols);
-        }
-        for (const std::string& symbol : symbols) {
-            if (symbol.starts_with("u") || symbol.starts_with("zuf"))
-                m_sources.emplace(symbol, position);
+                visit(result, node.name);
         }
     }
 }
 
-Argument SymbolicSizes::literalFor(const std::string& value) const {
-    const auto number = m_recording.numbers.find(value);
-    if (number == m_recording.numbers.end())
-        throw CutError("the value {} is neither a tensor nor a number, so it cannot be cut", value);
-    return toArgument(number->second);
+ValueType SymbolicSizes::recordedType(const std::string& value) const {
+    ValueType type = m_program.graph.typeOf(value);
+    if (!type.symbolic)
+        return type;
+    if (const auto view = m_recording.tensors.find(value); view != m_recording.tensors.end()) {
+        type.shape = view->second.shape;
+        type.strides = view->second.strides;
+        type.offset = view->second.offset;
+    } else if (const auto number = m_recording.numbers.find(value); number != m_recording.numbers.end()) {
+        type.example = number->second;
+    }
+    return type;
 }
 
-void SymbolicSizes::specialise(Node& node, size_t position, Graph& candidate) const {
-    Symbols live;
-    for (const auto& [symbol, source] : m_sources) {
-        if (source == position)
-            live.insert(symbol);
-    }
-    for (const std::string& operand : node.operands()) {
-        if (const auto type = candidate.types.find(operand); type != candidate.types.end())
-            collectSymbols(type->second, live);
-    }
-    for (const std::string& result : node.results) {
-        if (result.empty())
-            continue;
-        ValueType& type = candidate.types[result] = m_program.graph.typeOf(result);
-        if (!type.symbolic)
-            continue;
-        if (const auto view = m_recording.tensors.find(result); view != m_recording.tensors.end()) {
-            type.shape = view->second.shape;
-            type.strides = view->second.strides;
-            type.offset = view->second.offset;
-        } else {
-            type.example = toDatum(literalFor(result));
+ValueType SymbolicSizes::withSymbolsOf(const std::string& value, ValueType type) const {
+    const ValueType& original = m_program.graph.typeOf(value);
+    if (!original.symbolic || original.symbolic->sizes.empty())
+        return type;
+    if (type.strides.empty())
+        type.strides = contiguousStrides(type.shape);
+    SymbolicType symbolic{.sizes = original.symbolic->sizes, .strides = original.symbolic->strides};
+    const auto valueOf = [&](const std::string& symbol) {
+        return m_values.contains(symbol) ? std::optional(m_values.at(symbol)) : std::nullopt;
+    };
+    // A kernel may lay its result out otherwise than tracing foresaw.
+    for (size_t axis = 0; axis < original.strides.size(); ++axis) {
+        const auto stride = axis < symbolic.strides.size() ? parsed(symbolic.strides[axis]) : std::nullopt;
+        const auto traced = stride.value_or(Expression::integer(original.strides[axis])).evaluate(valueOf);
+        if (type.shape.at(axis) > 1 && traced != static_cast<double>(type.strides.at(axis))) {
+            symbolic.strides = denseStrides(type.shape, type.strides, symbolic.sizes);
+            break;
         }
-        keepOnly(live, type);
     }
-    specialiseSubgraphs(node);
+    type.symbolic = std::make_shared<const SymbolicType>(std::move(symbolic));
+    return type;
 }
 
-std::map<std::string, SymbolRange> SymbolicSizes::rangesFor(const Graph& candidate) const {
-    Symbols symbols;
-    collectSymbols(candidate, symbols);
-    std::map<std::string, SymbolRange> ranges = m_program.ranges;
-    std::erase_if(ranges, [&](const auto& range) { return !symbols.contains(range.first); });
-    return ranges;
+void SymbolicSizes::rebind(Program& candidate, const std::vector<std::string>& pinned,
+                           NamePool& names) const {
+    Rebinder(*this, candidate, pinned).run(names);
 }
 
 } // namespace fxsleuth::minifier

@@ -13,11 +13,10 @@ bool deleteRunsOf(Search& search, size_t length) {
     bool hasShrunk = false;
     for (size_t end = search.best().size(); end > 0;) {
         const size_t start = end - std::min(end, length);
-        NodeSet nodes = search.best();
-        nodes.erase(nodes.begin() + static_cast<std::ptrdiff_t>(start),
-                    nodes.begin() + static_cast<std::ptrdiff_t>(end));
-        hasShrunk = search.tryKeeping(std::move(nodes)) || hasShrunk;
-        end = start;
+        const auto first = search.best().begin();
+        NodeSet run(first + static_cast<std::ptrdiff_t>(start), first + static_cast<std::ptrdiff_t>(end));
+        hasShrunk = search.tryDeleting(std::move(run)) || hasShrunk;
+        end = std::min(start, search.best().size());
     }
     return hasShrunk;
 }

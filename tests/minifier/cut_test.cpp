@@ -67,6 +67,14 @@ std::vector<std::string> inputsOf(const Graph& graph) {
     return inputs;
 }
 
+std::vector<std::string> operatorsOf(const Graph& graph) {
+    std::vector<std::string> operators;
+    operators.reserve(graph.nodes.size());
+    for (const Node& node : graph.nodes)
+        operators.emplace_back(shortOperatorName(node.op));
+    return operators;
+}
+
 std::string textOf(const Graph& graph) {
     return toText(printGraph(graph));
 }
@@ -129,6 +137,23 @@ TEST_F(Cutting, WritesToRealStateStay) {
     EXPECT_EQ(cut({1}).outputs.size(), 1);
 }
 
+TEST_F(Cutting, AGradientIsOneOnlyBesideItsLoss) {
+    test::ProgramBuilder builder;
+    const std::string loss = builder.add("x", "p_w");
+    const std::string gradient = builder.call("neg.default", "p_w");
+    Program program = builder.returning({loss, gradient});
+    program.graph.outputs[0].kind = OutputKind::Loss;
+    program.graph.outputs[1].kind = OutputKind::ParameterGradient;
+    program.graph.outputs[1].target = "w";
+    load(program);
+
+    const Graph both = cut({0, 1});
+    ASSERT_EQ(both.outputs.size(), 2);
+    EXPECT_EQ(both.outputs[0].kind, OutputKind::Loss);
+    EXPECT_EQ(both.outputs[1].target, "w");
+    EXPECT_EQ(cut({1}).outputs.at(0).kind, OutputKind::User);
+}
+
 TEST_F(Cutting, AsStridedSeesTheWholeStorage) {
     test::ProgramBuilder builder;
     const std::string row = builder.scaleInPlace(builder.row(builder.call("neg.default", "x"), 2));
@@ -140,12 +165,36 @@ TEST_F(Cutting, AsStridedSeesTheWholeStorage) {
     EXPECT_THAT(cut({2, 3}).typeOf("select").shape, ElementsAre(16));
 }
 
-TEST_F(Cutting, SizesOfInputsAreFixedAndSizesFromDataAreNot) {
+TEST_F(Cutting, ACutNumberIsReadFromAnInputOrElseFixed) {
     loadFeature("symbolic_arithmetic");
-    EXPECT_THAT(textOf(cut({2})), HasSubstr("f32[8, 3] = aten.reshape.default(%inputs_0, shape=[8, 3])"));
+    EXPECT_THAT(operatorsOf(cut({2})), ElementsAre("sym_size", "mul", "reshape"));
+    const Graph withoutInputs = cut({3});
+    EXPECT_THAT(operatorsOf(withoutInputs), ElementsAre("arange"));
+    EXPECT_EQ(withoutInputs.typeOf("arange").symbolic, nullptr);
+}
+
+TEST(SymbolBinding, KeepsWhatTheInputsDetermine) {
+    const auto rebound = [](const std::vector<std::string>& inputSizes, const std::string& other) {
+        SymbolUses uses{.all = {Expression::parse(other)}};
+        for (const std::string& size : inputSizes)
+            uses.all.push_back(uses.inputSizes.emplace_back(Expression::parse(size)));
+        const SymbolBinding binding(uses, {{"s0", 9}, {"s1", 5}}, {});
+        return binding.rewrite(uses.all[0]).toText();
+    };
+    EXPECT_EQ(rebound({"2*s0 + 1"}, "s0*s1"), "s0*5");
+    EXPECT_EQ(rebound({"s0*s1"}, "4*s0*s1"), "4*s2");
+    EXPECT_EQ(rebound({"(s0//2) + 1"}, "2*(s0//2)"), "2*s2 - 2");
+    EXPECT_EQ(rebound({"s0//2"}, "s0"), "9");
+    EXPECT_EQ(rebound({"s0", "s1", "s0*s1"}, "s0 + s1"), "9 + s1");
+}
+
+TEST_F(Cutting, ASizeFromDataStaysWithItsNodeAndElseBecomesAnInputs) {
     loadFeature("data_dependent_size");
     EXPECT_THAT(cut({1, 7}).typeOf("mul").shape, ElementsAre(kUnknownSize));
-    EXPECT_EQ(cut({7}).typeOf("mul").symbolic, nullptr);
+    const ValueType alone = cut({7}).typeOf("mul");
+    EXPECT_GT(alone.shape.at(0), 1);
+    ASSERT_NE(alone.symbolic, nullptr);
+    EXPECT_EQ(formatExpression(alone.symbolic->sizes.at(0)), "s0");
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "core/graph/graph_index.h"
 #include "minifier/export.h"
 #include "tests/minifier/programs.h"
+#include "tests/support/test_data.h"
 
 #include <gmock/gmock.h>
 
@@ -91,6 +92,52 @@ TEST(Hunt, FindsFaultsPlantedInRandomGraphs) {
         EXPECT_EQ(culprit.nodes, planted) << seed;
         EXPECT_TRUE(fault(Model::open(culprit.model.path()).graph())) << seed;
     }
+}
+
+TEST(Hunt, AQuantisedOperatorKeepsItsBoundaries) {
+    const Model model = Model::open(test::featureProgram("quantised"));
+    const auto nodesFor = [&](const std::string& node) {
+        return huntFor(faultAt({node}, kRejected), PredicateSettings::Kind::Auto, model).culprits.at(0).nodes;
+    };
+    EXPECT_EQ(nodesFor("conv2d").size(), model.graph().nodes.size());
+    EXPECT_THAT(nodesFor("dequantize_per_channel"), ElementsAre("dequantize_per_channel"));
+    EXPECT_THAT(nodesFor("dequantize_per_tensor"),
+                ElementsAre("quantize_per_tensor", "dequantize_per_tensor"));
+}
+
+TEST(Hunt, ACompositeKeepsAllItsMarkersOrNone) {
+    test::ProgramBuilder builder;
+    std::string value = "x";
+    for (const std::string id : {"first", "second"}) {
+        for (const bool isInput : {true, false}) {
+            value = builder.call(
+                "mark_tensor.default", builder.call("neg.default", value),
+                {{"name", std::string("odml.norm")}, {"pos", int64_t{0}}, {"id", id}, {"is_input", isInput}});
+        }
+    }
+    Program program = builder.returning({value});
+    for (Node& node : program.graph.nodes) {
+        if (node.name.starts_with("mark_tensor")) {
+            node.op = "litert_torch.mark_tensor.default";
+            node.arguments[0].name = "x";
+        }
+    }
+    const Model model = Model::store(program);
+    const auto nodesFor = [&](const std::string& node) {
+        return huntFor(faultAt({node}, kRejected), PredicateSettings::Kind::Auto, model).culprits.at(0).nodes;
+    };
+    EXPECT_THAT(nodesFor("mark_tensor_2"), ElementsAre("mark_tensor_2", "neg_3", "mark_tensor_3"));
+    EXPECT_THAT(nodesFor("neg_3"), ElementsAre("neg_3"));
+}
+
+TEST(Hunt, AnErrorKeepsTheBestSoFar) {
+    const HuntResult result = huntFor([](const Graph& graph) {
+        if (graph.nodes.size() < 10)
+            throw Error("the disk is full");
+        return std::optional(kRejected);
+    });
+    EXPECT_EQ(result.culprits.at(0).nodes.size(), 10);
+    EXPECT_THAT(result.note, HasSubstr("the disk is full"));
 }
 
 TEST(Hunt, FindsARunTimeFailure) {

@@ -71,6 +71,33 @@ TEST(Search, TriesBlamedNodesFirstAndSurvivesWrongBlame) {
     EXPECT_EQ(searchFor(space, {7}).nodes, NodeSet{7});
 }
 
+TEST(Search, KeepsCompanionsAndNothingElse) {
+    std::mt19937 random(4);
+    for (int round = 0; round < 40; ++round) {
+        SearchSpace space = randomSpace(random, 60);
+        space.companions.resize(60);
+        // In each six nodes, the first two need each other, and the third needs them.
+        for (size_t node = 0; node < 60; node += 6) {
+            space.companions[node] = {node + 1};
+            space.companions[node + 1] = space.companions[node + 2] = {node};
+        }
+        const NodeSet fault{random() % 30, 30 + random() % 30};
+        const auto withCompanions = [](const NodeSet& nodes) {
+            std::set<size_t> all(nodes.begin(), nodes.end());
+            for (const size_t node : nodes) {
+                if (node % 6 < 3)
+                    all.insert({node - node % 6, node - node % 6 + 1});
+            }
+            return NodeSet(all.begin(), all.end());
+        };
+        const Found found = search(space, [&](const NodeSet& nodes) {
+            EXPECT_EQ(nodes, withCompanions(nodes));
+            return std::ranges::includes(nodes, fault);
+        });
+        EXPECT_EQ(found.nodes, withCompanions(fault));
+    }
+}
+
 TEST(Search, FindsAFaultOfManyNodes) {
     std::mt19937 random(3);
     NodeSet fault;

@@ -141,6 +141,7 @@ def test_every_candidate_runs_in_pytorch_and_repro_py_computes_the_same(model, t
             "loop",
             "no_grad_region",
             "data_dependent_size",
+            "dynamic_batch_and_size",
             "symbolic_arithmetic",
         }
 
