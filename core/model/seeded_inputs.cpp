@@ -137,7 +137,7 @@ private:
         };
         const auto expression = Expression::tryParse(text);
         const auto value = expression ? expression->evaluate(valueOf) : std::nullopt;
-        if (!value || !(*value >= 0 && *value <= kMaxElements))
+        if (!value || std::isnan(*value) || *value < 0 || *value > kMaxElements)
             throw Error("the size of its input {} is not known", printable(input));
         return static_cast<int64_t>(*value);
     }

@@ -82,7 +82,7 @@ def map_operands(description: Message) -> list[Any]:
     @functools.cache
     def storage_at(start: int, size: int) -> torch.UntypedStorage:
         if size == 0:
-            return torch.UntypedStorage()
+            return torch.empty(0, device="cpu").untyped_storage()
         return torch.frombuffer(mapping, dtype=torch.uint8, count=size, offset=start).untyped_storage()
 
     def read(value: Any) -> Any:
