@@ -309,7 +309,10 @@ private:
         std::string last;
         for (const Node& node : m_graph.nodes) {
             for (const std::string& result : node.results) {
-                if (isTensor(result) || (!isTensor(last) && m_recording.numbers.contains(result)))
+                // torch.export.load refuses a symbolic boolean as an output.
+                const bool isNumber = m_recording.numbers.contains(result) &&
+                                      m_source.typeOf(result).kind != ValueType::Kind::Bool;
+                if (isTensor(result) || (!isTensor(last) && isNumber))
                     last = result;
             }
         }

@@ -173,6 +173,13 @@ TEST_F(Cutting, ACutNumberIsReadFromAnInputOrElseFixed) {
     EXPECT_EQ(withoutInputs.typeOf("arange").symbolic, nullptr);
 }
 
+TEST_F(Cutting, AConditionIsNoOutput) {
+    loadFeature("data_dependent_size");
+    const Graph condition = cut({3});
+    EXPECT_THAT(operatorsOf(condition), ElementsAre("ge"));
+    EXPECT_TRUE(condition.outputs.empty());
+}
+
 TEST(SymbolBinding, KeepsWhatTheInputsDetermine) {
     const auto rebound = [](const std::vector<std::string>& inputSizes, const std::string& other) {
         SymbolUses uses{.all = {Expression::parse(other)}};

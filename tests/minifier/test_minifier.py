@@ -12,11 +12,12 @@ from pathlib import Path
 
 import pytest
 import torch
+import torch.ao.quantization.fx._decomposed  # Defines the quantised operators.
 
+from tests.minifier.special_programs import exported
 from tests.support.product import BINARY, CORPUS, FEATURES, ROOT, fxsleuth, fxsleuth_json
 
-QUANTISED = FEATURES / "torch-2.14/quantised.pt2"
-FEATURE_PROGRAMS = sorted(set((FEATURES / "torch-2.14").glob("*.pt2")) - {QUANTISED})
+FEATURE_PROGRAMS = sorted((FEATURES / "torch-2.14").glob("*.pt2"))
 
 
 def minify(model, out, *options, expect=0):
@@ -147,8 +148,10 @@ def test_every_candidate_runs_in_pytorch_and_repro_py_computes_the_same(model, t
 
 
 def test_a_model_that_libtorch_cannot_run_is_an_error(tmp_path):
-    done = fxsleuth("minify", QUANTISED, "-o", tmp_path, "--script", "false {}", expect=2)
-    assert "LibTorch cannot run the model: node dequantize_per_channel" in done.stderr
+    model = tmp_path / "beyond.pt2"
+    torch.export.save(exported(lambda x, index: x[index], torch.rand(3), torch.tensor([7])), model)
+    done = fxsleuth("minify", model, "-o", tmp_path / "out", "--script", "false {}", expect=2)
+    assert "LibTorch cannot run the model: node index" in done.stderr
 
 
 def test_control_flow_falls_back_to_the_loaded_module(tmp_path):
