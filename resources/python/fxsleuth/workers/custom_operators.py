@@ -6,53 +6,13 @@ data_transfer.cpp describes it. The file of the operands is mapped, so that writ
 
 from __future__ import annotations
 
-import ctypes
-import functools
-import importlib
-import importlib.util
-import mmap
-import os
-import sys
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import torch
 
-from fxsleuth.workers.protocol import Handler, Message, SendEvent, first_line
-
-ALIGNMENT = 64
-
-
-class ImportProblem(Exception):
-    pass
-
-
-def import_file(path: Path) -> None:
-    """As with `python FILE`, the file's neighbours can be imported."""
-    sys.path.insert(0, str(path.parent))
-    loaded = sys.modules.get(path.stem)
-    if loaded is not None and getattr(loaded, "__file__", None) == str(path):
-        return
-    name = path.stem if loaded is None else str(path)
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
-        raise ImportError("it is not Python source")
-    sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])
-
-
-@functools.cache
-def import_once(module: str) -> None:
-    try:
-        if module.endswith(".py"):
-            import_file(Path(module))
-        else:
-            importlib.import_module(module)
-    except (Exception, SystemExit) as error:
-        raise ImportProblem(
-            f"{sys.executable} cannot import {module}: {first_line(error)}; "
-            "give --import an installed module or a .py file that loads, or choose another --python"
-        ) from error
+from fxsleuth.workers.protocol import Handler, Message, SendEvent, SetupError, first_line
+from fxsleuth.workers.torch_transfer import import_values, layout_of, write_tensor
+from fxsleuth.workers.user_modules import import_once
 
 
 def after_imports(handler: Handler) -> Handler:
@@ -60,7 +20,7 @@ def after_imports(handler: Handler) -> Handler:
         try:
             for module in request["modules"]:
                 import_once(module)
-        except ImportProblem as problem:
+        except SetupError as problem:
             return {"problem": str(problem)}
         return handler(request, send_event)
 
@@ -73,28 +33,6 @@ def find_operator(name: str) -> Any:
     for part in name.split("."):
         found = getattr(found, part, None)
     return found if isinstance(found, torch._ops.OpOverload) else None
-
-
-def map_operands(description: Message) -> list[Any]:
-    with open(description["file"], "r+b") as file:
-        mapping = mmap.mmap(file.fileno(), 0) if os.path.getsize(file.name) > 0 else None
-
-    @functools.cache
-    def storage_at(start: int, size: int) -> torch.UntypedStorage:
-        if size == 0:
-            return torch.empty(0, device="cpu").untyped_storage()
-        return torch.frombuffer(mapping, dtype=torch.uint8, count=size, offset=start).untyped_storage()
-
-    def read(value: Any) -> Any:
-        if not isinstance(value, dict):
-            return value
-        if "float" in value:
-            return float(value["float"])
-        storage = storage_at(value["storage_start"], value["storage_size"])
-        tensor = torch.empty(0, dtype=getattr(torch, value["dtype"]), device="cpu")
-        return tensor.set_(storage, value["offset"], value["shape"], value["strides"])
-
-    return [read(value) for value in description["values"]]
 
 
 def rebuild(nesting: Any, operands: list[Any]) -> Any:
@@ -111,10 +49,6 @@ def positions_in(nesting: Any) -> list[int]:
     if isinstance(nesting, list):
         return [position for item in nesting for position in positions_in(item)]
     return [nesting] if isinstance(nesting, int) else []
-
-
-def layout_of(tensor: torch.Tensor) -> Message:
-    return {"shape": list(tensor.shape), "strides": tensor.stride(), "offset": tensor.storage_offset()}
 
 
 class ResultWriter:
@@ -135,7 +69,7 @@ class ResultWriter:
             position = self.operand_positions.get((tensor.untyped_storage().data_ptr(), tensor.dtype))
             if position is not None:
                 return {"view_of": position, **layout_of(tensor)}
-            self.values.append(self.write(tensor))
+            self.values.append(write_tensor(self.file, tensor))
         elif isinstance(result, float):
             self.values.append({"float": repr(result)})
         elif result is None or isinstance(result, (int, str)):
@@ -143,15 +77,6 @@ class ResultWriter:
         else:
             raise TypeError(f"it returned a {type(result).__name__}, which cannot leave Python")
         return len(self.values) - 1
-
-    def write(self, tensor: torch.Tensor) -> Message:
-        storage = tensor.untyped_storage()
-        self.file.write(bytes(-self.file.tell() % ALIGNMENT))
-        start = self.file.tell()
-        # Not through NumPy, which may be absent and lacks some of the types.
-        self.file.write((ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr()))
-        dtype = str(tensor.dtype).removeprefix("torch.")
-        return {"dtype": dtype, "storage_start": start, "storage_size": storage.nbytes(), **layout_of(tensor)}
 
 
 def schema(request: Message, _: SendEvent) -> Message:
@@ -161,7 +86,7 @@ def schema(request: Message, _: SendEvent) -> Message:
 
 def call(request: Message, _: SendEvent) -> Message:
     operator = find_operator(request["op"])
-    operands = map_operands(request["operands"])
+    operands = import_values(request["operands"])
     args, kwargs, written = [], {}, []
     for parameter, nesting in zip(operator._schema.arguments, request["arguments"], strict=True):
         if parameter.kwarg_only:

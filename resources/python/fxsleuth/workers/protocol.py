@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import json
 import socket
 import sys
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 VERSION = 1
@@ -16,6 +18,10 @@ SOCKET_DESCRIPTOR = 3
 Message = dict[str, Any]
 SendEvent = Callable[[Message], None]
 Handler = Callable[[Message, SendEvent], Message]
+
+
+class SetupError(Exception):
+    """Bad input or a broken environment, in one line that says what to do. It is never a verdict."""
 
 
 def first_line(error: BaseException) -> str:
@@ -28,17 +34,34 @@ def failure_of(error: BaseException, stage: str) -> Message:
     return {"failure": {"stage": stage, "type": name, "message": str(error).strip() or name}}
 
 
+def load_handlers(module_name: str) -> dict[str, Handler]:
+    if ".converters." not in module_name:
+        return dict(importlib.import_module(module_name).HANDLERS)
+    converter = importlib.import_module(module_name)
+    return dict(importlib.import_module("fxsleuth.workers.conversion").handlers_for(converter))
+
+
+def volunteer_for_the_oom_killer() -> None:
+    """When memory runs out, the kernel should end this process, which can be replaced, and not its parent."""
+    with contextlib.suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
 def serve(module_name: str) -> None:
     """Imports the module, then answers requests with its HANDLERS until the parent hangs up."""
     connection = socket.socket(fileno=SOCKET_DESCRIPTOR)
     connection.set_inheritable(False)
+    volunteer_for_the_oom_killer()
 
     def send(**message: Any) -> None:
         line = json.dumps(message, ensure_ascii=False, allow_nan=False) + "\n"
         connection.sendall(line.encode("utf-8", "surrogateescape"))
 
     try:
-        handlers: dict[str, Handler] = importlib.import_module(module_name).HANDLERS
+        handlers = load_handlers(module_name)
+    except SetupError as error:
+        send(error=str(error))
+        return
     except Exception as error:
         send(
             error=f"{first_line(error)}; mend the environment of {sys.executable}, or choose another --python"
@@ -50,6 +73,8 @@ def serve(module_name: str) -> None:
         try:
             request = json.loads(line.decode("utf-8", "surrogateescape"))
             send(reply=handlers[request["command"]](request, lambda event: send(event=event)))
+        except SetupError as error:
+            send(error=str(error))
         except OSError as error:
             send(error=f"a worker cannot use its temporary files: {error}; free some space, or set TMPDIR")
         except Exception as error:

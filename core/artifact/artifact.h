@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/graph/program.h"
+#include "core/support/files.h"
+
+namespace fxsleuth {
+
+enum class ArtifactFormat { Tflite, Circle, Pte };
+
+/// By the identifier in the file's header; empty for anything else.
+std::optional<ArtifactFormat> artifactFormatOf(const Buffer& file);
+
+/// The key in a node's metadata for its place in the file: "3" for the fourth operator or instruction of its
+/// method, and "3/7" for the eighth operator inside that delegate, or in the graph that it calls.
+inline constexpr std::string_view kPositionKey = "position";
+
+/// A converted model, as graphs.
+struct ArtifactContents {
+    ArtifactFormat format = ArtifactFormat::Tflite;
+    /// One for each signature or method, in the file's order. A delegate's contents are a Subgraph argument.
+    std::vector<Program> methods;
+    /// What else the file says, for people: each a heading with its lines.
+    std::vector<std::pair<std::string, std::vector<std::string>>> sections;
+};
+
+/// Verifies the file before it reads it. Weights stay in its mapping. Throws Error that gives the reason.
+ArtifactContents readArtifact(const fs::path& path);
+
+} // namespace fxsleuth

@@ -1,0 +1,166 @@
+"""Serves a converter's module: loads the programs, calls it, and tells its failures from our own."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import importlib
+import os
+import sys
+import traceback
+import typing
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+from torch.export import ExportedProgram
+
+from fxsleuth.composites import restore_composite_attributes
+from fxsleuth.workers.job import Call, Job
+from fxsleuth.workers.packages import versions_of
+from fxsleuth.workers.protocol import Handler, Message, SendEvent, SetupError, first_line
+from fxsleuth.workers.provenance import Provenance, causes_of, tracebacks_of, without_stamps
+from fxsleuth.workers.torch_transfer import export_tensors, import_values
+from fxsleuth.workers.user_modules import import_once
+
+PACKAGE_FOLDER = str(Path(__file__).parents[1])
+# Raised by a line of ours, these mean that we misused the converter. Any other comes from its native code.
+PROGRAMMING_ERRORS = (AttributeError, LookupError, NameError, TypeError, AssertionError)
+
+
+class Converter(Protocol):
+    """What a module in `converters` provides."""
+
+    #: The distributions whose versions belong in a report.
+    PACKAGES: Sequence[str]
+    #: What `--option` takes, each with a line of help. None accepts anything.
+    OPTIONS: dict[str, str] | None
+
+    def convert(self, job: Job) -> None: ...
+
+    def run(self, call: Call) -> Sequence[Any]:
+        """Returns tensors or arrays, in the order of the program's flat user outputs."""
+
+
+def speed_up_loading() -> None:
+    """torch.export.load asks for the same type hints again for every object, which is most of its time."""
+    lookup, hints = typing.get_type_hints, {}
+
+    @functools.wraps(lookup)
+    def remembering(owner: Any, *args: Any, **kwargs: Any) -> Any:
+        if getattr(owner, "__module__", "") != "torch._export.serde.schema":
+            return lookup(owner, *args, **kwargs)
+        if owner not in hints:
+            hints[owner] = lookup(owner, *args, **kwargs)
+        return hints[owner]
+
+    typing.get_type_hints = remembering
+
+
+def load_program(path: str) -> ExportedProgram:
+    try:
+        program = torch.export.load(path)
+    except Exception as error:
+        traceback.print_exc()
+        raise SetupError(
+            f"torch {torch.__version__} in {sys.executable} cannot load the program "
+            f"({first_line(causes_of(error)[-1])[:300]}); if it has operators of your own, name their module "
+            "with --import, and if a newer torch exported it, use that one with --python"
+        ) from error
+    restore_composite_attributes(program)
+    return program
+
+
+def parse_options(texts: Sequence[str], known: dict[str, str] | None) -> dict[str, Any]:
+    options = {}
+    for key, _, text in (item.partition("=") for item in texts):
+        if known is not None and key.partition(".")[0] not in known:
+            choices = "; ".join(f"{name}: {meaning}" for name, meaning in known.items()) or "none"
+            raise SetupError(f"this converter has no option {key}; it has {choices}")
+        try:
+            options[key] = ast.literal_eval(text)
+        except (ValueError, SyntaxError):
+            options[key] = text
+    return options
+
+
+def failure_reply(error: Exception, stage: str, provenance: Provenance | None = None) -> Message:
+    """Raises instead if the fault is ours or the environment's."""
+    first_cause = causes_of(error)[-1]
+    if isinstance(error, SetupError):
+        raise error
+    if isinstance(first_cause, ImportError):
+        raise SetupError(f"{first_line(first_cause)}; mend the environment of {sys.executable}") from error
+    if isinstance(first_cause, OSError) and first_cause.errno in (28, 122):  # A full disk or quota.
+        raise first_cause
+    frames = tracebacks_of(error)
+    if isinstance(first_cause, PROGRAMMING_ERRORS) and frames[0].tb_frame.f_code.co_filename.startswith(
+        PACKAGE_FOLDER
+    ):
+        raise error
+    traceback.print_exception(error)
+    # Wrappers say only that something failed; the first cause says what.
+    messages = [str(link).strip() for link in reversed(causes_of(error))]
+    name = type(first_cause).__name__
+    failure: Message = {"stage": stage, "type": name, "message": without_stamps(messages[0] or name)}
+    if provenance is not None:
+        failure["nodes"] = provenance.of_error(error) or provenance.in_text("\n".join(messages))
+    return {"failure": failure}
+
+
+def handlers_for(converter: Converter) -> dict[str, Handler]:
+    speed_up_loading()
+    # Registers the PT2E operators, without which a quantised program does not load.
+    importlib.import_module("torch.ao.quantization.fx._decomposed")
+
+    def convert(request: Message, send_event: SendEvent) -> Message:
+        for library in request["libraries"]:
+            torch.ops.load_library(library)  # type: ignore[no-untyped-call]
+        for module in request["modules"]:
+            import_once(module)
+        job = Job(
+            programs={entry["method"]: load_program(entry["path"]) for entry in request["programs"]},
+            options=parse_options(request["options"], converter.OPTIONS),
+            artifact=Path(request["artifact"]),
+            provenance=Provenance(request["nodes"]),
+            send_event=send_event,
+            stages_folder=Path(request["stages_folder"]) if "stages_folder" in request else None,
+            report_rung=rung_reporter(request["rungs_folder"], send_event)
+            if "rungs_folder" in request
+            else None,
+        )
+        if request["nodes"]:
+            job.provenance.stamp(job.program)
+        try:
+            job.capture("loaded", job.program)
+            job.begin("convert")
+            converter.convert(job)
+        except Exception as error:
+            return failure_reply(error, job.stage, job.provenance)
+        return {}
+
+    def run(request: Message, _: SendEvent) -> Message:
+        inputs = [tensor.clone() for tensor in import_values(request["inputs"])]
+        call = Call(Path(request["artifact"]), request["method"], inputs, request["output_count"])
+        return execute(lambda: converter.run(call), request["outputs_file"])
+
+    def versions(_request: Message, _: SendEvent) -> Message:
+        return {**versions_of(converter.PACKAGES), "torch": str(torch.__version__)}
+
+    return {"convert": convert, "run": run, "versions": versions}
+
+
+def execute(run: Callable[[], Sequence[Any]], outputs_file: str) -> Message:
+    try:
+        outputs = [torch.as_tensor(output) for output in run()]
+    except Exception as error:
+        return failure_reply(error, "run")
+    return {"outputs": export_tensors(outputs, outputs_file)}
+
+
+def rung_reporter(folder: str, send_event: SendEvent) -> Callable[[str, Callable[[], Sequence[Any]]], None]:
+    def report(name: str, run: Callable[[], Sequence[Any]]) -> None:
+        send_event({"rung": name, **execute(run, os.path.join(folder, f"rung-{len(os.listdir(folder))}"))})
+
+    return report

@@ -1,0 +1,1 @@
+"""One module for each converter. docs/converters.md says what a module provides."""
