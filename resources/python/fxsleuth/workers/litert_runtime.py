@@ -1,43 +1,102 @@
-"""Runs .tflite files on LiteRT's interpreter, with its default delegate, as an application would."""
+"""Runs .tflite files on LiteRT's interpreter, as an application would."""
 
 from __future__ import annotations
 
 import platform
+from pathlib import Path
 from typing import Any
 
 import ai_edge_litert
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from numpy.typing import NDArray
 
 from fxsleuth.workers.data_transfer import export_arrays, import_arrays
+from fxsleuth.workers.litert_file import Method, find_method, open_model
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, failure_of
 
+Array = NDArray[Any]
 
-def invoke(artifact: str, inputs: list[NDArray[Any]]) -> list[NDArray[Any]]:
-    interpreter = Interpreter(model_path=artifact)
+
+def stored(array: Array, slot: Message) -> Array:
+    """The input as the artifact takes it. A converter may narrow a type; what that costs shows in the comparison."""
+    sizes = slot["shape_signature"].tolist()
+    if len(sizes) != array.ndim or any(
+        size not in (-1, given) for size, given in zip(sizes, array.shape, strict=True)
+    ):
+        raise ValueError(
+            f"the artifact takes an input of shape {sizes}, but the program has {list(array.shape)}"
+        )
+    scale, zero_point = slot["quantization"]
+    if scale and array.dtype.kind == "f" and np.issubdtype(slot["dtype"], np.integer):
+        limits = np.iinfo(slot["dtype"])
+        array = np.clip(np.rint(array / np.float32(scale)) + zero_point, limits.min, limits.max)
+    return np.asarray(array, slot["dtype"], order="C")
+
+
+def real(array: Array, slot: Message) -> Array:
+    """The numbers that a quantised output stands for."""
+    scale, zero_point = slot["quantization"]
+    if not scale or array.dtype.kind not in "iu":
+        return array
+    return np.asarray((array.astype(np.float32) - zero_point) * np.float32(scale))
+
+
+def invoke_primary(interpreter: Interpreter, method: Method, inputs: list[Array]) -> list[Array]:
+    slots = {slot["index"]: slot for slot in interpreter.get_input_details()}
+    arrays = {
+        index: stored(array, slots[index]) for (index, _), array in zip(method.inputs, inputs, strict=True)
+    }
+    for index, array in arrays.items():
+        if array.shape != tuple(slots[index]["shape"]):
+            interpreter.resize_tensor_input(index, array.shape)
     interpreter.allocate_tensors()
-    slots = interpreter.get_input_details()
-    if len(slots) != len(inputs):
-        raise ValueError(f"the artifact takes {len(slots)} inputs, but the program has {len(inputs)}")
     # The interpreter refuses to touch a tensor with no elements, since it has no buffer.
-    for slot, array in zip(slots, inputs, strict=True):
+    for index, array in arrays.items():
         if array.size > 0:
-            # A converter may narrow a type; what that costs shows in the comparison.
-            interpreter.set_tensor(slot["index"], array.astype(slot["dtype"]))
+            interpreter.set_tensor(index, array)
     interpreter.invoke()
+    slots = {slot["index"]: slot for slot in interpreter.get_output_details()}
     return [
-        interpreter.get_tensor(slot["index"])
-        if all(slot["shape"])
-        else np.empty(slot["shape"], slot["dtype"])
-        for slot in interpreter.get_output_details()
+        real(
+            interpreter.get_tensor(slot["index"])
+            if all(slot["shape"])
+            else np.empty(slot["shape"], slot["dtype"]),
+            slot,
+        )
+        for slot in (slots[index] for index, _ in method.outputs)
     ]
+
+
+def invoke_signature(interpreter: Interpreter, method: Method, inputs: list[Array]) -> list[Array]:
+    runner = interpreter.get_signature_runner(method.key)
+    slots = runner.get_input_details()
+    outputs = runner(
+        **{name: stored(array, slots[name]) for (_, name), array in zip(method.inputs, inputs, strict=True)}
+    )
+    slots = runner.get_output_details()
+    return [real(outputs[name], slots[name]) for _, name in method.outputs]
+
+
+def invoke(
+    artifact: str, inputs: list[Array], method_name: str = "", *, delegated: bool = True
+) -> list[Array]:
+    resolver = OpResolverType.AUTO if delegated else OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    # This verifies the file, so it comes before we read it.
+    interpreter = Interpreter(model_path=artifact, experimental_op_resolver_type=resolver)
+    method = find_method(open_model(Path(artifact)), method_name)
+    if len(method.inputs) != len(inputs):
+        raise ValueError(f"the artifact takes {len(method.inputs)} inputs, but the program has {len(inputs)}")
+    # Only a signature's runner reaches the other subgraphs, but it cannot pass empty tensors.
+    return (invoke_primary if method.subgraph == 0 else invoke_signature)(interpreter, method, inputs)
 
 
 def run(request: Message, _: SendEvent) -> Message:
     inputs = import_arrays(request["inputs"])
     try:
-        outputs = invoke(request["artifact"], inputs)
+        outputs = invoke(
+            request["artifact"], inputs, request.get("method", ""), delegated=request.get("delegated", True)
+        )
     except (RuntimeError, ValueError, MemoryError) as error:
         return failure_of(error, "run")
     return {"outputs": export_arrays(outputs, request["outputs_file"])}

@@ -1,0 +1,82 @@
+"""Finishes the .tflite that litert-torch wrote, and links its operators to the user's nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ai_edge_litert import schema_py_generated as schema
+
+from fxsleuth.workers.job import Job
+from fxsleuth.workers.litert_file import find_method, items_of, open_model, text_of
+
+
+def restore_flat_order(job: Job) -> None:
+    """Sorts each subgraph's inputs and outputs in place. Signatures refer to tensors, so they stay right."""
+    model = open_model(job.artifact, writable=True)
+    for name in job.programs:
+        method = find_method(model, name)
+        subgraph = model.Subgraphs(method.subgraph)
+        for side, pairs in [("Inputs", method.inputs), ("Outputs", method.outputs)]:
+            written, wanted = items_of(subgraph, side), [tensor for tensor, _ in pairs]
+            if written != wanted and sorted(written) == sorted(wanted):
+                getattr(subgraph, f"{side}AsNumpy")()[:] = wanted
+
+
+def capture_artifact(job: Job) -> None:
+    model = open_model(job.artifact)
+    method = find_method(model, next(iter(job.programs)))
+    subgraph = model.Subgraphs(method.subgraph)
+    origins = dict(stamped_origins(job, model, subgraph, ""))
+
+    # An output's tensor takes its name from the signature, and so loses its stamps.
+    nodes = {node.name: node for node in job.program.graph.nodes}
+    returned = [nodes[name] for name in job.program.graph_signature.user_outputs if name in nodes]
+    results = {
+        tensor: job.provenance.of_node(node)
+        for (tensor, _), node in zip(method.outputs, returned, strict=False)
+    }
+    inferred = infer_missing(items_of(subgraph, "Operators"), origins, results)
+    job.capture_artifact(
+        "tflite", {position: nodes for position, nodes in origins.items() if nodes}, inferred
+    )
+
+
+def stamped_origins(job: Job, model: Any, subgraph: Any, prefix: str) -> Iterator[tuple[str, list[str]]]:
+    """By position. A composite also stands for all that is in its decomposition."""
+    for number, operator in enumerate(items_of(subgraph, "Operators")):
+        names = " ".join(text_of(subgraph.Tensors(tensor).Name()) for tensor in items_of(operator, "Outputs"))
+        origins = job.provenance.in_text(names)
+        if (body := decomposition_of(model, operator)) is not None:
+            inside = dict(stamped_origins(job, model, body, f"{prefix}{number}/"))
+            yield from inside.items()
+            origins = list(dict.fromkeys(name for part in [*inside.values(), origins] for name in part))
+        yield f"{prefix}{number}", origins
+
+
+def decomposition_of(model: Any, operator: Any) -> Any:
+    if operator.BuiltinOptions2Type() != schema.BuiltinOptions2.StableHLOCompositeOptions:
+        return None
+    table, options = operator.BuiltinOptions2(), schema.StableHLOCompositeOptions()
+    options.Init(table.Bytes, table.Pos)
+    return model.Subgraphs(options.DecompositionSubgraphIndex())
+
+
+def infer_missing(
+    operators: list[Any], origins: dict[str, list[str]], results: dict[int, list[str]]
+) -> list[str]:
+    """Gives an operator with no stamp the origins of what it feeds, or else of what feeds it. Returns those."""
+    missing = [str(number) for number in range(len(operators)) if not origins[str(number)]]
+    numbered = [(str(number), operator) for number, operator in enumerate(operators)]
+    for order, own_side, other_side, known in [
+        (numbered[::-1], "Outputs", "Inputs", dict(results)),
+        (numbered, "Inputs", "Outputs", {}),
+    ]:
+        for position, operator in order:
+            if not origins[position]:
+                origins[position] = next(filter(None, map(known.get, items_of(operator, own_side))), [])
+            if origins[position]:
+                known.update(
+                    dict.fromkeys((t for t in items_of(operator, other_side) if t >= 0), origins[position])
+                )
+    return [position for position in missing if origins[position]]
