@@ -7,14 +7,18 @@ import importlib
 import importlib.util
 import inspect
 import os
-import re
 import sys
 from typing import Any
 
 import torch
 from torch.export import ExportedProgram
 
-from fxsleuth.workers.converters.litert_torch_artifact import capture_artifact, restore_flat_order
+from fxsleuth.workers.converters.litert_torch_artifact import (
+    capture_artifact,
+    restore_flat_order,
+    result_origins,
+)
+from fxsleuth.workers.converters.litert_torch_errors import explain_pass_failure, explain_write_failure
 from fxsleuth.workers.converters.litert_torch_stages import Observer
 from fxsleuth.workers.job import Job
 from fxsleuth.workers.protocol import SetupError
@@ -69,14 +73,19 @@ def convert(job: Job) -> None:
     try:
         with Observer(job, PACKAGE).hooks() if job.is_observed else contextlib.nullcontext():
             model = converter.convert(**keywords)
-        job.begin("write")
+    except ValueError as error:
+        explain_pass_failure(error, job.program)
+        raise
+    stamped = result_origins(job, model) if job.stages_folder is not None else []
+    job.begin("write")
+    try:
         model.export(str(job.artifact))
     except ValueError as error:
-        lead_with_the_diagnostic(error)
+        explain_write_failure(error, model)
         raise
     restore_flat_order(job)
     if job.stages_folder is not None:
-        capture_artifact(job)
+        capture_artifact(job, stamped)
 
 
 def dynamic_shapes(program: ExportedProgram) -> tuple[Any, ...] | None:
@@ -129,12 +138,3 @@ def pt2e_mode(job: Job) -> str:
                     return "static"
                 mode = "dynamic"
     return mode
-
-
-def lead_with_the_diagnostic(error: ValueError) -> None:
-    """A native error starts with a constant and a location, neither of which tells one fault from another."""
-    text = str(error)
-    heading = re.match(r"Failed to [\w ]+:", text)
-    diagnostic = re.search(r"error: (?:loc\(.*\): )?(.+)", text)
-    if heading and diagnostic:
-        error.args = (f"{heading[0]} {diagnostic[1]}\n{text[heading.end() :].strip()}",)

@@ -23,20 +23,34 @@ def restore_flat_order(job: Job) -> None:
                 getattr(subgraph, f"{side}AsNumpy")()[:] = wanted
 
 
-def capture_artifact(job: Job) -> None:
+def result_origins(job: Job, model: Any) -> list[list[str]]:
+    """An output's tensor is named after the signature, so its stamps must be read before the file is written."""
+    try:
+        functions = model._exporter.module.body.operations
+        returned = list(functions[0].regions[0].blocks[0].operations)[-1].operands
+        return [job.provenance.in_text(str(getattr(value.owner, "location", ""))) for value in returned]
+    except (AttributeError, IndexError):
+        return []  # A recipe has already made bytes of the module, or this release keeps none.
+
+
+def capture_artifact(job: Job, stamped_results: list[list[str]]) -> None:
     model = open_model(job.artifact)
     method = find_method(model, next(iter(job.programs)))
     subgraph = model.Subgraphs(method.subgraph)
+    operators = items_of(subgraph, "Operators")
     origins = dict(stamped_origins(job, model, subgraph, ""))
+    stamped = dict(zip((tensor for tensor, _ in method.outputs), stamped_results, strict=False))
+    for number, operator in enumerate(operators):
+        more = [name for tensor in items_of(operator, "Outputs") for name in stamped.get(tensor, [])]
+        origins[str(number)] = list(dict.fromkeys(origins[str(number)] + more))
 
-    # An output's tensor takes its name from the signature, and so loses its stamps.
     nodes = {node.name: node for node in job.program.graph.nodes}
     returned = [nodes[name] for name in job.program.graph_signature.user_outputs if name in nodes]
     results = {
         tensor: job.provenance.of_node(node)
         for (tensor, _), node in zip(method.outputs, returned, strict=False)
     }
-    inferred = infer_missing(items_of(subgraph, "Operators"), origins, results)
+    inferred = infer_missing(operators, origins, results)
     job.capture_artifact(
         "tflite", {position: nodes for position, nodes in origins.items() if nodes}, inferred
     )
