@@ -19,7 +19,7 @@ Array = NDArray[Any]
 
 
 def stored(array: Array, slot: Message) -> Array:
-    """The input as the artifact takes it. A converter may narrow a type; what that costs shows in the comparison."""
+    """The input as the artifact takes it. What a narrower type costs shows in the comparison."""
     sizes = slot["shape_signature"].tolist()
     if len(sizes) != array.ndim or any(
         size not in (-1, given) for size, given in zip(sizes, array.shape, strict=True)

@@ -1,4 +1,4 @@
-"""Drives litert-torch, which was called ai-edge-torch before 0.8. workers/litert_runtime.py runs the result."""
+"""Drives litert-torch, once called ai-edge-torch. workers/litert_runtime.py runs the result."""
 
 from __future__ import annotations
 

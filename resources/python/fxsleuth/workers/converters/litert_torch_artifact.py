@@ -24,7 +24,7 @@ def restore_flat_order(job: Job) -> None:
 
 
 def result_origins(job: Job, model: Any) -> list[list[str]]:
-    """An output's tensor is named after the signature, so its stamps must be read before the file is written."""
+    """An output's tensor is named after the signature, so its stamps are read before writing."""
     try:
         functions = model._exporter.module.body.operations
         returned = list(functions[0].regions[0].blocks[0].operations)[-1].operands
@@ -79,7 +79,7 @@ def decomposition_of(model: Any, operator: Any) -> Any:
 def infer_missing(
     operators: list[Any], origins: dict[str, list[str]], results: dict[int, list[str]]
 ) -> list[str]:
-    """Gives an operator with no stamp the origins of what it feeds, or else of what feeds it. Returns those."""
+    """Gives an operator with no stamp the origins of a consumer, or else of a producer. Returns those."""
     missing = [str(number) for number in range(len(operators)) if not origins[str(number)]]
     numbered = [(str(number), operator) for number, operator in enumerate(operators)]
     for order, own_side, other_side, known in [

@@ -36,7 +36,7 @@ def explain_pass_failure(error: ValueError, program: ExportedProgram) -> None:
 
 
 def explain_write_failure(error: ValueError, model: Any) -> None:
-    """The writer gives no reason for refusing an operation that no pass converted, but the model still has it."""
+    """The writer gives no reason for refusing an unconverted operation, but the model still has it."""
     module = getattr(getattr(model, "_exporter", None), "module", None)
     if module is None or not HEADING.fullmatch(str(error).strip()):
         return

@@ -124,7 +124,7 @@ class Observer:
                     self.capture_dumps(Path(folder))
 
     def capture_dumps(self, folder: Path) -> None:
-        """A file is named after its pass and that pass's position at each level, as in 3_0_canonicalize.mlir."""
+        """A file is named after its pass and its position at each level, as in 3_0_canonicalize.mlir."""
         dumps = {}
         for path in folder.rglob("*.mlir"):
             if match := re.fullmatch(r"((?:\d+_)+)(.*)", path.stem):
