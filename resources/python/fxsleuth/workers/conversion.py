@@ -5,16 +5,19 @@ from __future__ import annotations
 import ast
 import functools
 import importlib
+import itertools
 import os
 import sys
 import traceback
 import typing
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
 from torch.export import ExportedProgram
+from torch.export.graph_signature import OutputKind, TensorArgument
 
 from fxsleuth.composites import restore_composite_attributes
 from fxsleuth.workers.job import Call, Job
@@ -41,6 +44,22 @@ class Converter(Protocol):
 
     def run(self, call: Call) -> Sequence[Any]:
         """Returns tensors or arrays, in the order of the program's flat user outputs."""
+
+
+@dataclass
+class Source:
+    """What is known of the program that an artifact was converted from. Nothing, if the user brought it."""
+
+    provenance: Provenance | None = None
+    #: For each output, whether it is a tensor. Some converters also return sizes as tensors.
+    is_tensor: Sequence[bool] = ()
+
+    @staticmethod
+    def of(job: Job) -> Source:
+        if len(job.programs) > 1:
+            return Source()
+        specs = (s for s in job.program.graph_signature.output_specs if s.kind == OutputKind.USER_OUTPUT)
+        return Source(job.provenance, [isinstance(spec.arg, TensorArgument) for spec in specs])
 
 
 def speed_up_loading() -> None:
@@ -113,6 +132,7 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
     speed_up_loading()
     # Registers the PT2E operators, without which a quantised program does not load.
     importlib.import_module("torch.ao.quantization.fx._decomposed")
+    latest: dict[Path, Source] = {}
 
     def convert(request: Message, send_event: SendEvent) -> Message:
         for library in request["libraries"]:
@@ -126,10 +146,11 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
             provenance=Provenance(request["nodes"]),
             send_event=send_event,
             stages_folder=Path(request["stages_folder"]) if "stages_folder" in request else None,
-            report_rung=rung_reporter(request["rungs_folder"], send_event)
-            if "rungs_folder" in request
-            else None,
         )
+        latest.clear()
+        latest[job.artifact] = Source.of(job)
+        if "rungs_folder" in request:
+            job.report_rung = rung_reporter(request["rungs_folder"], send_event, latest[job.artifact])
         if request["nodes"]:
             job.provenance.stamp(job.program)
         try:
@@ -143,7 +164,8 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
     def run(request: Message, _: SendEvent) -> Message:
         inputs = [tensor.clone() for tensor in import_values(request["inputs"])]
         call = Call(Path(request["artifact"]), request["method"], inputs, request["output_count"])
-        return execute(lambda: converter.run(call), request["outputs_file"])
+        source = latest.get(call.artifact, Source())
+        return execute(lambda: converter.run(call), request["outputs_file"], source)
 
     def versions(_request: Message, _: SendEvent) -> Message:
         return {**versions_of(converter.PACKAGES), "torch": str(torch.__version__)}
@@ -151,16 +173,21 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
     return {"convert": convert, "run": run, "versions": versions}
 
 
-def execute(run: Callable[[], Sequence[Any]], outputs_file: str) -> Message:
+def execute(run: Callable[[], Sequence[Any]], outputs_file: str, source: Source) -> Message:
     try:
         outputs = [torch.as_tensor(output) for output in run()]
     except Exception as error:
-        return failure_reply(error, "run")
+        return failure_reply(error, "run", source.provenance)
+    if len(outputs) == len(source.is_tensor):
+        outputs = list(itertools.compress(outputs, source.is_tensor))
     return {"outputs": export_tensors(outputs, outputs_file)}
 
 
-def rung_reporter(folder: str, send_event: SendEvent) -> Callable[[str, Callable[[], Sequence[Any]]], None]:
+def rung_reporter(
+    folder: str, send_event: SendEvent, source: Source
+) -> Callable[[str, Callable[[], Sequence[Any]]], None]:
     def report(name: str, run: Callable[[], Sequence[Any]]) -> None:
-        send_event({"rung": name, **execute(run, os.path.join(folder, f"rung-{len(os.listdir(folder))}"))})
+        outputs_file = os.path.join(folder, f"rung-{len(os.listdir(folder))}")
+        send_event({"rung": name, **execute(run, outputs_file, source)})
 
     return report
