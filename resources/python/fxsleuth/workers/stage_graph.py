@@ -175,6 +175,10 @@ def from_fx(source: ExportedProgram | torch.fx.GraphModule, provenance: Provenan
         if not isinstance(example, list | tuple) or any(u.target is not operator.getitem for u in node.users):
             values[node] = declare(node.name, example)
             return [values[node]]
+        # What the users say comes first: ExecuTorch 0.7 gives a delegate the example of another graph.
+        taken = {int(str(user.args[1])): user.meta.get("val") for user in node.users}
+        known = dict(enumerate(example)) | {i: item for i, item in taken.items() if item is not None}
+        example = [known.get(i) for i in range(max([*known, *taken], default=-1) + 1)]
         names = {user.args[1]: user.name for user in node.users}
         results = [declare(names.get(i, f"{node.name}__{i}"), item) for i, item in enumerate(example)]
         values.update({user: results[int(str(user.args[1]))] for user in node.users})
