@@ -1,25 +1,25 @@
 """Judges the origins in a converter's last stage by values and weights, without looking at our stamps.
 
-    operators = read_stage(last_stage_file)      # From `fxsleuth convert --stages DIR`, in the file's order.
-    operators[3].values = [array]                # What it gives for example_inputs(model), if it can be tapped,
-    operators[4].weight = array                  # or else the filter or matrix that the artifact holds for it.
+    operators = read_stage(last_stage_file)      # From `fxsleuth convert --stages DIR`, in order.
+    operators[3].values = [array]                # Its results for example_inputs(model),
+    operators[4].weight = array                  # or else its filter or matrix in the artifact.
     verdict = judge(model, operators)
     assert verdict.share >= 0.95, verdict
 
 A compute operator is any but those in MOVING_OPERATORS, which only copy, rearrange or cast elements.
 
-A tensor of the artifact is an anchor if it has the elements of an FX node's result, in any order. An operator
-whose weight is that of an FX node, in any order and with or without the next batch norm folded in, has that
-node's operand and result as anchors. An operator's stretch is the FX nodes that compute the nearest anchors at
-or after its result from the anchors before those. Its links are right if
+A tensor of the artifact is an anchor if it has the elements of an FX node's result, in any order. An
+operator whose weight is that of an FX node, in any order and with or without the next batch norm folded in,
+has that node's operand and result as anchors. An operator's stretch is the FX nodes that compute the nearest
+anchors at or after its result from the anchors before those. Its links are right if
 
 - it has some, and each is in its stretch or only moves the data that goes into it; and
 - they include a node that computes; and
-- when it is alone between its anchors, they include every node there that computes, so that a convolution with
-  a folded batch norm must list both.
+- when it is alone between its anchors, they include every node there that computes, so that a convolution
+  with a folded batch norm must list both.
 
-An operator in the middle of a decomposition is thus judged by the anchors around it. One that reaches no anchor
-counts as wrong.
+An operator in the middle of a decomposition is thus judged by the anchors around it. One that reaches no
+anchor counts as wrong.
 """
 
 import operator as python_operator

@@ -26,14 +26,19 @@ class Lineage:
         #: The values that depend on the graph's inputs.
         self._variable: set[str] = set()
 
-    def advance(self, operators: Sequence[Operator], inputs: Iterable[str]) -> None:
+    def advance(self, operators: Sequence[Operator], inputs: Iterable[str], outputs: Iterable[str]) -> None:
         """Completes the origins of the graph's next state, whose operators are in order."""
         variable = set(inputs)
         for operator in operators:
             if variable.intersection(operator.inputs):
                 variable.update(operator.outputs)
+        # A fusion may leave what it replaced for a later pass to delete.
+        needed = set(outputs)
+        for operator in reversed(operators):
+            if needed.intersection(operator.outputs):
+                needed.update(operator.inputs)
         for operator in operators:
-            for earlier in self._replaced_by(operator, variable):
+            for earlier in self._replaced_by(operator, needed):
                 operator.is_inferred |= earlier.is_inferred
                 self._add(operator, earlier.origins)
         self._producers = {name: operator for operator in operators for name in operator.outputs}

@@ -34,7 +34,7 @@ STAMPED_SCOPE = re.compile(rf"{STAMP.pattern}: {STAMP.pattern}/|'{STAMP.pattern}
 
 
 class ModelStages:
-    """The optimiser drops or overwrites the metadata of what it fuses, so each stage is traced to the last."""
+    """The optimiser drops or overwrites the metadata of what it fuses, so stages are compared."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
@@ -75,7 +75,7 @@ class ModelStages:
             if value not in values:
                 graph.add_input(declare(value), weight=value.name)
         operators = [self._operator(node) for node in source]
-        lineage.advance(operators, [value.name for value in source.inputs])
+        lineage.advance(operators, [v.name for v in source.inputs], [v.name for v in source.outputs])
         for node, operator in zip(source, operators, strict=True):
             operands = [use(value) for value in node.inputs]
             attributes = {name: self._attribute(item) for name, item in node.attributes.items()}

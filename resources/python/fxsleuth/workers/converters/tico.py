@@ -63,7 +63,7 @@ def config_from(options: dict[str, Any]) -> Any:
 
 
 def name_operator(error: Exception) -> None:
-    """TICO logs each unsupported operator, then raises a constant text. Adds the last, which gets the blame."""
+    """TICO logs each unsupported operator, then raises a constant text. Adds the last, which is blamed."""
     node = tracebacks_of(error)[0].tb_frame.f_locals.get("node")
     if isinstance(node, torch.fx.Node):
         error.args = (f"{error}: {node.target}",)

@@ -42,6 +42,9 @@ def run_on_onert(artifact: Path, inputs: Sequence[torch.Tensor]) -> list[Any]:
 
             def attempt() -> list[Any]:
                 session = infer.session(str(link))
+                if all(size >= 0 for info in session.get_inputs_tensorinfo() for size in info.dims):
+                    # The binding sets the shapes even when they are static, and cannot do that for uint8.
+                    session._update_inputs_tensorinfo = lambda _: None
                 return [np.array(output) for output in session.infer(arrays)]
 
             try:
@@ -120,7 +123,7 @@ def log_of(attempt: Callable[[], object]) -> str:
 
 
 def explain(log: str, status: str, content: Any) -> str:
-    """The logged reason comes first. The stamps of the first operator of a kind that it names give the blame."""
+    """Starts with the logged reason, and ends with the stamps of the first operator of the kind it names."""
     reasons = [line for line in log.splitlines() if line.startswith("Error")] or log.strip().splitlines()
     if not reasons:
         return status

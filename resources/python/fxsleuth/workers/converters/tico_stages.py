@@ -92,7 +92,10 @@ class Observer:
             tico_circle.operators_of(model, self._job.provenance),
             tico_circle.tensor_names(graph),
         )
-        self._lineage.advance(operators, [names[index] for index in tico_circle.items(graph.inputs)])
+        inputs, outputs = (
+            [names[i] for i in tico_circle.items(ports)] for ports in (graph.inputs, graph.outputs)
+        )
+        self._lineage.advance(operators, inputs, outputs)
         return operators
 
     def _climb(self, name: str, content: Callable[[], bytes]) -> None:
