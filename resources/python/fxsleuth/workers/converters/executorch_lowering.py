@@ -5,7 +5,9 @@ from __future__ import annotations
 import dataclasses
 import functools
 import importlib.util
+import os
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -19,11 +21,12 @@ from torch.export.graph_signature import InputKind
 from fxsleuth.workers.converters.executorch_stages import Observer
 from fxsleuth.workers.job import Job
 from fxsleuth.workers.protocol import SetupError
+from fxsleuth.workers.provenance import causes_of
 
 PACKAGES = ["executorch", "torchao"]
 COMMON_OPTIONS = {
     "compile": "compile.KEY is a keyword of EdgeCompileConfig, such as compile._check_ir_validity=False",
-    "backend": "backend.KEY is a keyword of ExecutorchBackendConfig; backend.external_constants=True writes a .ptd",
+    "backend": "backend.KEY is a keyword of ExecutorchBackendConfig, such as backend.external_constants=True",
 }
 #: The name that ExecuTorch gives to the file of external constants.
 EXTERNAL_TAG = "_default_external_constant"
@@ -42,6 +45,9 @@ except (AttributeError, ModuleNotFoundError) as error:
 if importlib.util.find_spec("executorch.kernels") is not None:
     importlib.import_module("executorch.kernels.quantized")
 
+# Older releases look for flatc on the PATH, as if their environment were active.
+os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+
 
 def lower(job: Job, partitioners: list[Any], observer: Observer) -> Any:
     """Returns the ExecutorchProgramManager."""
@@ -52,12 +58,22 @@ def lower(job: Job, partitioners: list[Any], observer: Observer) -> Any:
         for program in programs.values():
             tag_delegate_constants(program)
 
-    job.begin("to_edge_transform_and_lower")
-    edge = to_edge_transform_and_lower(programs, partitioner=partitioners or None, compile_config=compile_config)
-    if partitioners:
-        job.capture("partitions", edge.exported_program(observer.method))
-    job.begin("to_executorch")
-    return edge.to_executorch(backend_config)
+    try:
+        job.begin("to_edge_transform_and_lower")
+        edge = to_edge_transform_and_lower(
+            programs, partitioner=partitioners or None, compile_config=compile_config
+        )
+        if partitioners:
+            job.capture("partitions", edge.exported_program(observer.method))
+        job.begin("to_executorch")
+        return edge.to_executorch(backend_config)
+    except Exception as error:
+        cause = causes_of(error)[-1]
+        if isinstance(cause, OSError) and "flatc" in str(cause.filename):
+            raise SetupError(
+                f"ExecuTorch cannot start flatc ({cause}); reinstall it, or set FLATC_EXECUTABLE"
+            ) from error
+        raise
 
 
 def write_artifact(manager: Any, artifact: Path) -> None:
@@ -71,7 +87,9 @@ def write_artifact(manager: Any, artifact: Path) -> None:
 
 def tag_delegate_constants(program: ExportedProgram) -> None:
     """`external_constants` leaves a delegate's weights in the .pte unless they are tagged before lowering."""
-    weights = {spec.arg.name for spec in program.graph_signature.input_specs if spec.kind != InputKind.USER_INPUT}
+    weights = {
+        spec.arg.name for spec in program.graph_signature.input_specs if spec.kind != InputKind.USER_INPUT
+    }
     for node in program.graph.nodes:
         if node.name in weights:
             node.meta["custom"] = {**node.meta.get("custom", {}), "delegate_constant_tag": EXTERNAL_TAG}
@@ -99,9 +117,13 @@ def make_config(kind: Any, job: Job, group: str) -> Any:
         if key in OPERATOR_LISTS:
             keywords[key] = named(value, find_operator, "an operator, such as aten.linear.default")
         elif expected not in (bool, int):
-            raise SetupError(f"{group}.{key} takes a Python object; set it in a pipeline file, with -c FILE.py")
+            raise SetupError(
+                f"{group}.{key} takes a Python object; set it in a pipeline file, with -c FILE.py"
+            )
         elif type(value) is not expected:
-            raise SetupError(f"{group}.{key} cannot be {value!r}; give it a value of type {expected.__name__}")
+            raise SetupError(
+                f"{group}.{key} cannot be {value!r}; give it a value of type {expected.__name__}"
+            )
     return kind(**keywords)
 
 

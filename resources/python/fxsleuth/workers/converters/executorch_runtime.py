@@ -25,6 +25,8 @@ PROGRAM_PLANS, PLAN_NAME, PLAN_VALUES, PLAN_INPUTS, VALUE_TYPE, VALUE, TENSOR_DI
 TENSOR, STRING = 5, 6
 SCALARS = {2: number_types.Int64Flags, 3: number_types.BoolFlags, 4: number_types.Float64Flags}
 LOG_LINE = re.compile(r"\[?(\w+\.(?:cpp|h)):\d+\] (.+)")
+#: Older releases log this for every program.
+NOTICE = "verification requested but not available"
 
 
 def run(call: Call) -> Sequence[Any]:
@@ -33,19 +35,23 @@ def run(call: Call) -> Sequence[Any]:
 
 def load_method(artifact: Path, name: str) -> Execute:
     # Not at the top: executorch_lowering says what to do about a release that lacks it.
-    from executorch.runtime import Runtime  # noqa: PLC0415
+    from executorch.runtime import Runtime
 
     load, contents, keywords = Runtime.get().load_program, artifact.read_bytes(), {}
     candidates = [artifact.with_suffix(".ptd"), artifact.with_name("_default_external_constant.ptd")]
     if data := next((path for path in candidates if path.exists()), None):
         if "data_path" not in inspect.signature(load).parameters:
-            raise SetupError(f"this ExecuTorch cannot load {data.name} from Python; keep the weights in the .pte")
+            raise SetupError(
+                f"this ExecuTorch cannot load {data.name} from Python; keep the weights in the .pte"
+            )
         keywords["data_path"] = str(data)
     program = explained(lambda: load(contents, **keywords))
     names = sorted(program.method_names)
     name = name or (names[0] if len(names) == 1 else "forward")
     if name not in names:
-        raise SetupError(f"{artifact.name} has no method {name}; choose one of {', '.join(names)} with --method")
+        raise SetupError(
+            f"{artifact.name} has no method {name}; choose one of {', '.join(names)} with --method"
+        )
     method = explained(lambda: program.load_method(name))
 
     def execute(inputs: Sequence[torch.Tensor], output_count: int) -> list[torch.Tensor]:
@@ -79,7 +85,7 @@ def explained(action: Callable[[], Any]) -> Any:
         finally:
             os.dup2(saved.fileno(), 2)
         log.seek(0)
-        reasons = [f"{file}: {text}" for file, text in LOG_LINE.findall(log.read())]
+        reasons = [f"{file}: {text}" for file, text in LOG_LINE.findall(log.read()) if NOTICE not in text]
     raise RuntimeError("\n".join([*reasons, str(failure)])) from None
 
 
@@ -87,7 +93,9 @@ def arguments_for(values: list[tuple[int, Table]], tensors: Sequence[torch.Tenso
     """Lays each tensor out as the method expects, and supplies the constants that export fixed."""
     expected = sum(kind == TENSOR for kind, _ in values)
     if expected != len(tensors):
-        raise SetupError(f"the .pte takes {expected} tensors and the model {len(tensors)}; check that they match")
+        raise SetupError(
+            f"the .pte takes {expected} tensors and the model {len(tensors)}; check that they match"
+        )
     given = iter(tensors)
     arguments: list[object] = []
     for kind, value in values:
@@ -103,10 +111,8 @@ def arguments_for(values: list[tuple[int, Table]], tensors: Sequence[torch.Tenso
 def laid_out(tensor: torch.Tensor, dim_order: list[int]) -> torch.Tensor:
     if len(dim_order) != tensor.dim():
         return tensor.contiguous()  # The runtime reports the wrong rank.
-    if dim_order == [0, 2, 3, 1]:
-        return tensor.contiguous(memory_format=torch.channels_last)
-    # The bindings refuse any other strides, and copy the bytes as they are.
-    return tensor.permute(dim_order).contiguous().view(tensor.shape)
+    # The bindings refuse most orders. Disguising one as contiguous would trade that error for wrong numbers.
+    return torch.empty_permuted(tensor.shape, dim_order, dtype=tensor.dtype).copy_(tensor)
 
 
 def input_values(contents: bytes, method: str) -> list[tuple[int, Table]]:

@@ -72,7 +72,7 @@ class Observer(contextlib.ExitStack):
             self.job.warn(f"{purpose} are unavailable: {first_line(error)}")
 
     def link_of(self, node: torch.fx.Node) -> Link:
-        """A node that a pass inserted is put down to the nearest one that it serves, or else that feeds it."""
+        """An inserted node is put down to the nearest one that it serves, or else that feeds it."""
         if origins := self.job.provenance.of_node(node):
             return Link(origins)
         for neighbours in (lambda n: n.users, lambda n: n.all_input_nodes):

@@ -1,0 +1,77 @@
+"""Saves what ExecuTorch's own tools say of each operator of a .pte. It runs in ExecuTorch's environment.
+
+usage: python executorch_evidence.py (MODEL.pt2 ARTIFACT.pte)...
+
+ARTIFACT.evidence gets a list: an entry for each instruction, a delegate's followed by those of its nodes.
+"""
+
+import json
+import sys
+from collections import defaultdict
+from importlib.resources import files
+from pathlib import Path
+
+import torch
+from executorch.backends.xnnpack.serialization.xnnpack_graph_serialize import XNNHeader
+from executorch.devtools.etdump.serialize import deserialize_from_etdump_flatcc
+from executorch.devtools.inspector._inspector_utils import inflate_runtime_output
+from executorch.exir._serialize._flatbuffer import _flatc_decompile
+from executorch.exir._serialize._program import deserialize_pte_binary
+from executorch.exir.schema import DelegateCall
+from executorch.runtime import Runtime
+from torch.utils._pytree import tree_leaves
+
+
+def traced_values(model, artifact):
+    """By instruction: the results of a kernel, or the operands and results of a delegate."""
+    program = Runtime.get().load_program(artifact, enable_etdump=True, debug_buffer_size=2**28)
+    program.load_method("forward").execute(tree_leaves(torch.export.load(model).example_inputs))
+    dump, buffer = artifact.with_suffix(".etdump"), artifact.with_suffix(".values")
+    program.write_etdump_result_to_file(str(dump), str(buffer))
+    values, contents = defaultdict(list), buffer.read_bytes()
+    for run in deserialize_from_etdump_flatcc(dump.read_bytes()).run_data:
+        for event in filter(None, (event.debug_event for event in run.events or [])):
+            values[event.instruction_id] += tree_leaves(inflate_runtime_output(event.debug_entry, contents))
+    buffer.unlink()
+    return values
+
+
+def decoded(blob, folder):
+    header = XNNHeader.from_bytes(blob[: XNNHeader.EXPECTED_LENGTH])
+    (folder / "blob.bin").write_bytes(blob[header.flatbuffer_offset :][: header.flatbuffer_size])
+    schema = files("executorch.backends.xnnpack.serialization") / "schema.fbs"
+    _flatc_decompile(str(folder), str(schema), str(folder / "blob.bin"), ["--raw-binary"])
+    return json.loads((folder / "blob.json").read_text())
+
+
+def nodes_of(graph, named_data, traced):
+    tensors = {value["xvalue_union"]["id_out"]: value["xvalue_union"] for value in graph["xvalues"]}
+    output_ids = sorted(graph["output_ids"], key=lambda number: tensors[number]["external_id"])
+    results = dict(zip(output_ids, traced[-len(output_ids) :], strict=True))
+    for node in graph["xnodes"]:
+        fields = node["xnode_union"]
+        entry = {"values": [results[fields["output_id"]]] if fields.get("output_id") in results else []}
+        if "filter_id" in fields:
+            key = graph["constant_data"][tensors[fields["filter_id"]]["constant_buffer_idx"]]["named_key"]
+            data = named_data.buffers[named_data.pte_data[key].buffer_index]
+            entry["weight"] = torch.frombuffer(bytearray(bytes(data)), dtype=torch.float32)
+            entry["has_activation"] = "output_min_max" in node
+        yield entry
+
+
+def evidence_of(model, artifact):
+    traced, file = traced_values(model, artifact), deserialize_pte_binary(artifact.read_bytes())
+    [plan] = file.program.execution_plan
+    for index, instruction in enumerate(plan.chains[0].instructions):
+        if isinstance(instruction.instr_args, DelegateCall):
+            delegate = plan.delegates[instruction.instr_args.delegate_index]
+            blob = bytes(file.program.backend_delegate_data[delegate.processed.index].data)
+            yield {}
+            yield from nodes_of(decoded(blob, artifact.parent), file.named_data, traced[index])
+        else:
+            yield {"values": [value for value in traced[index] if torch.is_tensor(value) and value.numel()]}
+
+
+if __name__ == "__main__":
+    for model, artifact in zip(sys.argv[1::2], map(Path, sys.argv[2::2]), strict=True):
+        torch.save(list(evidence_of(model, artifact)), artifact.with_suffix(".evidence"))
