@@ -7,6 +7,7 @@ add_subdirectory(pt2)
 add_subdirectory(process)
 add_subdirectory(model)
 add_subdirectory(reference)
+add_subdirectory(artifact)
 add_subdirectory(converter)
 
 # These link LibTorch, which only fxsleuth-worker loads.

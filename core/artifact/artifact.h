@@ -13,6 +13,8 @@ std::optional<ArtifactFormat> artifactFormatOf(const Buffer& file);
 /// The key in a node's metadata for its place in the file: "3" for the fourth operator or instruction of its
 /// method, and "3/7" for the eighth operator inside that delegate, or in the graph that it calls.
 inline constexpr std::string_view kPositionKey = "position";
+/// The key for the names that the file gives to the node's results, one a line.
+inline constexpr std::string_view kTensorNameKey = "tensor_name";
 
 /// A converted model, as graphs.
 struct ArtifactContents {

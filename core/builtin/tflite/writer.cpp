@@ -89,7 +89,7 @@ public:
             buffers.push_back(tflite::CreateBuffer(m_builder, placeholder));
         tflite::FinishModelBuffer(m_builder,
                                   tflite::CreateModelDirect(m_builder, kFormatVersion, &m_codes, &subgraphs,
-                                                            "fxsleuth", &buffers, &signatures));
+                                                            "fxsleuth", &buffers, nullptr, &signatures));
         pointBuffersPastEnd();
         return {Buffer::copyOf(std::as_bytes(std::span(m_builder.GetBufferPointer(), m_builder.GetSize()))),
                 std::move(m_weights)};
@@ -109,7 +109,7 @@ private:
         const uint32_t buffer = weight != nullptr && weight->count() > 0 ? addBuffer(*weight) : 0;
         m_tensorNames.push_back(m_names.fresh(name));
         m_tensors.push_back(tflite::CreateTensorDirect(m_builder, &shape, tensorType(type.dtype), buffer,
-                                                       m_tensorNames.back().c_str(), true));
+                                                       m_tensorNames.back().c_str(), 0, false, 0, nullptr, true));
         return entry->second;
     }
 
@@ -127,7 +127,7 @@ private:
         const auto [entry, isNew] = m_codeIndices.emplace(op.value(), m_codes.size());
         if (isNew) {
             m_codes.push_back(
-                tflite::CreateOperatorCode(m_builder, static_cast<int8_t>(std::min<int64_t>(op.value(), 127)),
+                tflite::CreateOperatorCode(m_builder, static_cast<int8_t>(std::min<int64_t>(op.value(), 127)), 0,
                                            std::stoi(attribute(op, "version").value_or("1")),
                                            static_cast<tflite::BuiltinOperator>(op.value())));
         }
