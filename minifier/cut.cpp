@@ -60,7 +60,8 @@ public:
         std::vector<Datum> examples = addInputs();
 
         const Program& source = m_cutter.m_program;
-        Program program{.graph = std::move(m_graph),
+        Program program{.method = source.method,
+                        .graph = std::move(m_graph),
                         .exampleInputs = std::move(examples),
                         .torchVersion = source.torchVersion,
                         .schemaMajor = source.schemaMajor,

@@ -100,7 +100,10 @@ private:
 
 void writeCulprit(const HuntResult& result, const Culprit& culprit, const fs::path& folder) {
     fs::create_directory(folder);
-    writePt2(culprit.model.program(), folder / kProgramFile);
+    const std::vector<Model> methods = culprit.model.allMethods();
+    std::vector<const Program*> programs(methods.size());
+    std::ranges::transform(methods, programs.begin(), [](const Model& method) { return &method.program(); });
+    writePt2(programs, folder / kProgramFile, {.release = result.release});
     writeFile(folder / kScriptFile, reproScript(result, culprit));
     writeFile(folder / kReportFile, reportMarkdown(result, culprit));
 }
@@ -132,7 +135,11 @@ std::string resultJson(const HuntResult& result) {
     Json culprits = Json::array();
     for (const Culprit& culprit : result.culprits) {
         const bool isScript = result.settings.predicate.kind == PredicateSettings::Kind::Script;
+        Json methods = Json::array();
+        for (const Model& method : culprit.model.allMethods())
+            methods.push_back(method.program().method);
         culprits.push_back({{"nodes", culprit.nodes},
+                            {"methods", methods},
                             {"ops", culprit.ops},
                             {"kind", isScript ? "script" : nameOf(culprit.failure.kind)},
                             {"stage", culprit.failure.stage},

@@ -16,6 +16,10 @@
 namespace fxsleuth::minifier {
 namespace {
 
+constexpr Seconds kShortestTimeout{60};
+constexpr int kTimeoutFactor = 10;
+constexpr int kAttemptsAfterLoss = 2;
+
 SearchSpace searchSpaceOf(const Graph& graph, const Failure& failure) {
     const GraphIndex index(graph);
     SearchSpace space{.companions = findCompanions(graph)};
@@ -43,18 +47,57 @@ Failure withExportedFileName(Failure failure, const Model& model) {
     return failure;
 }
 
+/// Whoever saved the model can load that layout. torch 2.5's is the exception, since no later torch reads it.
+TorchRelease releaseThatSaved(const Program& program) try {
+    const TorchRelease release = TorchRelease::parse(program.torchVersion);
+    return release.isAtLeast(2, 6) ? release : TorchRelease();
+} catch (const Error&) {
+    return {};
+}
+
+/// What is left of one method.
+struct Part {
+    const Model* whole;
+    NodeSet nodes;
+    Model model;
+};
+using Parts = std::vector<Part>;
+
+Model joined(const Parts& parts) {
+    std::vector<Model> others;
+    for (const Part& part : std::span(parts).subspan(1))
+        others.push_back(part.model);
+    return parts.front().model.withOtherMethods(std::move(others));
+}
+
+size_t sizeOf(const Parts& parts) {
+    size_t size = 0;
+    for (const Part& part : parts)
+        size += part.nodes.size();
+    return size;
+}
+
 /// Joins the search, which knows node sets, to the predicate, which knows programs.
 class Hunt {
 public:
     Hunt(const Model& model, const HuntSettings& settings, Predicate& predicate, Reference& reference,
          const std::function<void(const Progress&)>& onProgress, const std::stop_token& stop)
-        : m_model(model), m_predicate(predicate), m_reference(reference), m_onProgress(onProgress),
-          m_limits{.timeout = settings.timeout, .stop = stop}, m_signer(model.graph()),
+        : m_methods(model.allMethods()), m_predicate(predicate), m_reference(reference),
+          m_onProgress(onProgress), m_limits{.timeout = settings.timeout, .stop = stop},
+          m_signer(model.graph()),
           m_result{.settings = settings,
                    .judge = predicate.judge(),
                    .versions = {{"fxsleuth", std::string(installation::version())}},
-                   .modelName = model.path().filename().string(),
-                   .modelSize = model.graph().nodes.size()} {}
+                   .release = settings.release.value_or(releaseThatSaved(model.program())),
+                   .modelName = model.path().filename().string()} {
+        for (const Model& method : m_methods) {
+            NodeSet all(method.graph().nodes.size());
+            std::iota(all.begin(), all.end(), 0);
+            m_best.push_back({&method, std::move(all), method});
+            m_signer.learn(method.graph());
+        }
+        m_result.modelSize = sizeOf(m_best);
+    }
 
     HuntResult run() && {
         try {
@@ -78,63 +121,114 @@ public:
 
 private:
     bool testWholeModel() {
-        m_model.requireRunnable(); // Before a long conversion.
+        std::ranges::for_each(m_methods, &Model::requireRunnable); // Before a long conversion.
         throwIfCancelled(m_limits.stop);
-        const std::optional<Failure> failure = m_predicate.testModel(m_model, m_limits, m_result.note);
+        const Model model = joined(m_best);
+        const auto start = std::chrono::steady_clock::now();
+        const std::optional<Failure> failure = m_predicate.testModel(model, m_limits, m_result.note);
         throwIfCancelled(m_limits.stop);
-        if (failure) {
-            NodeSet all(m_result.modelSize);
-            std::iota(all.begin(), all.end(), 0);
-            keep(all, m_model, withExportedFileName(*failure, m_model));
-        }
+        // A part of the model that takes far longer than the whole has hung.
+        if (!m_limits.timeout)
+            m_limits.timeout = std::max<Seconds>(kShortestTimeout,
+                                                 kTimeoutFactor * (std::chrono::steady_clock::now() - start));
+        if (failure)
+            keep(m_best, withExportedFileName(*failure, model));
         report("whole model", m_result.modelSize, failure ? Outcome::SameFailure : Outcome::Pass);
         return failure.has_value();
     }
 
     void reduce() {
         m_result.versions.merge(m_predicate.versions(m_limits));
-        const Recording recording = m_reference.record(m_model, m_limits);
-        const Cutter cutter(m_model.program(), recording);
+        if (const auto release = m_predicate.torchRelease(m_limits)) {
+            m_candidateRelease = *release;
+            m_result.release = m_result.settings.release.value_or(*release);
+        }
+        dropMethods();
+        for (size_t part = 0; part < m_best.size(); ++part)
+            cutNodes(part);
+        if (!m_hasCutFailed) {
+            m_result.note = "the model fails this way only as it was exported, so the cause may lie in its "
+                            "inputs or its outputs";
+            if (m_methods.front().program().torchVersion.starts_with("2.5.") &&
+                m_candidateRelease.isAtLeast(2, 6))
+                m_result.note += ", or the judge needs --for-torch 2.5";
+        }
+    }
+
+    void dropMethods() {
+        const auto tryKeeping = [&](const Parts& parts) {
+            const Outcome outcome = test(parts);
+            report("methods", sizeOf(parts), outcome);
+            return outcome == Outcome::SameFailure;
+        };
+        for (size_t part = 0; m_best.size() > 1 && part < m_best.size(); ++part)
+            tryKeeping({m_best[part]});
+        for (size_t part = m_best.size(); m_best.size() > 2 && part-- > 0;) {
+            Parts rest = m_best;
+            rest.erase(rest.begin() + part);
+            tryKeeping(rest);
+        }
+    }
+
+    void cutNodes(size_t part) {
+        const Model& method = *m_best[part].whole;
+        const Recording recording = m_reference.record(method, {m_result.settings.timeout, m_limits.stop});
+        const Cutter cutter(method.program(), recording);
+        const auto testCut = [&](const NodeSet& nodes) {
+            try {
+                Parts parts = m_best;
+                parts[part] = {
+                    &method, nodes,
+                    Model::store(cutter.cut(nodes).program, method.options().operators, m_candidateRelease)};
+                return test(parts);
+            } catch (const CutError&) {
+                return Outcome::Invalid;
+            }
+        };
         const auto oracle = [&](const NodeSet& nodes, std::string_view pass) {
-            const Outcome outcome = test(cutter, nodes);
+            const Outcome outcome = testCut(nodes);
             report(pass, nodes.size(), outcome);
             m_hasCutFailed = m_hasCutFailed || outcome == Outcome::SameFailure;
             return outcome == Outcome::SameFailure;
         };
-        Search(searchSpaceOf(m_model.graph(), m_result.culprits[0].failure), oracle).run();
-        if (!m_hasCutFailed) {
-            m_result.note = "the model fails this way only as it was exported, so the cause may lie in its "
-                            "inputs or its outputs";
-        }
+        Search(searchSpaceOf(method.graph(), m_result.culprits[0].failure), oracle).run();
     }
 
-    Outcome test(const Cutter& cutter, const NodeSet& nodes) {
-        throwIfCancelled(m_limits.stop);
-        try {
-            const Model candidate = Model::store(cutter.cut(nodes).program, m_model.options().operators);
-            const Answer answer = m_predicate.testCandidate(candidate, m_limits);
+    Outcome test(const Parts& parts) {
+        const Model candidate = joined(parts);
+        for (int attempt = 1;; ++attempt) {
+            throwIfCancelled(m_limits.stop);
+            Answer answer;
+            try {
+                answer = m_predicate.testCandidate(candidate, m_limits);
+            } catch (const ReferenceError&) {
+                return Outcome::Invalid;
+            }
             // Whatever stopped the hunt may have reached the judge too, whose answer then means nothing.
             throwIfCancelled(m_limits.stop);
             if (!answer.failure)
                 return answer.isSkipped ? Outcome::Invalid : Outcome::Pass;
             const Failure failure = withExportedFileName(*answer.failure, candidate);
-            if (!m_signature.admits(m_signer.sign(failure)))
+            if (m_signature.admits(m_signer.sign(failure))) {
+                keep(parts, failure);
+                return Outcome::SameFailure;
+            }
+            // The machine may have killed the worker, and hidden our failure from this trial.
+            if (!failure.wasWorkerLost || attempt == kAttemptsAfterLoss)
                 return Outcome::OtherFailure;
-            keep(nodes, candidate, failure);
-            return Outcome::SameFailure;
-        } catch (const CutError&) {
-            return Outcome::Invalid;
-        } catch (const ReferenceError&) {
-            return Outcome::Invalid;
+            report("worker lost", sizeOf(parts), Outcome::OtherFailure);
         }
     }
 
-    void keep(const NodeSet& nodes, const Model& model, const Failure& failure) {
-        Culprit culprit{.model = model, .failure = failure};
-        for (const size_t position : nodes) {
-            culprit.nodes.push_back(m_model.graph().nodes[position].name);
-            culprit.ops.push_back(m_model.graph().nodes[position].op);
+    void keep(Parts parts, const Failure& failure) {
+        Culprit culprit{.model = joined(parts), .failure = failure};
+        for (const Part& part : parts) {
+            for (const size_t position : part.nodes) {
+                culprit.nodes.push_back(part.whole->graph().nodes[position].name);
+                culprit.ops.push_back(part.whole->graph().nodes[position].op);
+            }
         }
+        m_best = std::move(parts);
         m_result.culprits = {std::move(culprit)};
         m_signature = m_signer.sign(failure);
     }
@@ -152,7 +246,9 @@ private:
              .modelSize = m_result.modelSize});
     }
 
-    const Model& m_model;
+    const std::vector<Model> m_methods;
+    Parts m_best;
+    TorchRelease m_candidateRelease;
     Predicate& m_predicate;
     Reference& m_reference;
     const std::function<void(const Progress&)>& m_onProgress;
@@ -190,7 +286,8 @@ HuntResult hunt(const Model& model, const HuntSettings& settings,
                 const std::function<void(const Progress&)>& onProgress, const std::stop_token& stop) {
     if (settings.predicate.kind != PredicateSettings::Kind::Script)
         return hunt(model, settings, *makeConverter(settings.converter), onProgress, stop);
-    const std::unique_ptr<Predicate> predicate = makeScriptPredicate(settings.predicate.script);
+    const std::unique_ptr<Predicate> predicate = makeScriptPredicate(
+        settings.predicate.script, settings.release.value_or(releaseThatSaved(model.program())));
     Reference reference;
     reference.warmUp();
     return Hunt(model, settings, *predicate, reference, onProgress, stop).run();

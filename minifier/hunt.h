@@ -22,6 +22,8 @@ struct HuntSettings {
     PredicateSettings predicate;
     Tolerance tolerance;
     std::optional<Seconds> timeout; ///< For each step of a trial.
+    /// The torch that loads candidates and the repro. By default the converter's, or else the model's.
+    std::optional<TorchRelease> release;
 };
 
 enum class Outcome { SameFailure, Pass, OtherFailure, Invalid };
@@ -42,7 +44,8 @@ struct Progress {
 struct Culprit {
     /// The subgraph as a program, with the recorded values as its example inputs.
     Model model;
-    /// The nodes of the user's program, in its order, and their operators.
+    /// The nodes of the user's program, in its order, and their operators; with several methods, one after
+    /// another.
     std::vector<std::string> nodes;
     std::vector<std::string> ops;
     Failure failure;
@@ -53,6 +56,8 @@ struct HuntResult {
     /// What gave the verdicts: the converter's name, or "script".
     std::string judge;
     std::map<std::string, std::string> versions;
+    /// The torch that the repro is written for.
+    TorchRelease release;
     std::string modelName; ///< The file's name, without its folder.
     size_t modelSize = 0;
     int trials = 0;

@@ -38,6 +38,9 @@ public:
     std::map<std::string, std::string> versions(const Limits& limits) override {
         return m_converter.versions(limits);
     }
+    std::optional<TorchRelease> torchRelease(const Limits& limits) override {
+        return m_converter.torchRelease(limits);
+    }
 
     std::optional<Failure> testModel(const Model& model, const Limits& limits, std::string& note) override {
         const Verdict verdict = check(model, m_converter, m_reference, m_options, limits);
@@ -79,14 +82,17 @@ bool exitedWith(const CommandResult& result, int code) {
 
 class ScriptPredicate : public Predicate {
 public:
-    explicit ScriptPredicate(std::string script) : m_script(std::move(script)) {}
+    ScriptPredicate(std::string script, TorchRelease release)
+        : m_script(std::move(script)), m_release(release) {}
 
     std::string judge() const override { return "script"; }
     std::map<std::string, std::string> versions(const Limits& /*limits*/) override { return {}; }
+    std::optional<TorchRelease> torchRelease(const Limits& /*limits*/) override { return m_release; }
 
     std::optional<Failure> testModel(const Model& model, const Limits& limits, std::string& note) override {
         // The script sees only a file, which must then hold the inputs that the user chose.
-        const CommandResult result = run(model.isAsOnDisk() ? model : Model::store(model.program()), limits);
+        const CommandResult result =
+            run(model.isAsOnDisk() ? model : Model::store(model.program(), {}, m_release), limits);
         if (exitedWith(result, kNotExecutableCode) || exitedWith(result, kNotFoundCode)) {
             throw Error("the script cannot start ({}); check its name and permissions",
                         result.errors.empty() ? "it " + result.exit.describe()
@@ -123,6 +129,7 @@ private:
     }
 
     std::string m_script;
+    TorchRelease m_release;
 };
 
 } // namespace
@@ -132,10 +139,10 @@ std::unique_ptr<Predicate> makeConverterPredicate(Converter& converter, Referenc
     return std::make_unique<ConverterPredicate>(converter, reference, settings);
 }
 
-std::unique_ptr<Predicate> makeScriptPredicate(const std::string& script) {
+std::unique_ptr<Predicate> makeScriptPredicate(const std::string& script, TorchRelease release) {
     if (script.find("{}") == std::string::npos)
         throw Error("the script has no {{}}, so it cannot see a candidate; put {{}} where the .pt2 belongs");
-    return std::make_unique<ScriptPredicate>(script);
+    return std::make_unique<ScriptPredicate>(script, release);
 }
 
 std::string scriptCommand(std::string_view script, const fs::path& file) {

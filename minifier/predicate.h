@@ -20,6 +20,9 @@ public:
     virtual std::string judge() const = 0;
     virtual std::map<std::string, std::string> versions(const Limits& limits) = 0;
 
+    /// The torch that the judge loads programs with, where that is known.
+    virtual std::optional<TorchRelease> torchRelease(const Limits& /*limits*/) { return std::nullopt; }
+
     /// Called first. With no failure of the kind that was asked for, `note` says what happened instead.
     virtual std::optional<Failure> testModel(const Model& model, const Limits& limits, std::string& note) = 0;
     virtual Answer testCandidate(const Model& candidate, const Limits& limits) = 0;
@@ -30,7 +33,7 @@ std::unique_ptr<Predicate> makeConverterPredicate(Converter& converter, Referenc
                                                   const HuntSettings& settings);
 
 /// Throws Error if the command has no place for the candidate.
-std::unique_ptr<Predicate> makeScriptPredicate(const std::string& script);
+std::unique_ptr<Predicate> makeScriptPredicate(const std::string& script, TorchRelease release);
 
 /// The shell command that runs a script on a file.
 std::string scriptCommand(std::string_view script, const fs::path& file);

@@ -38,6 +38,10 @@ bool Signature::admits(const Signature& other) const {
 }
 
 Signer::Signer(const Graph& graph) : m_names{"clone"} {
+    learn(graph);
+}
+
+void Signer::learn(const Graph& graph) {
     for (const auto& [name, type] : graph.types)
         m_names.emplace(withoutNumbering(name));
     for (const Node& node : graph.nodes) {

@@ -27,6 +27,8 @@ struct Signature {
 class Signer {
 public:
     explicit Signer(const Graph& graph);
+    /// Adds the names of another method.
+    void learn(const Graph& graph);
 
     Signature sign(const Failure& failure) const;
 

@@ -34,9 +34,10 @@ std::vector<fs::path> writeStages(const Verdict& verdict, const fs::path& folder
     std::vector<fs::path> files;
     for (const Stage& stage : verdict.conversion.stages) {
         const fs::path& file = files.emplace_back(folder / fileNameOf(files.size() + 1, stage.name));
-        writeFile(file, fmt::format(
-                            "{}{} of {}{}\n{}", kStageHeading, file.stem().string(), verdict.converter,
-                            stage.changedSomething ? "" : ", which changed nothing", toText(stage.lines())));
+        writeFile(file,
+                  fmt::format("{}{} of {}{}\n{}{}", kStageHeading, file.stem().string(), verdict.converter,
+                              stage.changedSomething ? "" : ", which changed nothing",
+                              stage.note.empty() ? "" : "# " + stage.note + "\n", toText(stage.lines())));
     }
     // The later stages of an earlier run would pass for stages of this one.
     std::error_code ignored;
@@ -45,6 +46,18 @@ std::vector<fs::path> writeStages(const Verdict& verdict, const fs::path& folder
             fs::remove(entry, ignored);
     }
     return files;
+}
+
+/// A .ptd is found by its artifact's name; an ONNX model holds the name of its data, which must therefore
+/// stay.
+void writeDataFiles(const Artifact& artifact, const fs::path& output) {
+    for (const fs::path& data : artifact.dataFiles) {
+        const bool followsName = data.stem() == artifact.path.stem();
+        const fs::path target = followsName ? fs::path(output).replace_extension(data.extension())
+                                            : output.parent_path() / data.filename();
+        writeFile(target, mapFile(data).text());
+        printNote(fmt::format("wrote its weights to {}", target.string()));
+    }
 }
 
 } // namespace
@@ -59,15 +72,17 @@ int convertCommand(const Options& options) {
     const Model model = openModel(options);
 
     Verdict verdict{.converter = converter->settings().name,
-                    .conversion =
-                        converter->convert(model, {.captureStages = wantsStages, .onStage = showStatus},
-                                           {.timeout = options.settings.timeout})};
+                    .conversion = converter->convert(
+                        model,
+                        {.captureStages = wantsStages, .tracesOrigins = wantsStages, .onStage = showStatus},
+                        {.timeout = options.settings.timeout})};
     verdict.failure = verdict.conversion.failure;
     printWarnings(verdict.conversion.warnings);
     const auto stageFiles =
         wantsStages ? writeStages(verdict, options.stagesFolder) : std::vector<fs::path>();
     if (verdict.conversion.artifact) {
         file.write(mapFile(verdict.conversion.artifact->path).bytes());
+        writeDataFiles(*verdict.conversion.artifact, options.output);
         file.commit();
     }
 

@@ -47,13 +47,9 @@ Document describeSlot(const Overview::Slot& slot) {
 }
 
 Document describeFailure(const Failure& failure) {
-    return {{"kind", nameOf(failure.kind)},
-            {"stage", failure.stage},
-            {"type", failure.type},
-            {"message", failure.message},
-            {"nodes", failure.nodes},
-            {"op", failure.op},
-            {"log", failure.log}};
+    return {{"kind", nameOf(failure.kind)}, {"stage", failure.stage}, {"type", failure.type},
+            {"message", failure.message},   {"nodes", failure.nodes}, {"op", failure.op},
+            {"method", failure.method},     {"log", failure.log}};
 }
 
 Document describeVerdict(const Verdict& verdict) {
@@ -61,6 +57,26 @@ Document describeVerdict(const Verdict& verdict) {
             {"passed", !verdict.failure},
             {"failure", verdict.failure ? describeFailure(*verdict.failure) : Document()},
             {"warnings", verdict.conversion.warnings}};
+}
+
+Document describeCheck(const Verdict& verdict) {
+    Document document = describeVerdict(verdict);
+    Document& outputs = document["outputs"] = Document::array();
+    for (const Comparison& output : verdict.outputs) {
+        outputs.push_back({{"name", fmt::format("output_{}", outputs.size())},
+                           {"difference", nameOf(output.difference)},
+                           {"largest_error", output.largestError},
+                           {"largest_expected", output.largestExpected},
+                           {"wrong_elements", output.wrongElements},
+                           {"elements", output.elements}});
+    }
+    document["ladder"] = arrayOf(verdict.ladder, [](const Verdict::Step& step) {
+        return Document{{"name", step.name},
+                        {"failure", step.failure ? describeFailure(*step.failure) : Document()}};
+    });
+    const Verdict::Step* broken = verdict.firstBrokenRung();
+    document["rung"] = broken != nullptr ? Document(broken->name) : Document();
+    return document;
 }
 
 } // namespace
@@ -110,23 +126,37 @@ std::string convertJson(const Verdict& verdict, const fs::path& artifact,
         stages.push_back({{"name", stage.name},
                           {"changed", stage.changedSomething},
                           {"seconds", stage.duration.count()},
+                          {"note", stage.note},
                           {"file", stageFiles.at(stages.size()).string()}});
     }
     return textOf(document);
 }
 
-std::string checkJson(const Verdict& verdict) {
-    Document document = describeVerdict(verdict);
-    Document& outputs = document["outputs"] = Document::array();
-    for (const Comparison& output : verdict.outputs) {
-        outputs.push_back({{"name", fmt::format("output_{}", outputs.size())},
-                           {"difference", nameOf(output.difference)},
-                           {"largest_error", output.largestError},
-                           {"largest_expected", output.largestExpected},
-                           {"wrong_elements", output.wrongElements},
-                           {"elements", output.elements}});
-    }
+std::string checkJson(const Verdict& verdict, const std::vector<std::string>& otherConverters) {
+    Document document = describeCheck(verdict);
+    document["other_converters"] = otherConverters;
     return textOf(document);
+}
+
+std::string checkTableJson(const std::vector<TableRow>& rows) {
+    const auto describe = [](const TableRow& row) {
+        if (row.error.empty())
+            return describeCheck(row.verdict);
+        return Document{{"converter", row.verdict.converter}, {"passed", false}, {"error", row.error}};
+    };
+    return textOf({{"results", arrayOf(rows, describe)}});
+}
+
+std::string convertersJson(const std::vector<ConverterState>& states) {
+    const auto describe = [](const ConverterState& state) {
+        return Document{{"name", state.name},
+                        {"ready", state.remedy.empty()},
+                        {"python", state.python.empty() ? Document() : Document(state.python.string())},
+                        {"versions", state.survey.versions},
+                        {"missing", state.survey.missing},
+                        {"remedy", state.remedy.empty() ? Document() : Document(state.remedy)}};
+    };
+    return textOf({{"converters", arrayOf(states, describe)}});
 }
 
 } // namespace fxsleuth::cli

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "app/cli/verdict_text.h"
 #include "core/archive/npz.h"
-#include "core/converter/check.h"
+#include "core/converter/environments.h"
 
 /// What --json prints. Scripts depend on these fields; docs/command-line.md lists them.
 namespace fxsleuth::cli {
@@ -10,6 +11,17 @@ std::string inspectJson(const Program& program);
 std::string runJson(const fs::path& file, const std::vector<NamedTensor>& outputs);
 std::string convertJson(const Verdict& verdict, const fs::path& artifact,
                         const std::vector<fs::path>& stageFiles);
-std::string checkJson(const Verdict& verdict);
+std::string checkJson(const Verdict& verdict, const std::vector<std::string>& otherConverters);
+std::string checkTableJson(const std::vector<TableRow>& rows);
+
+struct ConverterState {
+    std::string name;
+    fs::path python;
+    environments::Survey survey;
+    /// The command that makes it ready; empty if it is.
+    std::string remedy;
+};
+
+std::string convertersJson(const std::vector<ConverterState>& states);
 
 } // namespace fxsleuth::cli

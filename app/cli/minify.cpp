@@ -2,6 +2,7 @@
 #include "app/cli/console.h"
 #include "app/cli/files.h"
 #include "app/cli/interrupt.h"
+#include "app/cli/verdict_text.h"
 #include "core/converter/registry.h"
 #include "core/support/text.h"
 #include "minifier/export.h"
@@ -57,6 +58,8 @@ int minifyCommand(const Options& options) {
         printVerbatim(minifier::resultJson(result));
     else
         printResult(result, options.output);
+    if (!options.json && result.culprits.empty() && options.settings.predicate.script.empty())
+        printOtherConverters(options);
     return result.culprits.empty() ? kExitNo : kExitDone;
 }
 

@@ -24,7 +24,7 @@ constexpr const char* kOverview = R"(Examples:
 Exit codes: 0 done; 1 the answer is no; 2 bad usage, bad input or a missing set-up.)";
 
 constexpr const char* kPythonForBoth =
-    "The Python for the converter's runtime (default: ours) and for --import (default: python3)";
+    "Your Python for the converter (default: its own environment) and for --import (default: python3)";
 
 /// Declares the options of one command.
 class CommandOptions {
@@ -82,10 +82,18 @@ public:
     void converter() const {
         ConverterSettings& settings = m_options.settings.converter;
         text("-c,--converter", "NAME",
-             fmt::format("One of: {} (default: {})", fmt::join(converterNames(), ", "), settings.name),
+             fmt::format("One of: {}; or a pipeline FILE.py (default: {})", fmt::join(converterNames(), ", "),
+                         settings.name),
              [&settings](const std::string& name) { settings.name = name; });
         choice("--precision", settings.precision, {{"fp32", Precision::Fp32}, {"fp16", Precision::Fp16}},
-               "How weights are stored (default: fp32)");
+               "How the built-in converter stores weights (default: fp32)");
+        text("--option", "KEY=VALUE", "A setting of another converter; may be repeated",
+             [&settings](const std::string& option) {
+                 if (option.find('=') == std::string::npos || option.starts_with('='))
+                     throw CLI::ValidationError(fmt::format("--option takes KEY=VALUE, not {}", option));
+                 settings.options.push_back(option);
+             })
+            ->trigger_on_parse();
     }
 
     void python(const std::string& help) const {
@@ -104,6 +112,11 @@ public:
         text("--import", "MODULE", "A Python module or .py file that defines operators; may be repeated",
              [&sources](const std::string& module) { sources.modules.push_back(module); })
             ->trigger_on_parse();
+    }
+
+    CLI::Option* artifact() const {
+        return path("--artifact", "FILE", m_options.artifact,
+                    "Compare this converted model instead of converting");
     }
 
     void tolerance() const {
@@ -140,6 +153,7 @@ void declareWindow(const CommandOptions& command, Options& options) {
     command.tolerance();
     command.path("--screenshot", "OUT.png", options.screenshot,
                  "Save the window once it has converted, then exit");
+    command.artifact()->needs(file);
     command.app().get_option("--method")->needs(file);
     command.app().get_option("--inputs")->needs(file);
 }
@@ -158,10 +172,11 @@ void declareConvert(const CommandOptions& command, Options& options) {
     command.path("--stages", "DIR", options.stagesFolder, "Write each stage that finishes there, as text");
     command.execution();
     command.converter();
-    command.python("The Python that has the converter's runtime (default: ours)");
+    command.python(kPythonForBoth);
+    command.operators();
 }
 
-void declareCheck(const CommandOptions& command, Options& /*options*/) {
+void declareJudging(const CommandOptions& command) {
     command.execution();
     command.converter();
     command.python(kPythonForBoth);
@@ -169,10 +184,15 @@ void declareCheck(const CommandOptions& command, Options& /*options*/) {
     command.tolerance();
 }
 
+void declareCheck(const CommandOptions& command, Options& /*options*/) {
+    declareJudging(command);
+    command.artifact();
+}
+
 void declareMinify(const CommandOptions& command, Options& options) {
     minifier::PredicateSettings& predicate = options.settings.predicate;
     command.path("-o,--output", "DIR", options.output, "Receives result.json and culprit-N/")->required();
-    declareCheck(command, options);
+    declareJudging(command);
     command.choice("--predicate", predicate.kind,
                    {{"auto", PredicateKind::Auto},
                     {"convert", PredicateKind::Convert},
@@ -183,9 +203,30 @@ void declareMinify(const CommandOptions& command, Options& options) {
         command.text("--script", "'CMD {}'",
                      "Judge each candidate {} with a shell command: exit 0 good, 125 skip, else bad",
                      [&predicate](const std::string& text) { predicate = {PredicateKind::Script, text}; });
-    for (const char* replaced : {"--predicate", "--converter", "--precision", "--rtol", "--atol"})
+    for (const char* replaced : {"--predicate", "--converter", "--precision", "--option", "--rtol", "--atol"})
         script->excludes(replaced);
+    command.text(
+        "--for-torch", "VERSION",
+        "Write candidates and the repro for this torch (default: the judge's or the model's)",
+        [&options](const std::string& version) { options.settings.release = TorchRelease::parse(version); });
     command.app().add_flag("--no-shrink", "Cut nodes only; leave shapes and values as they are");
+}
+
+void declareConverters(CLI::App& app, Options& options) {
+    const CommandOptions list(*app.add_subcommand("converters", "List the converters, or install one"),
+                              options);
+    list.app()
+        .group("COMMANDS")
+        ->require_subcommand(0, 1)
+        ->footer("Examples:\n  fxsleuth converters\n  fxsleuth converters --python .venv/bin/python\n"
+                 "  fxsleuth converters install litert-torch");
+    list.python("Show what this Python has instead");
+    list.app().add_flag("--json", options.json, "Print the result as JSON");
+    CLI::App* install =
+        list.app().add_subcommand("install", "Set converters up, each in an environment of its own");
+    install->fallthrough()->add_option("NAME", options.convertersToInstall, "The converters")->required();
+    list.app().callback(
+        [&options, install] { options.command = install->parsed() ? installCommand : convertersCommand; });
 }
 
 struct Subcommand {
@@ -206,7 +247,9 @@ constexpr std::array kSubcommands{
                "  fxsleuth convert model.pt2 -o model.tflite\n"
                "  fxsleuth convert model.pt2 -o model.tflite --precision fp16 --stages stages"},
     Subcommand{"check", "Convert, run the artifact and compare it with LibTorch", declareCheck, checkCommand,
-               "  fxsleuth check model.pt2\n"
+               "  fxsleuth check model.pt2 -c litert-torch\n"
+               "  fxsleuth check model.pt2 -c all\n"
+               "  fxsleuth check model.pt2 --artifact model.pte\n"
                "  fxsleuth check model.pt2 --precision fp16 --rtol 0.02 --json"},
     Subcommand{"minify", "Find the smallest failing subgraph and export it", declareMinify, minifyCommand,
                "  fxsleuth minify model.pt2 -o repro\n"
@@ -253,11 +296,15 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
         command.app().group("COMMANDS")->footer(fmt::format("Examples:\n{}", entry.examples));
         command.app().callback([&] {
             options.command = entry.command;
-            options.open.seedsInputs = entry.command != inspectCommand && entry.command != convertCommand;
+            // The other converters trace a program, so they need inputs even to convert.
+            const bool isBuiltin = options.settings.converter.name == ConverterSettings().name;
+            options.open.seedsInputs =
+                entry.command != inspectCommand && (entry.command != convertCommand || !isBuiltin);
         });
         command.model();
         entry.declare(command, options);
     }
+    declareConverters(app, options);
 
     try {
         app.parse(argc, argv);
@@ -271,6 +318,10 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
         throw Error("{}; see fxsleuth {}--help", describe(error, app, options),
                     chosen.empty() ? "" : chosen[0]->get_name() + " ");
     }
+    ConverterSettings& converter = options.settings.converter;
+    if (!options.artifact.empty() && converter.name != "all")
+        converter = converterForArtifact(options.artifact, converter);
+    options.open.takesAllMethods = takesSeveralMethods(converter);
     return options;
 }
 

@@ -15,6 +15,8 @@ struct Options {
     fs::path output;
     fs::path stagesFolder;
     fs::path screenshot;
+    fs::path artifact;
+    std::vector<std::string> convertersToInstall;
     bool json = false;
 };
 

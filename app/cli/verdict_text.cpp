@@ -1,7 +1,10 @@
 #include "app/cli/verdict_text.h"
 
 #include "app/cli/console.h"
+#include "core/converter/registry.h"
 #include "core/support/text.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -30,6 +33,44 @@ void printVerdict(const Verdict& verdict) {
     }
     if (verdict.failure)
         printDetails(*verdict.failure);
+    if (!verdict.ladder.empty())
+        printIndented(verdict.blame());
+}
+
+void printRow(const TableRow& row) {
+    const Verdict& verdict = row.verdict;
+    std::string_view result = verdict.failure ? nameOf(verdict.failure->kind) : "passed";
+    std::string detail = verdict.summary().substr(verdict.converter.size() + 2);
+    if (!row.error.empty()) {
+        result = "error";
+        detail = row.error;
+    } else if (const Verdict::Step* rung = verdict.firstBrokenRung()) {
+        detail += fmt::format(" (first at: {})", rung->name);
+    } else if (!verdict.failure && !verdict.outputs.empty()) {
+        detail = std::ranges::max(verdict.outputs, {}, &Comparison::largestError).description;
+    }
+    printLine(fmt::format("{:<19} {:<9} {}", verdict.converter, result, detail));
+}
+
+std::vector<std::string> otherConverters(const Options& options) {
+    std::vector<std::string> names = installedConverterNames();
+    if (options.settings.converter.name != names.front())
+        return {};
+    names.erase(names.begin());
+    return names;
+}
+
+void printOtherConverters(const Options& options) {
+    if (options.settings.converter.name != ConverterSettings().name)
+        return;
+    const std::vector<std::string> others = otherConverters(options);
+    if (others.empty()) {
+        printLine(
+            "Another converter may still fail; `fxsleuth converters` lists them, and --python uses yours.");
+        return;
+    }
+    printLine(fmt::format("Also installed: {}. Try them with: fxsleuth check {} -c all",
+                          fmt::join(others, ", "), quoteForShell(options.file.string())));
 }
 
 } // namespace fxsleuth::cli

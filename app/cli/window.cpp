@@ -13,7 +13,8 @@ int windowCommand(const Options& options) {
     return app::runWindow({.file = options.file,
                            .open = options.open,
                            .settings = options.settings,
-                           .screenshot = options.screenshot});
+                           .screenshot = options.screenshot,
+                           .artifact = options.artifact});
 }
 
 } // namespace fxsleuth::cli

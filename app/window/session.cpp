@@ -15,32 +15,6 @@ std::shared_ptr<Document> makeDocument(const Model& model) {
         Document{.model = model, .tree = std::make_shared<viewers::ModuleTree>(graph)});
 }
 
-/// Hands over the conversion in the middle of a check, so that its stages show while the rest runs.
-class ObservedConverter : public Converter {
-public:
-    ObservedConverter(std::unique_ptr<Converter> inner, std::function<void(const Conversion&)> onConverted)
-        : m_inner(std::move(inner)), m_onConverted(std::move(onConverted)) {}
-
-    const ConverterSettings& settings() const override { return m_inner->settings(); }
-    std::map<std::string, std::string> versions(const Limits& limits) override {
-        return m_inner->versions(limits);
-    }
-    void warmUpRuntime() override { m_inner->warmUpRuntime(); }
-    Execution run(const Artifact& artifact, const std::vector<Tensor>& inputs,
-                  const Limits& limits) override {
-        return m_inner->run(artifact, inputs, limits);
-    }
-    Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
-        Conversion conversion = m_inner->convert(model, request, limits);
-        m_onConverted(conversion);
-        return conversion;
-    }
-
-private:
-    std::unique_ptr<Converter> m_inner;
-    std::function<void(const Conversion&)> m_onConverted;
-};
-
 void forgetCheck(Document& document) {
     document.conversion.reset();
     document.verdict.reset();
@@ -53,6 +27,7 @@ void forgetCheck(Document& document) {
 
 void Session::open(const fs::path& file, OpenOptions options) {
     options.operators = m_operators;
+    options.takesAllMethods = takesSeveralMethods(m_settings.converter);
     m_opening = file;
     m_openJob.start(
         [this, file, options](const Job&) {
@@ -102,13 +77,15 @@ void Session::check() {
     m_checkStep.clear();
     m_checkJob.start(
         [this, model = m_shown->model, settings = m_settings](const Job& job) {
-            ObservedConverter converter(makeConverter(settings.converter), [&](const Conversion& conversion) {
+            const std::unique_ptr<Converter> converter = makeConverter(settings.converter);
+            // Its stages show while the rest of the check runs.
+            const auto onConverted = [&](const Conversion& conversion) {
                 job.post([this, conversion] {
                     m_shown->conversion = conversion;
                     Q_EMIT conversionChanged();
                     Q_EMIT stateChanged();
                 });
-            });
+            };
             const auto onStage = [&](const std::string& stage) {
                 job.post([this, stage] {
                     m_checkStep = stage;
@@ -119,8 +96,10 @@ void Session::check() {
             const bool canRun = model.canRun();
             const CheckOptions options{.upTo = canRun ? Failure::Kind::Mismatch : Failure::Kind::Convert,
                                        .tolerance = settings.tolerance,
-                                       .request = {.captureStages = true, .onStage = onStage}};
-            return [this, verdict = fxsleuth::check(model, converter, reference, options,
+                                       .request = {.captureStages = true, .onStage = onStage},
+                                       .climbs = true,
+                                       .onConverted = onConverted};
+            return [this, verdict = fxsleuth::check(model, *converter, reference, options,
                                                     {settings.timeout, job.stop})] {
                 m_shown->verdict = verdict;
                 Q_EMIT verdictChanged();

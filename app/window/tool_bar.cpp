@@ -66,15 +66,21 @@ void ToolBar::addConverterChoices() {
     m_converter = addChoice("converter", "Converter");
     for (const std::string& name : converterNames())
         m_converter->addItem(QString::fromStdString(name));
+    if (initial.name.ends_with(".py"))
+        m_converter->addItem(QString::fromStdString(initial.name));
     m_converter->setCurrentText(QString::fromStdString(initial.name));
     m_precision = addChoice("precision", "Precision");
     fill(*m_precision, {{Precision::Fp32, "fp32"}, {Precision::Fp16, "fp16"}}, initial.precision);
+    m_precision->setEnabled(initial.name == ConverterSettings().name);
 
     for (const QComboBox* box : {m_converter, m_precision}) {
-        connect(box, &QComboBox::currentIndexChanged, this, [this] {
+        connect(box, &QComboBox::currentIndexChanged, this, [this, initial] {
             ConverterSettings settings = m_session.settings().converter;
-            settings.name = m_converter->currentText().toStdString();
-            settings.precision = chosen<Precision>(*m_precision);
+            // A Python and options are for the converter that they were given with.
+            if (const std::string name = m_converter->currentText().toStdString(); name != settings.name)
+                settings = name == initial.name ? initial : ConverterSettings{.name = name};
+            m_precision->setEnabled(settings.name == ConverterSettings().name);
+            settings.precision = m_precision->isEnabled() ? chosen<Precision>(*m_precision) : Precision::Fp32;
             m_session.setConverter(settings);
         });
     }

@@ -11,6 +11,8 @@ struct WindowOptions {
     minifier::HuntSettings settings;
     /// If set, the window saves a picture of itself once it has loaded and converted, and closes.
     fs::path screenshot;
+    /// If set, it is compared with the model in place of a conversion.
+    fs::path artifact;
 };
 
 /// Shows the window until it is closed, and returns the exit code. Throws Error if there is no display.

@@ -1,6 +1,6 @@
 fxsleuth_library(converter
     SOURCES
-        builtin_converter.cpp check.cpp converter.cpp litert_runtime.cpp messages.cpp python_worker.cpp
-        registry.cpp
+        builtin_converter.cpp catalogue.cpp check.cpp converter.cpp environments.cpp external_stages.cpp
+        litert_runtime.cpp messages.cpp python_converter.cpp python_worker.cpp registry.cpp
     PUBLIC fxsleuth::graph fxsleuth::model fxsleuth::process fxsleuth::reference
-    PRIVATE fxsleuth::pt2)
+    PRIVATE fxsleuth::artifact fxsleuth::pt2)

@@ -14,7 +14,7 @@ public:
     explicit BuiltinConverter(const ConverterSettings& settings)
         : m_settings(settings),
           m_worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}}),
-          m_runtime(settings.python) {}
+          m_runtime(settings.python, true) {}
 
     const ConverterSettings& settings() const override { return m_settings; }
 
@@ -37,36 +37,16 @@ public:
         if (request.captureStages)
             message["stages_folder"] = folder->path().string();
 
-        Conversion conversion;
-        std::string currentStage = "load";
-        const auto onEvent = [&](const Json& event) {
-            if (event.contains("started")) {
-                currentStage = event["started"];
-                if (request.onStage)
-                    request.onStage(currentStage);
-            } else if (event.contains("finished")) {
-                conversion.stages.push_back(messages::decodeStage(event["finished"], conversion.stages));
-            } else {
-                conversion.warnings.push_back(event.at("warning"));
-            }
-        };
-        try {
-            const Json reply = m_worker.call(message, limits, onEvent);
-            if (reply.contains("failure"))
-                conversion.failure =
-                    messages::decodeFailure(reply["failure"], Failure::Kind::Convert, m_worker.log());
-            else
-                conversion.artifact = artifact;
-        } catch (const WorkerLost& lost) {
-            conversion.failure =
-                messages::failureOf(lost, "the converter", Failure::Kind::Convert, currentStage);
-        }
-        return conversion;
+        return messages::runConversion(m_worker, message, artifact, request, limits);
     }
 
-    Execution run(const Artifact& artifact, const std::vector<Tensor>& inputs,
-                  const Limits& limits) override {
-        return m_runtime.run(artifact.path, inputs, limits);
+    Execution run(const Artifact& artifact, const RunRequest& request, const Limits& limits) override {
+        return m_runtime.run(artifact.path, request, limits);
+    }
+
+    std::vector<Rung> climb(const Model* /*model*/, const Artifact& artifact, const RunRequest& request,
+                            const Limits& limits) override {
+        return {m_runtime.runWithoutDelegate(artifact.path, request, limits)};
     }
 
 private:

@@ -1,6 +1,9 @@
 #include "core/converter/check.h"
 
+#include "core/artifact/artifact.h"
 #include "core/support/text.h"
+
+#include <algorithm>
 
 namespace fxsleuth {
 namespace {
@@ -12,21 +15,135 @@ Failure mismatch(Difference difference, std::string message) {
             .message = std::move(message)};
 }
 
-void compareOutputs(const std::vector<Tensor>& expected, const std::vector<Tensor>& actual,
-                    const Tolerance& tolerance, Verdict& verdict) {
-    if (expected.size() != actual.size()) {
-        verdict.failure =
-            mismatch(Difference::Shape,
-                     fmt::format("expected {}, got {}", countOf(expected.size(), "output"), actual.size()));
-        return;
-    }
+/// Appends a comparison for each output, and returns what went wrong first.
+std::optional<Failure> judge(const std::vector<Tensor>& expected, const Execution& execution,
+                             const Tolerance& tolerance, std::vector<Comparison>& comparisons) {
+    const std::vector<Tensor>& actual = execution.outputs;
+    if (execution.failure)
+        return execution.failure;
+    if (expected.size() != actual.size())
+        return mismatch(Difference::Shape, fmt::format("expected {}, got {}",
+                                                       countOf(expected.size(), "output"), actual.size()));
+    std::optional<Failure> failure;
     for (size_t i = 0; i < expected.size(); ++i) {
-        const Comparison& result = verdict.outputs.emplace_back(compare(expected[i], actual[i], tolerance));
-        if (result.difference != Difference::None && !verdict.failure)
-            verdict.failure =
-                mismatch(result.difference, fmt::format("output_{}: {}", i, result.description));
+        const Comparison& result = comparisons.emplace_back(compare(expected[i], actual[i], tolerance));
+        if (result.difference != Difference::None && !failure)
+            failure = mismatch(result.difference, fmt::format("output_{}: {}", i, result.description));
     }
+    return failure;
 }
+
+RunRequest runRequestFor(const Model& method, bool isOneOfSeveral) {
+    const Graph& graph = method.graph();
+    const auto isTensorForUser = [&](const Output& output) {
+        const auto* value = output.value.as<ValueRef>();
+        return output.isForUser() && value != nullptr && graph.typeOf(value->name).isTensor();
+    };
+    return {.inputs = tensorsIn(method.inputs()),
+            .outputCount = static_cast<size_t>(std::ranges::count_if(graph.outputs, isTensorForUser)),
+            .method = isOneOfSeveral ? method.program().method : ""};
+}
+
+/// The user's own artifact stands in for a conversion.
+Conversion adopt(const fs::path& file, const ConvertRequest& request) {
+    Conversion conversion{.artifact = Artifact{.path = fs::absolute(file)}};
+    // Reading it also keeps a damaged file from passing for a failure of the runtime.
+    if (artifactFormatOf(mapFile(file))) {
+        const ArtifactContents contents = readArtifact(file);
+        if (request.captureStages && !contents.methods.empty()) {
+            conversion.stages.push_back(
+                {.name = file.filename().string(),
+                 .graph = std::make_shared<Graph>(contents.methods.front().graph),
+                 .note = "it was converted elsewhere, so nothing links it to the model"});
+        }
+    }
+    return conversion;
+}
+
+class Check {
+public:
+    Check(Converter& converter, Reference& reference, const CheckOptions& options, const Limits& limits)
+        : m_converter(converter), m_reference(reference), m_options(options), m_limits(limits),
+          m_tolerance(options.tolerance), m_verdict{.converter = converter.settings().name} {
+        m_tolerance.precision =
+            converter.settings().precision == Precision::Fp16 ? DType::Float16 : DType::Float32;
+    }
+
+    Verdict run(const Model& model) && {
+        const std::vector<Model> methods = model.allMethods();
+        const bool runs = m_options.upTo != Failure::Kind::Convert;
+        if (runs) {
+            std::ranges::for_each(methods, &Model::requireRunnable);
+            m_converter.warmUpRuntime();
+        }
+        if (compares())
+            m_reference.warmUp();
+
+        m_verdict.conversion = m_options.artifact.empty()
+                                   ? m_converter.convert(model, m_options.request, m_limits)
+                                   : adopt(m_options.artifact, m_options.request);
+        if (m_options.onConverted)
+            m_options.onConverted(m_verdict.conversion);
+        m_verdict.failure = m_verdict.conversion.failure;
+        for (size_t i = 0; runs && i < methods.size() && !m_verdict.failure; ++i) {
+            RunRequest request = runRequestFor(methods[i], methods.size() > 1);
+            if (!m_options.artifact.empty() && !methods[i].options().method.empty())
+                request.method = methods[i].options().method;
+            runMethod(methods[i], request);
+        }
+        return std::move(m_verdict);
+    }
+
+private:
+    bool compares() const { return m_options.upTo == Failure::Kind::Mismatch; }
+
+    void announce(const std::string& stage) const {
+        if (m_options.request.onStage)
+            m_options.request.onStage(stage);
+    }
+
+    void runMethod(const Model& method, const RunRequest& request) {
+        // The reference goes first, so that inputs which PyTorch itself rejects are not blamed on the
+        // converter.
+        std::vector<Tensor> expected;
+        if (compares()) {
+            announce("reference");
+            expected = tensorsIn(m_reference.run(method, m_limits));
+        }
+        announce("run");
+        const Execution execution = m_converter.run(*m_verdict.conversion.artifact, request, m_limits);
+        m_verdict.failure = execution.failure;
+        if (compares() && !execution.failure) {
+            announce("compare");
+            m_verdict.failure = judge(expected, execution, m_tolerance, m_verdict.outputs);
+        }
+        if (!m_verdict.failure)
+            return;
+        if (compares() && m_options.climbs)
+            climb(method, request, expected);
+        m_verdict.failure->method = request.method;
+    }
+
+    void climb(const Model& method, const RunRequest& request, const std::vector<Tensor>& expected) {
+        announce("ladder");
+        m_verdict.ladder.push_back({"reference"});
+        const bool isOurs = m_options.artifact.empty();
+        for (const Rung& rung : m_converter.climb(isOurs ? &method : nullptr, *m_verdict.conversion.artifact,
+                                                  request, m_limits)) {
+            std::vector<Comparison> comparisons;
+            m_verdict.ladder.push_back(
+                {rung.name, judge(expected, rung.execution, m_tolerance, comparisons)});
+        }
+        m_verdict.ladder.push_back({"artifact", m_verdict.failure});
+    }
+
+    Converter& m_converter;
+    Reference& m_reference;
+    const CheckOptions& m_options;
+    const Limits& m_limits;
+    Tolerance m_tolerance;
+    Verdict m_verdict;
+};
 
 } // namespace
 
@@ -36,7 +153,8 @@ std::string Verdict::summary() const {
     if (!failure)
         return fmt::format("{}: passed, with {} within tolerance", converter,
                            countOf(outputs.size(), "output"));
-    const std::string reason = printable(firstLine(failure->message));
+    const std::string method = failure->method.empty() ? "" : fmt::format("in {}, ", failure->method);
+    const std::string reason = printable(method + std::string(firstLine(failure->message)));
     switch (failure->kind) {
     case Failure::Kind::Convert:
         return fmt::format("{}: conversion failed in {}: {}", converter, failure->stage, reason);
@@ -46,45 +164,23 @@ std::string Verdict::summary() const {
     return {};
 }
 
+const Verdict::Step* Verdict::firstBrokenRung() const {
+    const auto broken =
+        std::ranges::find_if(ladder, [](const Step& step) { return step.failure.has_value(); });
+    return broken == ladder.end() ? nullptr : &*broken;
+}
+
+std::string Verdict::blame() const {
+    const Step* broken = firstBrokenRung();
+    if (broken == nullptr)
+        return {};
+    return printable(fmt::format("first broken rung: {}; the one before it, {}, is right", broken->name,
+                                 std::prev(broken)->name));
+}
+
 Verdict check(const Model& model, Converter& converter, Reference& reference, const CheckOptions& options,
               const Limits& limits) {
-    const bool runs = options.upTo != Failure::Kind::Convert;
-    const bool compares = options.upTo == Failure::Kind::Mismatch;
-    const auto announce = [&](const std::string& stage) {
-        if (options.request.onStage)
-            options.request.onStage(stage);
-    };
-    if (runs)
-        model.requireRunnable();
-    const std::vector<Tensor> inputs = runs ? tensorsIn(model.inputs()) : std::vector<Tensor>();
-    if (runs)
-        converter.warmUpRuntime();
-    if (compares)
-        reference.warmUp();
-
-    Verdict verdict{.converter = converter.settings().name,
-                    .conversion = converter.convert(model, options.request, limits)};
-    verdict.failure = verdict.conversion.failure;
-    if (verdict.failure || !runs)
-        return verdict;
-
-    // The reference goes first, so that inputs which PyTorch itself rejects are not blamed on the converter.
-    std::vector<Tensor> expected;
-    if (compares) {
-        announce("reference");
-        expected = tensorsIn(reference.run(model, limits));
-    }
-    announce("run");
-    const Execution execution = converter.run(*verdict.conversion.artifact, inputs, limits);
-    verdict.failure = execution.failure;
-    if (verdict.failure || !compares)
-        return verdict;
-
-    announce("compare");
-    Tolerance tolerance = options.tolerance;
-    tolerance.precision = converter.settings().precision == Precision::Fp16 ? DType::Float16 : DType::Float32;
-    compareOutputs(expected, execution.outputs, tolerance, verdict);
-    return verdict;
+    return Check(converter, reference, options, limits).run(model);
 }
 
 } // namespace fxsleuth

@@ -13,18 +13,34 @@ struct CheckOptions {
     Tolerance tolerance;
     /// Its onStage also hears of "run", "reference" and "compare".
     ConvertRequest request;
+    /// One that the user has, which is then run in place of a conversion.
+    fs::path artifact;
+    /// Whether to look for the first rung that breaks, if the artifact fails. That converts once more.
+    bool climbs = false;
+    std::function<void(const Conversion&)> onConverted;
 };
 
 struct Verdict {
+    struct Step {
+        std::string name;
+        std::optional<Failure> failure;
+    };
+
     std::string converter;
     Conversion conversion;
     /// One for each output, if the check got that far.
     std::vector<Comparison> outputs;
     /// The first step that went wrong; empty if the model passes.
     std::optional<Failure> failure;
+    /// From the reference to the artifact; empty unless the check climbed.
+    std::vector<Step> ladder;
 
     /// One line that names the converter: "builtin: conversion failed in lower: …".
     std::string summary() const;
+    /// Null if the ladder is empty.
+    const Step* firstBrokenRung() const;
+    /// One line that names it; empty likewise.
+    std::string blame() const;
 };
 
 /// Converts, runs the artifact and compares with the reference. The timeout holds for each step.

@@ -20,11 +20,14 @@ std::vector<Line> Stage::lines() const {
 }
 
 std::vector<std::string> ConverterSettings::toArguments() const {
-    std::vector<std::string> arguments{"--converter", name};
+    std::vector<std::string> arguments{"--converter",
+                                       name.ends_with(".py") ? fs::absolute(name).string() : name};
     if (precision != Precision::Fp32)
         arguments.insert(arguments.end(), {"--precision", std::string(nameOf(precision))});
     if (!python.empty())
         arguments.insert(arguments.end(), {"--python", python.string()});
+    for (const std::string& option : options)
+        arguments.insert(arguments.end(), {"--option", option});
     return arguments;
 }
 

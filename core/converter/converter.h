@@ -2,6 +2,7 @@
 
 #include "core/graph/print.h"
 #include "core/model/model.h"
+#include "core/pt2/torch_release.h"
 
 namespace fxsleuth {
 
@@ -20,6 +21,10 @@ struct Failure {
     std::vector<std::string> nodes;
     std::string op;
     std::string log;
+    /// Which method failed to run or to match, if several were converted together.
+    std::string method;
+    /// A crash, a time-out or no memory, which the machine may have caused and not the model.
+    bool wasWorkerLost = false;
 };
 
 /// "convert", "run" or "mismatch".
@@ -33,6 +38,8 @@ struct Stage {
     /// Only small constants have their data. Null for a stage that exists only as text.
     std::shared_ptr<const Graph> graph;
     std::vector<Line> text;
+    /// Says which links to the user's program are inferred or missing, if any are.
+    std::string note;
 
     /// The text, or else the graph printed.
     std::vector<Line> lines() const;
@@ -42,6 +49,8 @@ struct Stage {
 struct Artifact {
     fs::path path;
     std::shared_ptr<const ScratchFolder> folder;
+    /// Weights that it keeps in files beside it.
+    std::vector<fs::path> dataFiles;
 };
 
 struct Conversion {
@@ -59,8 +68,25 @@ struct Execution {
     std::optional<Failure> failure;
 };
 
+struct RunRequest {
+    /// The program's flat user inputs that are tensors, and how many of its user outputs are.
+    std::vector<Tensor> inputs;
+    size_t outputCount = 0;
+    /// Empty for an artifact's only method.
+    std::string method;
+};
+
+/// What a model gives at one step on its way from PyTorch to the runtime.
+struct Rung {
+    std::string name;
+    Execution execution;
+};
+
 struct ConvertRequest {
     bool captureStages = false;
+    /// Stages and blame need marks on the nodes, which an external converter copies into its artifact's
+    /// names.
+    bool tracesOrigins = true;
     /// Called with each stage's name as it starts, on the caller's thread.
     std::function<void(const std::string& stage)> onStage;
 };
@@ -72,10 +98,13 @@ std::string_view nameOf(Precision precision);
 
 /// A converter and its options, as the user chose them.
 struct ConverterSettings {
+    /// Or the path of a pipeline file, which ends in .py.
     std::string name = "builtin";
     Precision precision = Precision::Fp32;
     /// The Python that runs it or its runtime; empty means ours.
     fs::path python;
+    /// KEY=VALUE, passed through to an external converter.
+    std::vector<std::string> options;
 
     /// The command-line options that choose the same again.
     std::vector<std::string> toArguments() const;
@@ -94,9 +123,15 @@ public:
     virtual void warmUpRuntime() = 0;
 
     virtual Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) = 0;
-    /// `inputs` are the program's flat user inputs that are tensors.
-    virtual Execution run(const Artifact& artifact, const std::vector<Tensor>& inputs,
-                          const Limits& limits) = 0;
+    virtual Execution run(const Artifact& artifact, const RunRequest& request, const Limits& limits) = 0;
+    /// The steps before the artifact's own run that can be run too, in order. With no model, only those that
+    /// the artifact gives.
+    virtual std::vector<Rung> climb(const Model* /*model*/, const Artifact& /*artifact*/,
+                                    const RunRequest& /*request*/, const Limits& /*limits*/) {
+        return {};
+    }
+    /// The torch that it loads programs with, if it does.
+    virtual std::optional<TorchRelease> torchRelease(const Limits& /*limits*/) { return std::nullopt; }
 };
 
 } // namespace fxsleuth

@@ -2,7 +2,6 @@
 
 #include "core/converter/messages.h"
 #include "core/converter/python_worker.h"
-#include "core/process/data_transfer.h"
 
 #include <nlohmann/json.hpp>
 
@@ -19,34 +18,30 @@ Tensor forNumPy(const Tensor& tensor) {
             Buffer::owning(tensor.toDoubles())};
 }
 
+Execution runOn(Worker& worker, const fs::path& artifact, RunRequest request, bool isDelegated,
+                const Limits& limits) {
+    for (Tensor& input : request.inputs)
+        input = forNumPy(input);
+    return messages::runArtifact(worker, "the LiteRT runtime", artifact, request,
+                                 {{"delegated", isDelegated}}, limits);
+}
+
 } // namespace
 
-LiteRtRuntime::LiteRtRuntime(const fs::path& python)
-    : m_worker("the LiteRT runtime", pythonWorkerCommand(python, "litert_runtime")) {}
+LiteRtRuntime::LiteRtRuntime(const fs::path& python, bool isUsers)
+    : m_worker("the LiteRT runtime", pythonWorkerCommand(python, "litert_runtime", isUsers)) {}
 
 std::map<std::string, std::string> LiteRtRuntime::versions(const Limits& limits) {
     return messages::askVersions(m_worker, limits);
 }
 
-Execution LiteRtRuntime::run(const fs::path& artifact, const std::vector<Tensor>& inputs,
-                             const Limits& limits) {
-    const ScratchFolder folder;
-    std::vector<Datum> data;
-    data.reserve(inputs.size());
-    for (const Tensor& input : inputs)
-        data.emplace_back(forNumPy(input));
-    const Json request{{"command", "run"},
-                       {"artifact", artifact.string()},
-                       {"inputs", exportData(data, folder.path() / "inputs")},
-                       {"outputs_file", (folder.path() / "outputs").string()}};
-    try {
-        const Json reply = m_worker.call(request, limits);
-        if (reply.contains("failure"))
-            return {.failure = messages::decodeFailure(reply["failure"], Failure::Kind::Run, m_worker.log())};
-        return {.outputs = tensorsIn(importData(reply.at("outputs")))};
-    } catch (const WorkerLost& lost) {
-        return {.failure = messages::failureOf(lost, "the LiteRT runtime", Failure::Kind::Run, "run")};
-    }
+Execution LiteRtRuntime::run(const fs::path& artifact, const RunRequest& request, const Limits& limits) {
+    return runOn(m_worker, artifact, request, true, limits);
+}
+
+Rung LiteRtRuntime::runWithoutDelegate(const fs::path& artifact, const RunRequest& request,
+                                       const Limits& limits) {
+    return {"artifact without the delegate", runOn(m_worker, artifact, request, false, limits)};
 }
 
 } // namespace fxsleuth

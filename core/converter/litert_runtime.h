@@ -8,11 +8,13 @@ namespace fxsleuth {
 class LiteRtRuntime {
 public:
     /// An empty path means our own Python.
-    explicit LiteRtRuntime(const fs::path& python);
+    LiteRtRuntime(const fs::path& python, bool isUsers);
 
     void warmUp() { m_worker.warmUp(); }
     std::map<std::string, std::string> versions(const Limits& limits);
-    Execution run(const fs::path& artifact, const std::vector<Tensor>& inputs, const Limits& limits);
+    Execution run(const fs::path& artifact, const RunRequest& request, const Limits& limits);
+    /// On LiteRT's own kernels, without XNNPACK.
+    Rung runWithoutDelegate(const fs::path& artifact, const RunRequest& request, const Limits& limits);
 
 private:
     Worker m_worker;

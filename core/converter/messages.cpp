@@ -1,5 +1,7 @@
 #include "core/converter/messages.h"
 
+#include "core/converter/external_stages.h"
+#include "core/process/data_transfer.h"
 #include "core/pt2/pt2.h"
 #include "core/support/error.h"
 
@@ -32,6 +34,21 @@ std::shared_ptr<const Graph> readStageGraph(const Json& description) {
     return graph;
 }
 
+Stage decodeStage(const Json& message, const std::vector<Stage>& earlier) {
+    Stage stage{.name = message.at("name"),
+                .changedSomething = message.at("changed"),
+                .duration = Seconds(message.at("seconds").get<double>())};
+    if (message.contains("graph"))
+        stage.graph = readStageGraph(message["graph"]);
+    else if (message.contains("graph_json") || message.contains("artifact"))
+        readExternalStage(message, stage);
+    else if (!stage.changedSomething && !earlier.empty())
+        stage.graph = earlier.back().graph;
+    for (const Json& line : message.value("text", Json::array()))
+        stage.text.push_back({line.at("text"), line.at("node"), line.at("origins")});
+    return stage;
+}
+
 } // namespace
 
 Json encode(const ConverterSettings& settings) {
@@ -58,7 +75,8 @@ Failure decodeFailure(const Json& message, Failure::Kind kind, const std::string
             .message = message.at("message"),
             .nodes = message.value("nodes", std::vector<std::string>()),
             .op = message.value("op", ""),
-            .log = log};
+            .log = log,
+            .wasWorkerLost = message.at("type") == "MemoryError"};
 }
 
 Failure failureOf(const WorkerLost& lost, std::string_view subject, Failure::Kind kind,
@@ -67,7 +85,8 @@ Failure failureOf(const WorkerLost& lost, std::string_view subject, Failure::Kin
             .stage = stage,
             .type = lost.exit.name(),
             .message = fmt::format("{} {}", subject, lost.exit.describe()),
-            .log = lost.log};
+            .log = lost.log,
+            .wasWorkerLost = true};
 }
 
 Json encode(const Stage& stage, const fs::path& file) {
@@ -80,17 +99,62 @@ Json encode(const Stage& stage, const fs::path& file) {
     return message;
 }
 
-Stage decodeStage(const Json& message, const std::vector<Stage>& earlier) {
-    Stage stage{.name = message.at("name"),
-                .changedSomething = message.at("changed"),
-                .duration = Seconds(message.at("seconds").get<double>())};
-    if (message.contains("graph"))
-        stage.graph = readStageGraph(message["graph"]);
-    else if (!stage.changedSomething && !earlier.empty())
-        stage.graph = earlier.back().graph;
-    for (const Json& line : message.value("text", Json::array()))
-        stage.text.push_back({line.at("text"), line.at("node"), line.at("origins")});
-    return stage;
+Conversion runConversion(Worker& worker, const Json& message, const Artifact& artifact,
+                         const ConvertRequest& request, const Limits& limits) {
+    Conversion conversion;
+    std::string currentStage = "load";
+    const auto onEvent = [&](const Json& event) {
+        if (event.contains("started")) {
+            currentStage = event["started"];
+            if (request.onStage)
+                request.onStage(currentStage);
+        } else if (event.contains("finished")) {
+            try {
+                conversion.stages.push_back(decodeStage(event["finished"], conversion.stages));
+            } catch (const Error& error) {
+                const std::string name = event["finished"].at("name");
+                conversion.warnings.push_back(
+                    fmt::format("the stage {} is unavailable: {}", name, error.what()));
+            }
+        } else {
+            conversion.warnings.push_back(event.at("warning"));
+        }
+    };
+    try {
+        const Json reply = worker.call(message, limits, onEvent);
+        if (reply.contains("failure"))
+            conversion.failure = decodeFailure(reply["failure"], Failure::Kind::Convert, worker.log());
+        else
+            conversion.artifact = artifact;
+    } catch (const WorkerLost& lost) {
+        conversion.failure = failureOf(lost, "the converter", Failure::Kind::Convert, currentStage);
+    }
+    return conversion;
+}
+
+Execution runArtifact(Worker& worker, std::string_view subject, const fs::path& artifact,
+                      const RunRequest& request, const Json& extra, const Limits& limits) {
+    const ScratchFolder folder;
+    Json message{
+        {"command", "run"},
+        {"artifact", artifact.string()},
+        {"method", request.method},
+        {"inputs", exportData({request.inputs.begin(), request.inputs.end()}, folder.path() / "inputs")},
+        {"output_count", request.outputCount},
+        {"outputs_file", (folder.path() / "outputs").string()}};
+    message.update(extra);
+    try {
+        const Json reply = worker.call(message, limits);
+        return decodeExecution(reply, worker.log());
+    } catch (const WorkerLost& lost) {
+        return {.failure = failureOf(lost, subject, Failure::Kind::Run, "run")};
+    }
+}
+
+Execution decodeExecution(const Json& message, const std::string& log) {
+    if (message.contains("failure"))
+        return {.failure = decodeFailure(message["failure"], Failure::Kind::Run, log)};
+    return {.outputs = tensorsIn(importData(message.at("outputs")))};
 }
 
 std::map<std::string, std::string> askVersions(Worker& worker, const Limits& limits) {

@@ -5,8 +5,8 @@
 
 namespace fxsleuth {
 
-/// Starts the module `name` of resources/python/fxsleuth/workers with the user's Python, or if that is empty
-/// with ours. Neither imports anything from the working folder.
-Command pythonWorkerCommand(const fs::path& python, const std::string& name);
+/// Starts the module `name` of resources/python/fxsleuth/workers; an empty `python` means our own. One that
+/// is not the user's ignores PYTHONPATH. Neither imports anything from the working folder.
+Command pythonWorkerCommand(const fs::path& python, const std::string& name, bool isUsers = true);
 
 } // namespace fxsleuth

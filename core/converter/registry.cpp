@@ -1,39 +1,72 @@
 #include "core/converter/registry.h"
 
+#include "core/artifact/artifact.h"
 #include "core/converter/builtin_converter.h"
+#include "core/converter/environments.h"
+#include "core/converter/python_converter.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
-
 namespace fxsleuth {
 namespace {
 
-struct Entry {
-    std::string_view name;
-    std::unique_ptr<Converter> (*make)(const ConverterSettings&);
-};
+std::vector<std::string> namesOf(bool onlyInstalled) {
+    std::vector<std::string> names{ConverterSettings().name};
+    for (const ExternalConverter& converter : externalConverters()) {
+        if (!onlyInstalled || environments::installedPython(converter))
+            names.emplace_back(converter.name);
+    }
+    return names;
+}
 
-constexpr std::array kConverters{
-    Entry{"builtin", makeBuiltinConverter},
-};
+/// The first is the one to use unless the user chose another.
+std::vector<std::string> convertersThatRun(const fs::path& artifact) {
+    const auto format = artifactFormatOf(mapFile(artifact));
+    if (format == ArtifactFormat::Tflite)
+        return {"builtin", "litert-torch"};
+    if (format == ArtifactFormat::Pte)
+        return {"executorch", "executorch-xnnpack"};
+    if (format == ArtifactFormat::Circle)
+        return {"tico"};
+    if (artifact.extension() == ".onnx")
+        return {"onnx"};
+    throw Error("{} is not a .tflite, .pte, .circle or .onnx file; name one, or the pipeline file that runs "
+                "it with -c",
+                artifact.string());
+}
 
 } // namespace
 
 std::vector<std::string> converterNames() {
-    std::vector<std::string> names(kConverters.size());
-    std::ranges::transform(kConverters, names.begin(), &Entry::name);
-    return names;
+    return namesOf(false);
+}
+
+std::vector<std::string> installedConverterNames() {
+    return namesOf(true);
+}
+
+bool takesSeveralMethods(const ConverterSettings& settings) {
+    const ExternalConverter* external = findExternalConverter(settings.name);
+    return external != nullptr && external->takesSeveralMethods;
+}
+
+ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettings settings) {
+    if (settings.name.ends_with(".py"))
+        return settings;
+    const std::vector<std::string> names = convertersThatRun(artifact);
+    if (std::ranges::find(names, settings.name) == names.end())
+        settings.name = names.front();
+    return settings;
 }
 
 std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings) {
-    const auto* entry = std::ranges::find(kConverters, settings.name, &Entry::name);
-    if (entry == kConverters.end()) {
-        throw Error("there is no converter named {}; choose from: {}", quoteLiteral(settings.name),
-                    fmt::join(converterNames(), ", "));
+    const ExternalConverter* external = findExternalConverter(settings.name);
+    if (external == nullptr && settings.name != ConverterSettings().name) {
+        throw Error(
+            "there is no converter named {}; choose from: {}, or name a pipeline file that ends in .py",
+            quoteLiteral(settings.name), fmt::join(converterNames(), ", "));
     }
     // A bare name is looked up on the PATH when it starts.
     const fs::path& python = settings.python;
@@ -41,7 +74,12 @@ std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings) {
     if (python.has_parent_path() &&
         (!fs::is_regular_file(python, ignored) || ::access(python.c_str(), X_OK) != 0))
         throw Error("{} is not a program; give --python an environment's bin/python", python.string());
-    return entry->make(settings);
+    if (external == nullptr && !settings.options.empty())
+        throw Error("the built-in converter takes no --option; choose another converter with -c");
+    if (external != nullptr && settings.precision != Precision::Fp32)
+        throw Error("--precision is for the built-in converter; pass {}'s own settings with --option",
+                    settings.name);
+    return external != nullptr ? makePythonConverter(*external, settings) : makeBuiltinConverter(settings);
 }
 
 } // namespace fxsleuth

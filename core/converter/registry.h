@@ -7,6 +7,15 @@ namespace fxsleuth {
 /// The default comes first.
 std::vector<std::string> converterNames();
 
+/// Those that need no set-up.
+std::vector<std::string> installedConverterNames();
+
+/// Whether it converts the programs of a file together.
+bool takesSeveralMethods(const ConverterSettings& settings);
+
+/// The settings, with a converter whose runtime runs that file. Throws Error if there is none.
+ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettings settings);
+
 /// Starts no process. Throws Error for an unknown name or an option that the converter does not have.
 std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings);
 

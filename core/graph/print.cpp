@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 
 namespace fxsleuth {
@@ -72,11 +73,16 @@ void appendGraph(std::vector<Line>& lines, const Graph& graph, const std::string
         lines.push_back(node != nullptr ? Line{indent + text, node->name, node->origins}
                                         : Line{indent + text});
     };
+    const bool hasOwnOrigins =
+        std::ranges::any_of(graph.nodes, [](const Node& node) { return !node.origins.empty(); });
     for (const Input& input : graph.inputs)
-        append(formatInput(graph, input), owner);
+        append(formatInput(graph, input), hasOwnOrigins ? nullptr : owner);
     for (const Node& node : graph.nodes) {
         const Node* topLevel = owner != nullptr ? owner : &node;
         append(formatNode(graph, node), topLevel);
+        // Inside a delegate, each operator knows better where it came from.
+        if (hasOwnOrigins)
+            lines.back().origins = node.origins;
         for (const NamedArgument& argument : node.arguments) {
             if (const auto* subgraph = argument.value.as<Subgraph>()) {
                 append(fmt::format("  @{}:", printable(subgraph->name)), topLevel);
@@ -84,7 +90,7 @@ void appendGraph(std::vector<Line>& lines, const Graph& graph, const std::string
             }
         }
     }
-    append("return " + joined(graph.outputs, formatOutput), owner);
+    append("return " + joined(graph.outputs, formatOutput), hasOwnOrigins ? nullptr : owner);
 }
 
 } // namespace

@@ -19,6 +19,10 @@ fs::file_time_type modificationTime(const fs::path& path) {
 } // namespace
 
 Model Model::open(const fs::path& path, const OpenOptions& options) {
+    if (options.takesAllMethods && options.method.empty()) {
+        if (const std::vector<std::string> methods = listMethods(path); methods.size() > 1)
+            return openTogether(path, methods, options);
+    }
     Model model;
     model.m_path = path;
     model.m_options = options;
@@ -33,12 +37,45 @@ Model Model::open(const fs::path& path, const OpenOptions& options) {
     return model;
 }
 
-Model Model::store(Program program, OperatorSources operators) {
+Model Model::openTogether(const fs::path& path, const std::vector<std::string>& methods,
+                          OpenOptions options) {
+    if (!options.inputsFile.empty())
+        throw Error("{} holds several programs, and --inputs is for one; choose it with --method",
+                    printable(path.string()));
+    std::vector<Model> models;
+    for (const std::string& method : methods) {
+        options.method = method;
+        models.push_back(open(path, options));
+    }
+    return models.front().withOtherMethods({models.begin() + 1, models.end()});
+}
+
+std::vector<Model> Model::allMethods() const {
+    std::vector<Model> methods{withOtherMethods({})};
+    methods.insert(methods.end(), m_otherMethods.begin(), m_otherMethods.end());
+    return methods;
+}
+
+Model Model::withOtherMethods(std::vector<Model> others) const {
+    Model model = *this;
+    model.m_otherMethods = std::move(others);
+    return model;
+}
+
+bool Model::isOursFor(TorchRelease release) const {
+    const auto isLiteral = [](const Input& input) { return input.literal.has_value(); };
+    const bool isLoadable = m_release == release || (m_release.isAtLeast(2, 9) && release.isAtLeast(2, 9));
+    return m_folder && isLoadable && !m_program->convention &&
+           std::ranges::none_of(graph().inputs, isLiteral);
+}
+
+Model Model::store(Program program, OperatorSources operators, TorchRelease release) {
     Model model;
+    model.m_release = release;
     model.m_options.operators = std::move(operators);
     model.m_folder = std::make_shared<const ScratchFolder>();
     model.m_path = model.m_folder->path() / "candidate.pt2";
-    writePt2(program, model.m_path, {.durability = AtomicFile::Durability::Scratch});
+    writePt2(program, model.m_path, {.durability = AtomicFile::Durability::Scratch, .release = release});
     model.m_modified = modificationTime(model.m_path);
     model.m_program = std::make_shared<const Program>(std::move(program));
     return model;
@@ -91,9 +128,13 @@ void Model::requireRunnable() const {
         throw Error("{}", *obstacle);
 }
 
-Json Model::toRequest() const {
+void Model::requireUnchanged() const {
     if (modificationTime(m_path) != m_modified)
         throw Error("{} has changed since it was opened; open it again", printable(m_path.string()));
+}
+
+Json Model::toRequest() const {
+    requireUnchanged();
     const fs::path& inputs = m_options.inputsFile;
     return {{"path", fs::absolute(m_path).string()},
             {"method", m_options.method},

@@ -2,6 +2,7 @@
 
 #include "core/process/child.h"
 #include "core/support/error.h"
+#include "core/support/text.h"
 
 #include <sys/mman.h>
 
@@ -58,6 +59,11 @@ CommandResult runCommand(const Command& command, const Limits& limits, std::stri
                {{child.endDescriptor(), POLLIN}, {output.readEnd(), POLLIN}, {errors.readEnd(), POLLIN}})) {
         output.drain();
         errors.drain();
+        if (command.onOutputLine) {
+            const std::string text = output.take();
+            if (const std::string_view lines = trim(text); !lines.empty())
+                command.onOutputLine(trim(lines.substr(lines.find_last_of("\r\n") + 1)));
+        }
     }
     const bool wasInTime = child.hasEnded();
     const Exit exit = child.finish();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -19,6 +20,9 @@ struct Limits {
 struct Command {
     std::vector<std::string> arguments;   ///< The program first. No shell is involved.
     std::vector<std::string> environment; ///< NAME=value, on top of ours.
+    /// For runCommand: hears the latest line of standard output whenever there is more. The output is then
+    /// not kept.
+    std::function<void(std::string_view line)> onOutputLine;
 };
 
 struct Exit {

@@ -18,6 +18,9 @@ struct Pt2ReadOptions {
 Program readPt2(const fs::path& path, const Pt2ReadOptions& options = {});
 Program parsePt2(const Buffer& file, const std::string& fileName, const Pt2ReadOptions& options = {});
 
+/// The programs in the file; empty if it is no .pt2, which reading it will explain.
+std::vector<std::string> listMethods(const fs::path& path);
+
 struct Pt2WriteOptions {
     /// Larger weights are left out. Only fxsleuth can read such a file; it is how stages leave a worker.
     size_t maxWeightBytes = std::numeric_limits<size_t>::max();
@@ -28,6 +31,10 @@ struct Pt2WriteOptions {
 
 /// Writes an archive that torch.export.load reads, whole or not at all. Origins survive. Throws Error.
 void writePt2(const Program& program, const fs::path& path, const Pt2WriteOptions& options = {});
+
+/// Several are named after their methods, and need torch 2.8.
+void writePt2(const std::vector<const Program*>& programs, const fs::path& path,
+              const Pt2WriteOptions& options = {});
 
 /// The call as Python would write it, with the names of the flat inputs and outputs in their places:
 /// `([a, b], mode="tanh") -> {"total": add}`. Empty if the file does not say.

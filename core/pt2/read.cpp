@@ -184,6 +184,15 @@ Program parsePt2(const Buffer& file, const std::string& fileName, const Pt2ReadO
     });
 }
 
+std::vector<std::string> listMethods(const fs::path& path) try {
+    std::vector<std::string> methods;
+    for (const ProgramEntries& program : findPrograms(ZipReader(mapFile(path))))
+        methods.push_back(program.method);
+    return methods;
+} catch (const Error&) {
+    return {};
+}
+
 Program readPt2(const fs::path& path, const Pt2ReadOptions& options) {
     return parsePt2(mapFile(path), printable(path.string()), options);
 }

@@ -68,15 +68,15 @@ std::vector<Buffer> pickled(const std::vector<Weight>& weights) {
 }
 
 /// From torch 2.9 on: a raw file for each storage, and their index.
-void addIndexed(ZipWriter& archive, const std::vector<Weight>& weights, std::string_view kind,
-                std::string_view stem) {
+void addIndexed(ZipWriter& archive, const std::vector<Weight>& weights, const std::string& method,
+                std::string_view kind, std::string_view stem) {
     const std::string folder = fmt::format("archive/data/{}/", kind);
     std::map<std::tuple<const std::byte*, size_t, DType>, std::string> files;
     std::vector<std::string> index;
     for (const auto& [target, data, isParameter, requiresGrad] : weights) {
         const Buffer& storage = data.storage();
         const auto [file, isNew] = files.try_emplace({storage.data(), storage.size(), data.dtype()},
-                                                     fmt::format("{}_{}", stem, files.size()));
+                                                     fmt::format("{}_{}_{}", stem, method, files.size()));
         if (isNew)
             archive.add(folder + file->second,
                         {storage.slice(0, storage.size() - storage.size() % sizeOf(data.dtype()))});
@@ -86,11 +86,12 @@ void addIndexed(ZipWriter& archive, const std::vector<Weight>& weights, std::str
             fmt::format(R"({}:{{"path_name":"{}","is_param":{},"use_pickle":false,"tensor_meta":{}}})",
                         quoteLiteral(target), file->second, isParameter, pt2::encodeTensorType(type)));
     }
-    archive.add(fmt::format("{}model_{}_config.json", folder, kind),
+    archive.add(fmt::format("{}{}_{}_config.json", folder, method, kind),
                 fmt::format(R"({{"config":{{{}}}}})", fmt::join(index, ",")));
 }
 
 struct Parts {
+    std::string method;
     std::string graph;
     Payloads payloads;
     std::vector<Buffer> inputs;
@@ -105,40 +106,57 @@ void addFlatLayout(ZipWriter& archive, const Parts& parts, TorchRelease release)
     archive.add("version", release.isAtLeast(2, 7) ? "8.7" : release.isAtLeast(2, 6) ? "8.2" : "7.3");
 }
 
-void addFolderLayout(ZipWriter& archive, const Parts& parts, TorchRelease release) {
+void addFolderHeader(ZipWriter& archive) {
     archive.add("archive/archive_format", "pt2");
     archive.add("archive/archive_version", "0");
     archive.add("archive/.data/version", "6\n");
     archive.add("archive/byteorder", "little");
-    // torch.export.load reads only the program that is named "model".
-    archive.add("archive/models/model.json", parts.graph);
+}
+
+void addToFolders(ZipWriter& archive, const Parts& parts, TorchRelease release) {
+    const std::string& method = parts.method;
+    archive.add("archive/models/" + method + ".json", parts.graph);
     if (release.isAtLeast(2, 9)) {
-        addIndexed(archive, parts.payloads.stateDict, "weights", "weight");
-        addIndexed(archive, parts.payloads.constants, "constants", "tensor");
+        addIndexed(archive, parts.payloads.stateDict, method, "weights", "weight");
+        addIndexed(archive, parts.payloads.constants, method, "constants", "tensor");
     } else {
-        archive.add("archive/data/weights/model.pt", pickled(parts.payloads.stateDict));
-        archive.add("archive/data/constants/model.pt", pickled(parts.payloads.constants));
+        archive.add("archive/data/weights/" + method + ".pt", pickled(parts.payloads.stateDict));
+        archive.add("archive/data/constants/" + method + ".pt", pickled(parts.payloads.constants));
     }
-    archive.add("archive/data/sample_inputs/model.pt", parts.inputs);
+    archive.add("archive/data/sample_inputs/" + method + ".pt", parts.inputs);
+}
+
+Parts partsOf(const Program& program, const std::string& method, const Pt2WriteOptions& options) {
+    validate(program.graph);
+    pt2::requireInert(program);
+    if (!pt2::isSafeInQuotes(method))
+        throw Error("the method name {} cannot be written; rename it", quoteLiteral(method));
+    const CallingConvention convention = pt2::portableConvention(program);
+    Parts parts{method, pt2::encodeProgram(program, convention, options.release),
+                collectPayloads(program.graph, options.maxWeightBytes)};
+    if (program.exampleInputs)
+        parts.inputs = pt2::saveInputs(*program.exampleInputs, convention.inputSpec);
+    return parts;
 }
 
 } // namespace
 
 void writePt2(const Program& program, const fs::path& path, const Pt2WriteOptions& options) {
-    validate(program.graph);
-    pt2::requireInert(program);
-    const CallingConvention convention = pt2::portableConvention(program);
-    Parts parts{pt2::encodeProgram(program, convention, options.release),
-                collectPayloads(program.graph, options.maxWeightBytes)};
-    if (program.exampleInputs)
-        parts.inputs = pt2::saveInputs(*program.exampleInputs, convention.inputSpec);
+    writePt2(std::vector{&program}, path, options);
+}
 
+void writePt2(const std::vector<const Program*>& programs, const fs::path& path,
+              const Pt2WriteOptions& options) {
+    const bool isFlat = programs.size() == 1 && !options.release.isAtLeast(2, 8);
     AtomicFile file(path, options.durability);
     ZipWriter archive([&](Bytes bytes) { file.write(bytes); });
-    if (options.release.isAtLeast(2, 8))
-        addFolderLayout(archive, parts, options.release);
-    else
-        addFlatLayout(archive, parts, options.release);
+    if (!isFlat)
+        addFolderHeader(archive);
+    for (const Program* program : programs) {
+        // torch.export.load reads only the program that is named "model".
+        const Parts parts = partsOf(*program, programs.size() == 1 ? "model" : program->method, options);
+        (isFlat ? addFlatLayout : addToFolders)(archive, parts, options.release);
+    }
     archive.finish();
     file.commit();
 }

@@ -125,9 +125,13 @@ std::string reportMarkdown(const HuntResult& result, const Culprit& culprit) {
                                        codeBlock(failure.message)));
     if (!trim(failure.log).empty() && trim(failure.log) != trim(failure.message))
         addSection("Log", codeBlock(failure.log));
-    addSection("Subgraph", codeBlock(toText(printGraph(culprit.model.graph()))));
-    if (const std::string lines = sourceLinesOf(culprit.model.graph()); !lines.empty())
-        addSection("Source lines", codeBlock(lines));
+    const std::vector<Model> methods = culprit.model.allMethods();
+    for (const Model& method : methods) {
+        const std::string which = methods.size() > 1 ? " of " + inlineCode(method.program().method) : "";
+        addSection("Subgraph" + which, codeBlock(toText(printGraph(method.graph()))));
+        if (const std::string lines = sourceLinesOf(method.graph()); !lines.empty())
+            addSection("Source lines" + which, codeBlock(lines));
+    }
     addSection("To reproduce",
                fmt::format("{}\n`python {}` does the same, and shows the subgraph as a PyTorch module.\n",
                            codeBlock(commandOf(result.settings, culprit), "sh"), kScriptFile));

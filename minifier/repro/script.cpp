@@ -17,7 +17,7 @@ from pathlib import Path
 import torch
 {registrations}{user_operators}
 path = Path(__file__).resolve().with_name("repro.pt2")
-program = torch.export.load(path)
+program = {load}
 {module}
 if __name__ == "__main__":
 {run}{judge})py";
@@ -58,6 +58,20 @@ std::string judgeSource(const HuntSettings& settings, const Culprit& culprit) {
     return fmt::format(kJudgeByCheck, fmt::join(words, ", "));
 }
 
+std::string importsFor(const Culprit& culprit) {
+    constexpr std::array kOwners{std::pair{"quantized_decomposed.", "torch.ao.quantization.fx._decomposed"},
+                                 std::pair{"litert_torch.", "litert_torch"},
+                                 std::pair{"ai_edge_torch.", "ai_edge_torch"}};
+    std::string source;
+    for (const auto& [prefix, module] : kOwners) {
+        if (std::ranges::any_of(culprit.ops, [&](const std::string& op) { return op.starts_with(prefix); }))
+            source += fmt::format("import {}  # Registers its operators.\n", module);
+    }
+    if (culprit.model.allMethods().size() > 1)
+        source += "from torch.export.pt2_archive._package import load_pt2\n";
+    return source;
+}
+
 /// torch cannot load a program before it knows the operators.
 std::string loadingSource(const OperatorSources& operators) {
     std::string source = operators.isEmpty() ? "" : "\n";
@@ -88,17 +102,17 @@ std::vector<std::string> checkOptions(const HuntSettings& settings, const Culpri
 }
 
 std::string reproScript(const HuntResult& result, const Culprit& culprit) {
-    const std::optional<std::string> module = moduleSource(culprit.model.program());
+    const bool hasSeveralMethods = culprit.model.allMethods().size() > 1;
+    const auto module = hasSeveralMethods ? std::nullopt : moduleSource(culprit.model.program());
+    const std::string load = hasSeveralMethods ? fmt::format("load_pt2(str(path)).exported_programs[{}]",
+                                                             quoteLiteral(culprit.model.program().method))
+                                               : "torch.export.load(path)";
     const bool isScript = result.settings.predicate.kind == PredicateSettings::Kind::Script;
-    const bool isQuantised = std::ranges::any_of(
-        culprit.ops, [](const std::string& op) { return op.starts_with("quantized_decomposed."); });
     return fmt::format(
         kTemplate, fmt::arg("opening", kScriptOpening), fmt::arg("usage", module ? kExportUsage : ""),
         fmt::arg("imports", isScript ? "import shlex\nimport subprocess\nimport sys"
                                      : "import os\nimport shutil\nimport subprocess\nimport sys"),
-        fmt::arg("registrations",
-                 isQuantised ? "import torch.ao.quantization.fx._decomposed  # Registers the operators.\n"
-                             : ""),
+        fmt::arg("registrations", importsFor(culprit)), fmt::arg("load", load),
         fmt::arg("user_operators", loadingSource(culprit.model.options().operators)),
         fmt::arg("module", module ? "\n\n" + *module : ""),
         fmt::arg("run", module ? kRunOwnModule : kRunLoadedModule),

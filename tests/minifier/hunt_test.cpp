@@ -38,7 +38,7 @@ public:
         return {.artifact = Artifact{.path = model.path()}};
     }
 
-    Execution run(const Artifact& /*artifact*/, const std::vector<Tensor>& /*inputs*/,
+    Execution run(const Artifact& /*artifact*/, const RunRequest& /*request*/,
                   const Limits& limits) override {
         if (m_failure)
             return {.failure = m_failure};

@@ -90,17 +90,17 @@ TEST_F(BuiltinConverterTest, TurnsATimeoutIntoAFailure) {
     const Limits noTime{.timeout = Seconds(0)};
     EXPECT_EQ(converter->convert(model, {}, noTime).failure.value().type, "timeout");
     const Artifact artifact = converter->convert(model, {}, {}).artifact.value();
-    const Failure failure = converter->run(artifact, tensorsIn(model.inputs()), noTime).failure.value();
+    const Failure failure = converter->run(artifact, {tensorsIn(model.inputs()), 1}, noTime).failure.value();
     EXPECT_EQ(failure.kind, Failure::Kind::Run);
     EXPECT_EQ(failure.type, "timeout");
 }
 
 TEST_F(BuiltinConverterTest, TurnsTheRuntimesRefusalIntoAFailure) {
     const Artifact artifact = converter->convert(model, {}, {}).artifact.value();
-    const Failure failure = converter->run(artifact, {Tensor::of<float>({1}, {0})}, {}).failure.value();
+    const Failure failure = converter->run(artifact, {{Tensor::of<float>({1}, {0})}, 1}, {}).failure.value();
     EXPECT_EQ(failure.stage, "run");
     EXPECT_EQ(failure.type, "ValueError");
-    EXPECT_THAT(converter->run(artifact, tensorsIn(model.inputs()), {}).outputs, SizeIs(1));
+    EXPECT_THAT(converter->run(artifact, {tensorsIn(model.inputs()), 1}, {}).outputs, SizeIs(1));
 }
 
 TEST_F(BuiltinConverterTest, RemovesAnArtifactWithItsLastCopy) {

@@ -100,6 +100,7 @@ class Job:
         """Reports the written artifact, with origins by the position of each operator: "3", or "3/7" inside it."""
         with self._capturing(name) as stage:
             stage.update(artifact=str(self.artifact), origins=origins, inferred=list(inferred))
+            stage["method"] = next(iter(self.programs))
 
     @contextmanager
     def _capturing(self, name: str) -> Iterator[Message]:

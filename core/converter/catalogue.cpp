@@ -1,0 +1,32 @@
+#include "core/converter/catalogue.h"
+
+#include <algorithm>
+#include <array>
+
+namespace fxsleuth {
+namespace {
+
+constexpr auto kConverters = std::to_array<ExternalConverter>({
+    {"litert-torch", "litert_torch", "litert-torch", "litert-torch", ".tflite", true},
+    {"executorch", "executorch", "executorch", "executorch", ".pte", true},
+    {"executorch-xnnpack", "executorch_xnnpack", "executorch", "executorch", ".pte", true},
+    {"tico", "tico", "tico", "tico onert", ".circle"},
+    {"onnx", "onnx", "onnx", "onnx onnxscript onnxruntime", ".onnx"},
+});
+
+constexpr ExternalConverter kPipeline{.name = "pipeline", .module = "pipeline", .artifactSuffix = ".bin"};
+
+} // namespace
+
+std::span<const ExternalConverter> externalConverters() {
+    return kConverters;
+}
+
+const ExternalConverter* findExternalConverter(std::string_view name) {
+    if (name.ends_with(".py"))
+        return &kPipeline;
+    const auto* found = std::ranges::find(kConverters, name, &ExternalConverter::name);
+    return found == kConverters.end() ? nullptr : found;
+}
+
+} // namespace fxsleuth

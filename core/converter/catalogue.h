@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace fxsleuth {
+
+/// A converter that we drive through Python.
+struct ExternalConverter {
+    std::string_view name;
+    /// Its file in resources/python/fxsleuth/workers/converters.
+    std::string_view module;
+    /// Its file in resources/environments.
+    std::string_view environment;
+    /// The distributions that it cannot work without, its own first, with spaces between them.
+    std::string_view packages;
+    std::string_view artifactSuffix;
+    bool takesSeveralMethods = false;
+};
+
+std::span<const ExternalConverter> externalConverters();
+
+/// Null for any other name. A name that ends in .py is a user's pipeline file, which has no environment.
+const ExternalConverter* findExternalConverter(std::string_view name);
+
+} // namespace fxsleuth

@@ -1,0 +1,157 @@
+#include "core/converter/environments.h"
+
+#include "core/converter/python_worker.h"
+#include "core/process/scratch.h"
+#include "core/process/worker.h"
+#include "core/support/error.h"
+#include "core/support/installation.h"
+#include "core/support/text.h"
+
+#include <nlohmann/json.hpp>
+#include <sys/file.h>
+
+#include <fcntl.h>
+#include <thread>
+
+namespace fxsleuth::environments {
+namespace {
+
+/// A copy of the list of packages, written last.
+constexpr std::string_view kRecordName = ".fxsleuth-environment.yml";
+
+std::string_view variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+fs::path home() {
+    if (!variable("FXSLEUTH_HOME").empty())
+        return fs::absolute(variable("FXSLEUTH_HOME"));
+    if (!variable("XDG_DATA_HOME").empty())
+        return fs::path(variable("XDG_DATA_HOME")) / "fxsleuth";
+    return fs::path(variable("HOME")) / ".local/share/fxsleuth";
+}
+
+fs::path findPackageManager() {
+    std::vector<fs::path> candidates;
+    for (const char* name : {"micromamba", "mamba", "conda"}) {
+        for (const std::string_view folder : split(variable("PATH"), ':'))
+            candidates.push_back(fs::path(folder) / name);
+    }
+    // Where they are shell functions, these name the program.
+    candidates.insert(candidates.end(), {variable("MAMBA_EXE"), variable("CONDA_EXE")});
+    for (const fs::path& candidate : candidates) {
+        if (candidate.is_absolute() && ::access(candidate.c_str(), X_OK) == 0)
+            return candidate;
+    }
+    throw Error(
+        "installing a converter needs micromamba, mamba or conda on the PATH; install one, or use a Python "
+        "that has the converter with --python");
+}
+
+/// Held until the descriptor closes, so that two installations do not build in one folder.
+FileDescriptor lockBeside(const fs::path& folder, const std::stop_token& stop) {
+    const fs::path path = folder.string() + ".lock";
+    FileDescriptor file(::open(path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666));
+    if (!file.isOpen())
+        throw Error("cannot write {}; set FXSLEUTH_HOME to a writable folder", path.string());
+    while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throwIfCancelled(stop);
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    }
+    return file;
+}
+
+void create(const fs::path& manager, const fs::path& folder, std::string_view packages,
+            const std::function<void(std::string_view)>& onProgress, const Limits& limits) {
+    // The installer writes a requirements file beside the list, and ours may be read-only.
+    const ScratchFolder scratch;
+    writeFile(scratch.path() / "environment.yml", packages);
+    const CommandResult result =
+        runCommand({.arguments = {manager, "env", "create", "--yes", "--prefix", folder, "--file",
+                                  scratch.path() / "environment.yml"},
+                    .environment = {"PYTHONNOUSERSITE=1", "PYTHONPATH=", "PYTHONUNBUFFERED=1"},
+                    .onOutputLine = onProgress},
+                   limits);
+    if (!result.exit.isSuccess()) {
+        const auto lines = split(trim(result.errors), '\n');
+        throw Error("{} {}{}{}; check the network and the free space, then try again",
+                    manager.filename().string(), result.exit.describe(), lines.empty() ? "" : ": ",
+                    lines.empty() ? "" : printable(lines.back()));
+    }
+}
+
+} // namespace
+
+fs::path folderOf(const ExternalConverter& converter) {
+    return home() / "environments" / converter.environment;
+}
+
+std::optional<fs::path> installedPython(const ExternalConverter& converter) {
+    const fs::path folder = folderOf(converter);
+    std::error_code ignored;
+    if (!fs::exists(folder / kRecordName, ignored) || !fs::exists(folder / "bin/python", ignored))
+        return std::nullopt;
+    return folder / "bin/python";
+}
+
+bool install(const ExternalConverter& converter, const std::function<void(std::string_view)>& onProgress,
+             const Limits& limits) {
+    const fs::path folder = folderOf(converter);
+    const Buffer packages =
+        mapFile(installation::resource(fmt::format("environments/{}.yml", converter.environment)));
+    createFolder(folder.parent_path());
+    const FileDescriptor lock = lockBeside(folder, limits.stop);
+    const auto python = installedPython(converter);
+    if (python && mapFile(folder / kRecordName).text() == packages.text() &&
+        survey(converter, *python, false).missing.empty())
+        return false;
+
+    // An environment holds its own path, so it is built in place; an old one waits aside until that has
+    // worked.
+    const fs::path manager = findPackageManager();
+    const fs::path previous = folder.string() + ".previous";
+    std::error_code ignored;
+    if (python) {
+        fs::remove_all(previous, ignored);
+        fs::rename(folder, previous, ignored);
+    }
+    fs::remove_all(folder, ignored);
+    try {
+        create(manager, folder, packages.text(), onProgress, limits);
+        writeFile(folder / kRecordName, packages.text());
+    } catch (...) {
+        fs::remove_all(folder, ignored);
+        fs::rename(previous, folder, ignored);
+        throw;
+    }
+    fs::remove_all(previous, ignored);
+    return true;
+}
+
+Survey survey(const ExternalConverter& converter, const fs::path& python, bool isUsers) {
+    std::vector<std::string_view> packages = split(converter.packages, ' ');
+    packages.emplace_back("torch");
+    Worker worker(python.string(), pythonWorkerCommand(python, "packages", isUsers));
+    Survey result;
+    try {
+        worker.call({{"command", "versions"}, {"packages", packages}}, {}).get_to(result.versions);
+    } catch (const WorkerLost& lost) {
+        throw Error("{} {} when asked for its packages; check that installation", python.string(),
+                    lost.what());
+    }
+    for (const std::string_view package : packages) {
+        if (!result.versions.contains(std::string(package)))
+            result.missing.emplace_back(package);
+    }
+    return result;
+}
+
+std::string remedy(const ExternalConverter& converter, const fs::path& usersPython) {
+    if (usersPython.empty())
+        return fmt::format("fxsleuth converters install {}", converter.name);
+    return fmt::format("{} -m pip install --upgrade {}", quoteForShell(usersPython.string()),
+                       converter.packages);
+}
+
+} // namespace fxsleuth::environments
