@@ -6,18 +6,6 @@
 
 namespace fxsleuth {
 
-Graph artifact::Reading::finish(GraphBuilder& builder, const std::string& label) {
-    for (const std::string& line : builder.linesAbout(kQuantisationKey)) {
-        budget.spendBytes(label.size() + line.size());
-        sectionOf(contents, "Quantisation").push_back(fmt::format("{} {}", printable(label), line));
-    }
-    if (const auto& unset = builder.unsetValues(); !unset.empty()) {
-        warnings.push_back(fmt::format("{} reads {} that nothing has written, first %{}", printable(label),
-                                       countOf(unset.size(), "tensor"), unset.front()));
-    }
-    return builder.finish();
-}
-
 std::optional<ArtifactFormat> artifactFormatOf(const Buffer& file) {
     const std::string_view identifier = artifact::identifierOf(file);
     if (identifier == "TFL3")
@@ -30,14 +18,20 @@ std::optional<ArtifactFormat> artifactFormatOf(const Buffer& file) {
 }
 
 ArtifactContents readArtifact(const fs::path& path) {
-    const Buffer file = mapFile(path);
+    return parseArtifact(mapFile(path), path);
+}
+
+ArtifactContents parseArtifact(const Buffer& file, const fs::path& path) {
     const std::optional<ArtifactFormat> format = artifactFormatOf(file);
     if (!format)
         throw Error("{} is no .tflite, .circle or .pte file: its header has none of their identifiers",
                     printable(path.string()));
     artifact::Reading reading{path, file, artifact::Budget(file.size()), {.format = *format}};
     try {
-        artifact::readTflite(reading);
+        if (format == ArtifactFormat::Pte)
+            artifact::readPte(reading);
+        else
+            artifact::readTflite(reading);
         if (reading.contents.methods.empty())
             throw Error("it holds no graph");
     } catch (const Error& error) {

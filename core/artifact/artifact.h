@@ -28,4 +28,7 @@ struct ArtifactContents {
 /// Verifies the file before it reads it. Weights stay in its mapping. Throws Error that gives the reason.
 ArtifactContents readArtifact(const fs::path& path);
 
+/// The same for bytes that are at hand. Weight files are looked for beside `path`.
+ArtifactContents parseArtifact(const Buffer& file, const fs::path& path);
+
 } // namespace fxsleuth

@@ -89,7 +89,7 @@ Record::Record(const Flatbuffer& file, const reflection::Object* type, const uin
 }
 
 Record Record::rootOf(const Flatbuffer& file) {
-    return {file, file.schema->root_table(), follow(reinterpret_cast<const uint8_t*>(file.bytes.data()))};
+    return {file, file.rootType, follow(reinterpret_cast<const uint8_t*>(file.bytes.data()))};
 }
 
 const reflection::Field& Record::field(const char* name) const {
@@ -178,7 +178,7 @@ Record Record::child(const char* name) const {
         const reflection::EnumVal* member = findEnumerator(*m_file, found, number);
         // The verifier has passed over such a table.
         if (number == 0 || member == nullptr)
-            return {*m_file, nullptr, nullptr};
+            return none();
         type = member->union_type();
     }
     return {*m_file, m_file->schema->objects()->Get(type->index()), target(found)};

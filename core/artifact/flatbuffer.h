@@ -28,6 +28,7 @@ private:
 struct Flatbuffer {
     Buffer bytes;
     const reflection::Schema* schema = nullptr;
+    const reflection::Object* rootType = nullptr;
     Budget* budget = nullptr;
 };
 
@@ -53,6 +54,9 @@ public:
     static Record rootOf(const Flatbuffer& file);
 
     explicit operator bool() const { return m_table != nullptr; }
+
+    /// A record without a table or fields.
+    Record none() const { return {*m_file, nullptr, nullptr}; }
 
     int64_t integer(const char* name) const;
     std::vector<int64_t> integers(const char* name) const;

@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t kMaxNameLength = 40;
 constexpr size_t kMaxTargetLength = 80;
-constexpr size_t kMaxListedItems = 4;
 /// Of one fact of one node, which may have any number of operands.
 constexpr size_t kMaxFactLength = 4096;
 
@@ -53,29 +52,6 @@ Tensor storedTensor(const ValueType& type, const Buffer& data) {
         throw Error("a weight of type {} has only {}", formatType(type), countOf(data.size(), "byte"));
     return {type.dtype, type.shape, type.strides.empty() ? contiguousStrides(type.shape) : type.strides, 0,
             data.slice(0, elementCount(type.shape) * sizeOf(type.dtype))};
-}
-
-std::vector<std::string>& sectionOf(ArtifactContents& contents, std::string_view heading) {
-    for (auto& [name, lines] : contents.sections) {
-        if (name == heading)
-            return lines;
-    }
-    return contents.sections.emplace_back(heading, std::vector<std::string>()).second;
-}
-
-std::string describe(const std::vector<NamedArgument>& fields) {
-    std::string text;
-    for (const NamedArgument& field : fields) {
-        text += (text.empty() ? "" : ", ") + printable(field.name) + "=";
-        const auto* list = field.value.as<ArgumentList>();
-        if (list == nullptr || list->size() <= kMaxListedItems) {
-            text += formatArgument(field.value);
-            continue;
-        }
-        text += formatArgument(ArgumentList(list->begin(), list->begin() + kMaxListedItems));
-        text.insert(text.size() - 1, fmt::format(", ... {} in all", list->size()));
-    }
-    return text;
 }
 
 GraphBuilder::GraphBuilder(SlotReader readSlot, std::string caller)
@@ -142,11 +118,11 @@ void GraphBuilder::endNode(std::string op, std::vector<NamedArgument> arguments,
                            const std::vector<int64_t>& results) {
     const std::string stem = stemOf(shortOperatorName(op), "node");
     Node node{.op = std::move(op), .arguments = std::move(arguments)};
-    const bool isNamedAfterResult = results.size() == 1 && results[0] >= 0;
+    const bool isNamedAfterResult = results.size() == 1 && results[0] != -1;
     if (!isNamedAfterResult)
         node.name = m_names.fresh(stem);
     for (const int64_t index : results) {
-        if (index < 0) {
+        if (index == -1) {
             node.results.emplace_back();
             continue;
         }

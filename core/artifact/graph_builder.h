@@ -23,12 +23,6 @@ ValueType tensorType(const std::string& elementName, const Shape& shape);
 /// A view of the start of `data`, with the type's strides if it has any. Throws Error if there is too little.
 Tensor storedTensor(const ValueType& type, const Buffer& data);
 
-/// The heading with its lines, which is added if it is new.
-std::vector<std::string>& sectionOf(ArtifactContents& contents, std::string_view heading);
-
-/// "scale=0.5, zero_point=3", with long lists cut short.
-std::string describe(const std::vector<NamedArgument>& fields);
-
 /// Makes a graph, whose values have names and are defined once, of operators that read and write slots.
 class GraphBuilder {
 public:
@@ -48,7 +42,7 @@ public:
     bool isDefined(int64_t index) const { return m_values.contains(index); }
     /// The slot's present value. One that nothing has written becomes a weight.
     Argument read(int64_t index);
-    /// Ends the node. A negative result is one that is left out.
+    /// Ends the node. A result of -1 is one that is left out.
     void endNode(std::string op, std::vector<NamedArgument> arguments, const std::vector<int64_t>& results);
 
     /// A line for each value that has this fact.

@@ -1,14 +1,18 @@
 #include "core/artifact/flatbuffer.h"
 #include "core/support/error.h"
+#include "pte_bfbs_generated.h"
+#include "pte_generated.h"
 #include "tflite_bfbs_generated.h"
 #include "tflite_generated.h"
+#include "xnnpack_bfbs_generated.h"
+#include "xnnpack_generated.h"
 
 #include <flatbuffers/reflection_generated.h>
 
 namespace fxsleuth::artifact {
 namespace {
 
-template <typename Root>
+template <typename Root, typename SchemaRoot = Root>
 Flatbuffer verifyAs(Buffer bytes, Budget& budget) {
     if (reinterpret_cast<uintptr_t>(bytes.data()) % alignof(uint64_t) != 0) {
         budget.spendBytes(bytes.size());
@@ -21,14 +25,20 @@ Flatbuffer verifyAs(Buffer bytes, Budget& budget) {
     flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), size, options);
     if (!verifier.VerifyBuffer<Root>(nullptr))
         throw Error("the FlatBuffers verifier rejects it, so it is cut short or damaged");
-    return {std::move(bytes), reflection::GetSchema(Root::BinarySchema::data()), &budget};
+    const reflection::Schema* schema = reflection::GetSchema(SchemaRoot::BinarySchema::data());
+    return {std::move(bytes), schema, schema->objects()->LookupByKey(Root::GetFullyQualifiedName()), &budget};
 }
 
 } // namespace
 
 Flatbuffer verify(const Buffer& bytes, SchemaName name, Budget& budget) {
-    (void)name;
-    return verifyAs<tflite::Model>(bytes, budget);
+    switch (name) {
+    case SchemaName::Tflite: return verifyAs<tflite::Model>(bytes, budget);
+    case SchemaName::Pte: return verifyAs<pte::Program>(bytes, budget);
+    case SchemaName::Ptd: return verifyAs<pte::WeightFile, pte::Program>(bytes, budget);
+    case SchemaName::Xnnpack: return verifyAs<xnnpack::Graph>(bytes, budget);
+    }
+    return {};
 }
 
 } // namespace fxsleuth::artifact

@@ -10,27 +10,6 @@ namespace {
 constexpr size_t kMaxNesting = 32;
 /// A tensor's external buffer in LiteRT, and its kind of compression in Circle.
 constexpr int kStorageField = 10;
-constexpr size_t kMaxShownMetadata = 80;
-
-std::string elementName(const Record& tensor) {
-    std::string name = tensor.enumerator("type", tensor.integer("type"));
-    if (name.empty())
-        return fmt::format("type_{}", tensor.integer("type"));
-    std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
-    return replaceAll(name, "circle_", "");
-}
-
-std::string describeQuantisation(const Record& quantisation) {
-    std::vector<NamedArgument> fields;
-    for (const Record& table : {quantisation, quantisation.child("details")}) {
-        for (FieldValue& field : table.values()) {
-            const auto* list = field.argument.value.as<ArgumentList>();
-            if (list == nullptr || !list->empty())
-                fields.push_back(std::move(field.argument));
-        }
-    }
-    return describe(fields);
-}
 
 class TfliteReader {
 public:
@@ -58,13 +37,8 @@ private:
         if (const std::string description = m_model.text("description"); !description.empty())
             lines.push_back("description: " + printable(description));
         for (const Record& entry : m_model.children("metadata").all()) {
-            const Buffer data = bufferData(entry.integer("buffer"));
-            const std::string_view text = data.text().substr(0, data.text().find_last_not_of('\0') + 1);
-            const bool isText =
-                text.size() <= kMaxShownMetadata &&
-                std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
             lines.push_back(fmt::format("{}: {}", printable(entry.text("name")),
-                                        isText ? std::string(text) : formatSize(data.size())));
+                                        describeBytes(bufferData(entry.integer("buffer")))));
         }
         sectionOf(m_reading.contents, "File") = std::move(lines);
         for (const Record& buffer : m_model.children("external_buffers").all())
@@ -118,6 +92,14 @@ private:
                            quoteLiteral(group.text("name")));
     }
 
+    std::string describeQuantisation(const Record& quantisation) const {
+        const Record details = quantisation.child("details");
+        // Circle gives this member's number to microscaling, whose one field is an axis.
+        if (m_isCircle && quantisation.kindOf("details") == "BlockwiseQuantization")
+            return fmt::format("microscaling, axis={}", details.integer("scales"));
+        return describe({quantisation, details});
+    }
+
     Slot readTensor(const Record& tensor) const {
         const Shape shape = tensor.integers("shape");
         const Shape signature = tensor.integers("shape_signature");
@@ -125,7 +107,7 @@ private:
             throw Error("a tensor of shape {} has the shape signature {}", formatShape(shape),
                         formatShape(signature));
         const Buffer data = bufferData(tensor.integer("buffer"));
-        Slot slot{.type = tensorType(elementName(tensor), signature.empty() || data.size() > 0 ? shape : signature),
+        Slot slot{.type = tensorType(replaceAll(elementName(tensor, "type"), "circle_", ""), signature.empty() || data.size() > 0 ? shape : signature),
                   .name = tensor.text("name"),
                   .isStored = data.size() > 0 || std::ranges::count(shape, 0) > 0,
                   .isState = tensor.integer("is_variable") != 0};
