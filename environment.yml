@@ -28,6 +28,7 @@ dependencies:
   - clang-tools=22.1.0
   - ruff=0.16.9
   - mypy=1.20.0
+  - scikit-build-core=1.1.1
   # The LiteRT runtime, which has only Python bindings
   - python=3.13
   - numpy=2.5.4
