@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from ai_edge_litert import schema_py_generated as schema
+from torch.fx import Node
 
 from fxsleuth.workers.job import Job
 from fxsleuth.workers.litert_file import find_method, items_of, open_model, text_of
@@ -39,12 +41,15 @@ def capture_artifact(job: Job, stamped_results: list[list[str]]) -> None:
     subgraph = model.Subgraphs(method.subgraph)
     operators = items_of(subgraph, "Operators")
     origins = dict(stamped_origins(job, model, subgraph, ""))
+    nodes = {node.name: node for node in job.program.graph.nodes}
+    named = []
     stamped = dict(zip((tensor for tensor, _ in method.outputs), stamped_results, strict=False))
     for number, operator in enumerate(operators):
         more = [name for tensor in items_of(operator, "Outputs") for name in stamped.get(tensor, [])]
-        origins[str(number)] = list(dict.fromkeys(origins[str(number)] + more))
+        names = {*origins[str(number)], *more}
+        named.append([node for node in nodes.values() if node.name in names])
+    origins.update({str(number): names for number, names in enumerate(without_bystanders(named))})
 
-    nodes = {node.name: node for node in job.program.graph.nodes}
     returned = [nodes[name] for name in job.program.graph_signature.user_outputs if name in nodes]
     results = {
         tensor: job.provenance.of_node(node)
@@ -52,8 +57,35 @@ def capture_artifact(job: Job, stamped_results: list[list[str]]) -> None:
     }
     inferred = infer_missing(operators, origins, results)
     job.capture_artifact(
-        "tflite", {position: nodes for position, nodes in origins.items() if nodes}, inferred
+        "tflite", {position: names for position, names in origins.items() if names}, inferred
     )
+
+
+def without_bystanders(operators: list[list[Node]]) -> Iterator[list[str]]:
+    """Passes merge equal constants and reshapes, so a fused operator also names nodes that only shared one.
+
+    A bystander has another operator of its own. It does not lead to the last node here, or an earlier one
+    finished it: by fusing it behind another node, or by doing what a later node here does again.
+    """
+    mentions = Counter(node for nodes in operators for node in nodes)
+    started: set[Node] = set()
+    fused: set[Node] = set()
+    for nodes in operators:
+        leading, pending = set(nodes[-1:]), nodes[-1:]
+        while pending:
+            for node in pending.pop().all_input_nodes:
+                if node not in leading and (node in nodes or node not in started):
+                    leading.add(node)
+                    pending.append(node)
+        kept = []
+        for place, node in enumerate(nodes):
+            later = [other.target for other in nodes[place + 1 :]]
+            is_finished = (node in fused and bool(later)) or (node in started and node.target in later)
+            if mentions[node] == 1 or (node in leading and not is_finished):
+                kept.append(node)
+        started.update(kept)
+        fused.update(kept[1:])
+        yield [node.name for node in kept]
 
 
 def stamped_origins(job: Job, model: Any, subgraph: Any, prefix: str) -> Iterator[tuple[str, list[str]]]:

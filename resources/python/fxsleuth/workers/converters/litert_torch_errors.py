@@ -15,7 +15,7 @@ from fxsleuth.workers.provenance import STAMP
 
 HEADING = re.compile(r"Failed to [\w ]+:")
 # The second group stops before the text of the operation, which changes with every cut.
-DIAGNOSTIC = re.compile(r"^\s*(.*?):? ?error: (.+?)(?:: %\w+(?::\d+)? = .*)?$", re.MULTILINE)
+DIAGNOSTIC = re.compile(r"^\s*(.*?):? ?error: (?:loc\(.*?\): )?(.+?)(?:: %\w+(?::\d+)? = .*)?$", re.MULTILINE)
 FRAME = re.compile(r'File "(.*)", line (\d+)')
 HLO_OPERATION = re.compile(r'\s*%\S+ = "?(?:vhlo|stablehlo|mhlo|chlo)\.(\w+?)(?:_v\d+)?\b')
 

@@ -20,6 +20,8 @@ from fxsleuth.workers.provenance import Provenance
 LARGEST_SHOWN_CONSTANT = 16
 DECOMPOSITIONS = ["pre_convert_decomp", "pre_lower_decomp", "final_decomp"]
 LOCATION_ALIAS = re.compile(r"#loc\d*\b")
+CALL = re.compile(r"\bcall @([\w.]+)")
+FUNCTION = re.compile(r"\s*func\.func (?:\w+ )?@([\w.]+)")
 
 Original = Callable[..., Any]
 
@@ -160,7 +162,21 @@ def lines_with_origins(mlir: str, provenance: Provenance) -> list[tuple[str, lis
             aliases[alias] = origins_in(location)
         elif line.strip() and not line.startswith("// -----"):
             body.append(line)
-    return [(text, origins_in(locations)) for text, locations in map(split_locations, body)]
+    return with_callers([(text, origins_in(locations)) for text, locations in map(split_locations, body)])
+
+
+def with_callers(lines: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
+    """A lowering written in JAX is a function with no locations, so its lines take those of its calls."""
+    callers: dict[str, list[str]] = {}
+    for text, origins in lines:
+        if call := CALL.search(text):
+            callers.setdefault(call[1], []).extend(origins)
+    linked, inherited = [], []
+    for text, origins in lines:
+        if function := FUNCTION.match(text):
+            inherited = list(dict.fromkeys(callers.get(function[1], [])))
+        linked.append((text, origins or inherited))
+    return linked
 
 
 def split_locations(line: str) -> tuple[str, str]:
