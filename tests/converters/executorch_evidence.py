@@ -6,6 +6,7 @@ ARTIFACT.evidence gets a list: an entry for each instruction, a delegate's follo
 """
 
 import json
+import re
 import sys
 from collections import defaultdict
 from importlib.resources import files
@@ -41,7 +42,7 @@ def decoded(blob, folder):
     (folder / "blob.bin").write_bytes(blob[header.flatbuffer_offset :][: header.flatbuffer_size])
     schema = files("executorch.backends.xnnpack.serialization") / "schema.fbs"
     _flatc_decompile(str(folder), str(schema), str(folder / "blob.bin"), ["--raw-binary"])
-    return json.loads((folder / "blob.json").read_text())
+    return json.loads(re.sub(r"\binf\b", "Infinity", (folder / "blob.json").read_text()))
 
 
 def nodes_of(graph, named_data, traced):
