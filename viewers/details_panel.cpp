@@ -1,5 +1,6 @@
 #include "viewers/details_panel.h"
 
+#include "core/artifact/artifact.h"
 #include "core/graph/print.h"
 #include "core/graph/source_info.h"
 #include "core/support/text.h"
@@ -73,6 +74,20 @@ QStringList describeSource(const Node& node) {
     return lines;
 }
 
+/// What an artifact says about an operator and its tensors.
+QStringList describeFacts(const Node& node) {
+    QStringList lines;
+    if (!node.metadata || !node.metadata->contains(kPositionKey))
+        return lines;
+    for (const auto& [key, text] : *node.metadata) {
+        if (key == "nn_module_stack")
+            continue;
+        for (const std::string_view line : split(text, '\n'))
+            lines += span(replaceAll(key, "_", " ") + "  ", colors::kMuted) + span(line);
+    }
+    return lines;
+}
+
 QString describeNode(const Graph& graph, const Node& node) {
     QStringList arguments;
     for (const NamedArgument& argument : node.arguments) {
@@ -88,7 +103,7 @@ QString describeNode(const Graph& graph, const Node& node) {
                   span("  " + stack.back().type, colors::kMuted);
     return heading(span(node.name + "  ") + span(node.op, colors::kOperator)) +
            section("Arguments", arguments) + section("Results", results) + section("Module", module) +
-           section("Source", describeSource(node));
+           section("Source", describeSource(node)) + section("In the file", describeFacts(node));
 }
 
 QString describeOperatorCounts(const std::vector<const Node*>& nodes) {

@@ -50,8 +50,10 @@ std::vector<Line> listingOf(const Stage& stage) {
     if (!stage.text.empty() || !stage.graph)
         return lines;
     const Graph& graph = *stage.graph;
+    // A stage with a note has nodes whose origin is unknown, and whose names may match the user's by chance.
+    const bool isOwnOrigin = stage.note.empty();
     for (Line& line : lines) {
-        if (line.origins.empty() && !line.node.empty())
+        if (isOwnOrigin && line.origins.empty() && !line.node.empty())
             line.origins = {line.node};
     }
     const GraphIndex index(graph);
@@ -60,7 +62,8 @@ std::vector<Line> listingOf(const Stage& stage) {
         OriginSet origins;
         if (input.isWeight()) {
             for (const size_t user : index.usersOf(input.name)) {
-                const std::vector<std::string> ofUser = originsOf(graph.nodes[user]);
+                const Node& node = graph.nodes[user];
+                const std::vector<std::string> ofUser = isOwnOrigin ? originsOf(node) : node.origins;
                 origins.insert(ofUser.begin(), ofUser.end());
             }
         } else {

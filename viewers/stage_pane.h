@@ -8,6 +8,7 @@
 
 class QLabel;
 class QListWidget;
+class QSplitter;
 
 namespace fxsleuth::viewers {
 
@@ -20,15 +21,21 @@ public:
 
     /// Shows the last stage. `failedStage`, if any, is listed after those that finished.
     void setStages(std::vector<Stage> stages, const std::string& failedStage = {});
+    /// Shows the first of several listings that are not steps of a conversion.
+    void setPages(std::vector<Stage> pages);
     bool isBusy() const { return m_printJob.isRunning(); }
 
 private:
+    void reset(std::vector<Stage> stages);
+    void fitList();
     void showStage(int row);
 
     std::vector<Stage> m_stages;
     QListWidget* m_list;
     ListingView* m_listing;
     QLabel* m_note;
+    QLabel* m_linkNote;
+    QSplitter* m_splitter;
     BackgroundJob m_printJob;
 };
 

@@ -1,21 +1,17 @@
 #include "app/cli/files.h"
 
 #include "app/cli/console.h"
+#include "core/artifact/artifact.h"
 
 namespace fxsleuth::cli {
 namespace {
 
 void refuseArtifact(const fs::path& path) {
-    // FlatBuffers keep a four-letter identifier after their first four bytes.
-    const Buffer file = mapFile(path);
-    const std::string_view identifier = file.size() >= 8 ? file.text().substr(4, 4) : "";
-    for (const auto& [known, format] :
-         {std::pair{"TFL3", "LiteRT"}, {"CIR0", "Circle"}, {"ET12", "ExecuTorch"}}) {
-        if (identifier == known) {
-            throw Error(
-                "{} is a converted model ({}), which fxsleuth cannot read; name the .pt2 that it came from",
-                path.string(), format);
-        }
+    if (const std::optional<ArtifactFormat> format = artifactFormatOf(mapFile(path))) {
+        throw Error(
+            "{} is a converted model ({}), which only inspect and the window open by itself; name the "
+            ".pt2 that it came from, and give this file to check with --artifact",
+            path.string(), nameOf(*format));
     }
 }
 

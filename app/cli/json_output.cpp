@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 namespace fxsleuth::cli {
 namespace {
 
@@ -46,6 +48,73 @@ Document describeSlot(const Overview::Slot& slot) {
     return description;
 }
 
+Document countOperators(const Overview& overview) {
+    Document operators = Document::object();
+    for (const auto& [op, count] : overview.operators)
+        operators[op] = count;
+    return operators;
+}
+
+Document describeNodes(const Graph& graph);
+
+Document describeArgument(const Argument& argument) {
+    if (const auto* value = argument.as<ValueRef>())
+        return {{"value", value->name}};
+    if (const auto* subgraph = argument.as<Subgraph>())
+        return {{"subgraph", subgraph->name}, {"nodes", describeNodes(*subgraph->graph)}};
+    if (const auto* list = argument.as<ArgumentList>())
+        return arrayOf(*list, describeArgument);
+    if (const auto* entries = argument.as<ArgumentDict>()) {
+        Document object = Document::object();
+        for (const NamedArgument& entry : *entries)
+            object[entry.name] = describeArgument(entry.value);
+        return object;
+    }
+    if (const auto* flag = argument.as<bool>())
+        return *flag;
+    if (const auto* integer = argument.as<int64_t>())
+        return *integer;
+    if (const auto* real = argument.as<double>(); real != nullptr && std::isfinite(*real))
+        return *real;
+    if (const auto* text = argument.as<std::string>())
+        return *text;
+    return argument.isNone() ? Document() : Document(formatArgument(argument));
+}
+
+Document describeNodes(const Graph& graph) {
+    return arrayOf(graph.nodes, [&](const Node& node) {
+        Document operands = Document::array();
+        Document options = Document::object();
+        for (const NamedArgument& argument : node.arguments)
+            (argument.name.empty() ? operands.emplace_back() : options[argument.name]) =
+                describeArgument(argument.value);
+        const auto describeResult = [&](const std::string& name) {
+            return name.empty() ? Document()
+                                : Document{{"name", name}, {"type", formatType(graph.typeOf(name))}};
+        };
+        return Document{{"name", node.name},
+                        {"op", node.op},
+                        {"operands", operands},
+                        {"options", options},
+                        {"results", arrayOf(node.results, describeResult)},
+                        {"metadata", node.metadata ? *node.metadata : Metadata()}};
+    });
+}
+
+Document describeMethod(const Program& method) {
+    const Overview overview = overviewOf(method.graph);
+    return {{"method", method.method},
+            {"inputs", arrayOf(overview.inputs, describeSlot)},
+            {"outputs", arrayOf(overview.outputs, describeSlot)},
+            {"weights", arrayOf(overview.weights, describeSlot)},
+            {"weight_count", overview.weights.size()},
+            {"weight_bytes", overview.weightBytes},
+            {"node_count", method.graph.nodes.size()},
+            {"operators", countOperators(overview)},
+            {"nodes", describeNodes(method.graph)},
+            {"graph", toText(printGraph(method.graph))}};
+}
+
 Document describeFailure(const Failure& failure) {
     return {{"kind", nameOf(failure.kind)}, {"stage", failure.stage}, {"type", failure.type},
             {"message", failure.message},   {"nodes", failure.nodes}, {"op", failure.op},
@@ -83,9 +152,6 @@ Document describeCheck(const Verdict& verdict) {
 
 std::string inspectJson(const Program& program) {
     const Overview overview = overviewOf(program.graph);
-    Document operators = Document::object();
-    for (const auto& [op, count] : overview.operators)
-        operators[op] = count;
     const auto describeRange = [](const auto& entry) {
         const auto bound = [](std::optional<int64_t> value) { return value ? Document(*value) : Document(); };
         return Document{{"name", formatExpression(entry.first)},
@@ -103,9 +169,19 @@ std::string inspectJson(const Program& program) {
                    {"weight_count", overview.weights.size()},
                    {"weight_bytes", overview.weightBytes},
                    {"node_count", program.graph.nodes.size()},
-                   {"operators", operators},
+                   {"operators", countOperators(overview)},
                    {"graph", toText(printGraph(program.graph))},
                    {"warnings", program.warnings}});
+}
+
+std::string inspectJson(const ArtifactContents& contents) {
+    Document sections = Document::object();
+    for (const auto& [heading, lines] : contents.sections)
+        sections[heading] = lines;
+    return textOf({{"format", nameOf(contents.format)},
+                   {"methods", arrayOf(contents.methods, describeMethod)},
+                   {"sections", sections},
+                   {"warnings", contents.warnings}});
 }
 
 std::string runJson(const fs::path& file, const std::vector<NamedTensor>& outputs) {

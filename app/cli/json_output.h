@@ -2,12 +2,14 @@
 
 #include "app/cli/verdict_text.h"
 #include "core/archive/npz.h"
+#include "core/artifact/artifact.h"
 #include "core/converter/environments.h"
 
 /// What --json prints. Scripts depend on these fields; docs/command-line.md lists them.
 namespace fxsleuth::cli {
 
 std::string inspectJson(const Program& program);
+std::string inspectJson(const ArtifactContents& contents);
 std::string runJson(const fs::path& file, const std::vector<NamedTensor>& outputs);
 std::string convertJson(const Verdict& verdict, const fs::path& artifact,
                         const std::vector<fs::path>& stageFiles);

@@ -144,7 +144,8 @@ private:
 };
 
 void declareWindow(const CommandOptions& command, Options& options) {
-    CLI::Option* file = command.path("FILE", "", options.file, "A .pt2 to open in the window");
+    CLI::Option* file =
+        command.path("FILE", "", options.file, "A .pt2, .tflite, .circle or .pte to open in the window");
     command.method();
     command.execution();
     command.converter();

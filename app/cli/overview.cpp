@@ -29,11 +29,10 @@ Overview::Slot slotOf(const Graph& graph, const Argument& value, std::string_vie
     return slot;
 }
 
-} // namespace
-
-Overview overviewOf(const Graph& graph) {
-    Overview overview;
+void addInputs(const Graph& graph, bool onlyWeights, Overview& overview) {
     for (const Input& input : graph.inputs) {
+        if (onlyWeights && !input.isWeight())
+            continue;
         const Argument value = input.literal.value_or(ValueRef{input.name});
         Overview::Slot slot = slotOf(graph, value, nameOf(input.kind), input.target);
         slot.name = input.name;
@@ -42,6 +41,20 @@ Overview overviewOf(const Graph& graph) {
         if (const Tensor* data = graph.findWeight(input.name))
             overview.weightBytes += data->byteSize();
     }
+    // In an artifact, subgraphs and delegates hold weights of their own.
+    for (const Node& node : graph.nodes) {
+        for (const NamedArgument& argument : node.arguments) {
+            if (const auto* subgraph = argument.value.as<Subgraph>())
+                addInputs(*subgraph->graph, true, overview);
+        }
+    }
+}
+
+} // namespace
+
+Overview overviewOf(const Graph& graph) {
+    Overview overview;
+    addInputs(graph, false, overview);
     for (const Output& output : graph.outputs)
         overview.outputs.push_back(slotOf(graph, output.value, nameOf(output.kind), output.target));
 

@@ -26,9 +26,26 @@ QString titleOf(Failure::Kind kind) {
     return "Outputs differ";
 }
 
+std::string describeLadder(const Verdict& verdict) {
+    if (verdict.ladder.empty())
+        return {};
+    std::string text = "Ladder\n";
+    for (const Verdict::Step& step : verdict.ladder) {
+        text += step.failure ? fmt::format("  broken  {}: {}\n", printable(step.name),
+                                           printable(firstLine(step.failure->message)))
+                             : fmt::format("  right   {}\n", printable(step.name));
+    }
+    return text + "\n";
+}
+
 Banner::Message describeCheck(const Session& session) {
     const Document& document = *session.shown();
-    const std::string& converter = session.settings().converter.name;
+    if (document.artifact) {
+        return {Tone::Notice, displayText(fmt::format("{} artifact", nameOf(document.artifact->format))),
+                "To check its outputs, open the .pt2 that it came from and press Compare."};
+    }
+    const std::string compared = document.comparedArtifact.filename().string();
+    const std::string& converter = compared.empty() ? session.settings().converter.name : compared;
     if (!document.problem.isEmpty())
         return {Tone::Warning, "No verdict", displayText(converter + ": ") + document.problem};
     if (!document.verdict) {
@@ -36,23 +53,27 @@ Banner::Message describeCheck(const Session& session) {
         return {Tone::Busy, document.conversion ? "Checking" : "Converting",
                 displayText(converter + ": " + step)};
     }
-    const QString summary = displayText(document.verdict->summary());
+    const QString summary =
+        displayText((compared.empty() ? "" : compared + " with ") + document.verdict->summary());
     const std::optional<Failure>& failure = document.verdict->failure;
-    if (!failure && !document.model.program().exampleInputs) {
+    if (!failure && document.model && !document.model->program().exampleInputs) {
         return {Tone::Warning, "Converts",
                 displayText(converter) + ": converted, but not run, as the file has no example inputs; "
                                          "start fxsleuth with --inputs IN.npz to compare outputs"};
     }
     if (!failure)
         return {Tone::Success, "Passes", summary};
-    const bool hasMore = !failure->log.empty() || failure->message.find('\n') != std::string::npos;
-    return {Tone::Failure, titleOf(failure->kind), summary,
-            hasMore ? QString::fromStdString(failure->message + "\n\n" + failure->log) : ""};
+    const std::string ladder = describeLadder(*document.verdict);
+    const bool hasMore =
+        !ladder.empty() || !failure->log.empty() || failure->message.find('\n') != std::string::npos;
+    return {Tone::Failure, titleOf(failure->kind),
+            ladder.empty() ? summary : summary + "\n" + displayText(document.verdict->blame()),
+            hasMore ? QString::fromStdString(ladder + failure->message + "\n\n" + failure->log) : ""};
 }
 
 QStringList warningsOf(const Document& document) {
     QStringList warnings;
-    for (const std::string& warning : document.model.program().warnings)
+    for (const std::string& warning : document.warnings)
         warnings += displayText(warning);
     if (document.conversion) {
         for (const std::string& warning : document.conversion->warnings)
@@ -95,7 +116,9 @@ BannerStack::BannerStack(Session& session)
           m_minify->addButton("showCulprit", "Show the result", [this] { m_session.showCulprit(true); })),
       m_export(m_minify->addButton("export", "Export repro…", [this] { Q_EMIT exportRequested(); })),
       m_stop(m_verdict->addButton("stop", "Stop", [this] { m_session.stopCheck(); })),
-      m_checkAgain(m_verdict->addButton("checkAgain", "Check again", [this] { m_session.check(); })) {
+      m_checkAgain(m_verdict->addButton("checkAgain", "Check again", [this] { m_session.check(); })),
+      m_convertInstead(
+          m_verdict->addButton("convertInstead", "Convert instead", [this] { m_session.compareWith({}); })) {
     m_cancel->setToolTip("Stop, and keep the smallest failing subgraph so far");
     m_export->setProperty("primary", true);
     auto* column = new QVBoxLayout(this);
@@ -122,6 +145,7 @@ void BannerStack::refresh() {
         return;
     m_verdict->present(describeCheck(m_session));
     m_stop->setVisible(m_verdict->message().tone == Tone::Busy);
+    m_convertInstead->setVisible(!document->comparedArtifact.empty());
     m_checkAgain->setVisible(!document->problem.isEmpty());
 
     const QStringList warnings = warningsOf(*document);

@@ -36,6 +36,7 @@ private:
     QPushButton* m_export;
     QPushButton* m_stop;
     QPushButton* m_checkAgain;
+    QPushButton* m_convertInstead;
     bool m_wasMinifying = false;
 };
 

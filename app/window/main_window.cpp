@@ -69,6 +69,7 @@ MainWindow::MainWindow(const minifier::HuntSettings& settings)
 
     connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
     connect(toolBar, &ToolBar::openRequested, this, &MainWindow::askForModel);
+    connect(toolBar, &ToolBar::compareRequested, this, &MainWindow::askForArtifact);
     connect(banners, &BannerStack::exportRequested, this, &MainWindow::askForExportFolder);
     connect(&m_session, &Session::shownModelChanged, this, &MainWindow::showModel);
     connect(&m_session, &Session::conversionChanged, this, &MainWindow::showStages);
@@ -119,14 +120,13 @@ QWidget* MainWindow::makeWelcomePage() {
 }
 
 QWidget* MainWindow::makeModelPage() {
-    return split(Qt::Horizontal, viewers::makeGraphPane("FX graph", m_graph),
+    return split(Qt::Horizontal, viewers::makeGraphPane("Graph", m_graph),
                  split(Qt::Vertical, m_stages, m_details, 66), 35);
 }
 
 void MainWindow::showModel() {
     const std::shared_ptr<const viewers::ModuleTree>& tree = m_session.shown()->tree;
-    setWindowTitle(viewers::displayText(m_session.wholeModel()->model.path().filename().string()) +
-                   " – fxsleuth");
+    setWindowTitle(viewers::displayText(m_session.wholeModel()->path.filename().string()) + " – fxsleuth");
     m_pages->setCurrentIndex(1);
     m_selection.blame({});
     m_selection.select({});
@@ -137,6 +137,10 @@ void MainWindow::showModel() {
 
 void MainWindow::showStages() {
     const Document& document = *m_session.shown();
+    if (document.artifact) {
+        m_stages->setPages(document.pages);
+        return;
+    }
     std::vector<Stage> stages{{.name = "exported", .graph = {document.tree, &document.tree->graph()}}};
     std::string failedStage;
     if (const std::optional<Conversion>& conversion = document.conversion) {
@@ -172,9 +176,17 @@ QFileDialog* MainWindow::makeDialog(const QString& title, QFileDialog::FileMode 
 
 void MainWindow::askForModel() {
     QFileDialog* dialog = makeDialog("Open a model", QFileDialog::ExistingFile);
-    dialog->setNameFilters({"Exported programs (*.pt2)", "All files (*)"});
+    dialog->setNameFilters({"Models (*.pt2 *.tflite *.circle *.pte)", "All files (*)"});
     connect(dialog, &QFileDialog::fileSelected, this,
             [this](const QString& file) { m_session.open(toPath(file)); });
+    dialog->open();
+}
+
+void MainWindow::askForArtifact() {
+    QFileDialog* dialog = makeDialog("Compare an artifact with the model", QFileDialog::ExistingFile);
+    dialog->setNameFilters({"Artifacts (*.tflite *.circle *.pte *.onnx)", "All files (*)"});
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this](const QString& file) { m_session.compareWith(toPath(file)); });
     dialog->open();
 }
 

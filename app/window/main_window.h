@@ -36,6 +36,7 @@ private:
     void showStages();
     void showBlame();
     void askForModel();
+    void askForArtifact();
     void askForExportFolder();
     QFileDialog* makeDialog(const QString& title, QFileDialog::FileMode mode);
 

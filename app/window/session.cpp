@@ -9,29 +9,29 @@ namespace {
 
 using Job = viewers::BackgroundJob::Context;
 
-std::shared_ptr<Document> makeDocument(const Model& model) {
-    const std::shared_ptr<const Graph> graph(std::make_shared<Model>(model), &model.graph());
-    return std::make_shared<Document>(
-        Document{.model = model, .tree = std::make_shared<viewers::ModuleTree>(graph)});
-}
-
-void forgetCheck(Document& document) {
-    document.conversion.reset();
-    document.verdict.reset();
-    document.problem.clear();
+/// A Python and options are for the converter that they were given with.
+ConverterSettings runtimeFor(const fs::path& artifact, const ConverterSettings& chosen) {
+    const std::string name = converterForArtifact(artifact, chosen).name;
+    return name == chosen.name ? chosen : ConverterSettings{.name = name};
 }
 
 } // namespace
 
 // The lambdas that run on a job's thread capture `this` only to pass it on to what they post back.
 
-void Session::open(const fs::path& file, OpenOptions options) {
+void Session::open(const fs::path& file, OpenOptions options, const fs::path& artifact) {
     options.operators = m_operators;
     options.takesAllMethods = takesSeveralMethods(m_settings.converter);
     m_opening = file;
     m_openJob.start(
-        [this, file, options](const Job&) {
-            return [this, document = makeDocument(Model::open(file, options))] {
+        [this, file, options, artifact](const Job&) {
+            const std::shared_ptr<Document> document = openDocument(file, options);
+            if (!artifact.empty() && !document->model)
+                throw Error(
+                    "{} is a converted model itself; compare an artifact with the .pt2 that it came from",
+                    file.string());
+            document->comparedArtifact = artifact;
+            return [this, document] {
                 m_opening.clear();
                 m_huntJob.drop();
                 m_result.reset();
@@ -48,11 +48,24 @@ void Session::open(const fs::path& file, OpenOptions options) {
     Q_EMIT stateChanged();
 }
 
+void Session::showMethod(size_t method) {
+    if (!m_whole || !m_whole->artifact || !m_opening.empty())
+        return;
+    m_openJob.start(
+        [this, path = m_whole->path, artifact = m_whole->artifact, method](const Job&) {
+            return [this, document = makeDocument(path, artifact, method)] {
+                m_whole = document;
+                show(document);
+            };
+        },
+        reportAs("Cannot show the method"));
+}
+
 void Session::show(std::shared_ptr<Document> document) {
     m_checkJob.drop();
     m_shown = std::move(document);
     Q_EMIT shownModelChanged();
-    if (!m_shown->verdict) {
+    if (m_shown->model && !m_shown->verdict) {
         check();
         return;
     }
@@ -64,20 +77,35 @@ void Session::show(std::shared_ptr<Document> document) {
 void Session::setConverter(const ConverterSettings& converter) {
     m_settings.converter = converter;
     for (const auto& document : {m_whole, m_culprit}) {
-        if (document)
-            forgetCheck(*document);
+        if (document) {
+            document->comparedArtifact.clear();
+            document->forgetCheck();
+        }
     }
     check();
 }
 
-void Session::check() {
-    if (!m_shown)
+void Session::compareWith(const fs::path& artifact) {
+    if (!hasModel())
         return;
-    forgetCheck(*m_shown);
+    m_whole->comparedArtifact = artifact;
+    m_whole->forgetCheck();
+    if (showsCulprit())
+        show(m_whole);
+    else
+        check();
+}
+
+void Session::check() {
+    if (!m_shown || !m_shown->model)
+        return;
+    const Model model = *m_shown->model;
+    m_shown->forgetCheck();
     m_checkStep.clear();
     m_checkJob.start(
-        [this, model = m_shown->model, settings = m_settings](const Job& job) {
-            const std::unique_ptr<Converter> converter = makeConverter(settings.converter);
+        [this, model, artifact = m_shown->comparedArtifact, settings = m_settings](const Job& job) {
+            const std::unique_ptr<Converter> converter = makeConverter(
+                artifact.empty() ? settings.converter : runtimeFor(artifact, settings.converter));
             // Its stages show while the rest of the check runs.
             const auto onConverted = [&](const Conversion& conversion) {
                 job.post([this, conversion] {
@@ -97,6 +125,7 @@ void Session::check() {
             const CheckOptions options{.upTo = canRun ? Failure::Kind::Mismatch : Failure::Kind::Convert,
                                        .tolerance = settings.tolerance,
                                        .request = {.captureStages = true, .onStage = onStage},
+                                       .artifact = artifact,
                                        .climbs = true,
                                        .onConverted = onConverted};
             return [this, verdict = fxsleuth::check(model, *converter, reference, options,
@@ -124,13 +153,14 @@ void Session::stopCheck() {
 }
 
 void Session::minify(const minifier::PredicateSettings& predicate) {
-    if (!m_whole || isMinifying())
+    if (!m_whole || !m_whole->model || isMinifying())
         return;
+    const Model model = *m_whole->model;
     m_settings.predicate = predicate;
     m_progress = {};
     m_isCancelling = false;
     m_huntJob.start(
-        [this, model = m_whole->model, settings = m_settings](const Job& job) {
+        [this, model, settings = m_settings](const Job& job) {
             const auto onProgress = [&](const minifier::Progress& progress) {
                 job.post([this, progress] {
                     m_progress = progress;

@@ -1,23 +1,12 @@
 #pragma once
 
+#include "app/window/document.h"
 #include "app/window/window.h"
 #include "viewers/background_job.h"
-#include "viewers/module_tree.h"
 
 #include <QObject>
 
 namespace fxsleuth::app {
-
-/// A model, and what is known of it under the current converter settings.
-struct Document {
-    Model model;
-    std::shared_ptr<const viewers::ModuleTree> tree;
-    /// Arrives before the verdict, which also waits for the runtime and the reference.
-    std::optional<Conversion> conversion;
-    std::optional<Verdict> verdict;
-    /// Why there will be no verdict.
-    QString problem;
-};
 
 /// The window's state and its background work, with no widgets. No method blocks.
 class Session : public QObject {
@@ -26,11 +15,15 @@ class Session : public QObject {
 public:
     explicit Session(minifier::HuntSettings settings) : m_settings(std::move(settings)) {}
 
-    /// A file that cannot be opened changes nothing.
-    void open(const fs::path& file, OpenOptions options = {});
+    /// A file that cannot be opened changes nothing. A model is compared with `artifact`, if there is one.
+    void open(const fs::path& file, OpenOptions options = {}, const fs::path& artifact = {});
+    /// Of an artifact that is open by itself.
+    void showMethod(size_t method);
     /// For every file that is opened from now on.
     void setOperators(OperatorSources operators) { m_operators = std::move(operators); }
     void setConverter(const ConverterSettings& converter);
+    /// Checks the whole model against that file, or with an empty path against a conversion again.
+    void compareWith(const fs::path& artifact);
     void check();
     void stopCheck();
 
@@ -46,6 +39,8 @@ public:
     const Document* wholeModel() const { return m_whole.get(); }
     const Document* shown() const { return m_shown.get(); }
     bool showsCulprit() const { return m_shown != m_whole; }
+    /// Whether a model is open, and not an artifact by itself.
+    bool hasModel() const { return m_whole && m_whole->model; }
     /// The file being read; empty if there is none.
     const fs::path& opening() const { return m_opening; }
     const std::string& checkStep() const { return m_checkStep; }

@@ -31,22 +31,36 @@ Enum chosen(const QComboBox& box) {
 } // namespace
 
 ToolBar::ToolBar(Session& session)
-    : m_session(session), m_fileName(viewers::plainLabel()), m_script(new QLineEdit),
-      m_minify(new QPushButton("Minify")) {
+    : m_session(session), m_fileName(viewers::plainLabel()), m_compare(new QPushButton("Compare…")),
+      m_script(new QLineEdit), m_minify(new QPushButton("Minify")) {
     setMovable(false);
     toggleViewAction()->setVisible(false);
     auto* open = new QPushButton("Open…");
     open->setObjectName("open");
     open->setShortcut(QKeySequence::Open);
-    open->setToolTip("Open a .pt2 file (Ctrl+O)");
+    open->setToolTip("Open a .pt2, .tflite, .circle or .pte file (Ctrl+O)");
     connect(open, &QPushButton::clicked, this, &ToolBar::openRequested);
     addWidget(open);
     m_fileName->setFont(viewers::textFont(14, QFont::Bold));
     m_fileName->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     addWidget(m_fileName);
+
+    const qsizetype commonCount = actions().size();
+    m_method = addChoice("method", "Method");
+    connect(m_method, &QComboBox::currentIndexChanged, &session, &Session::showMethod);
+    m_artifactSlots = actions().mid(commonCount);
+
     addConverterChoices();
+    m_compare->setObjectName("compare");
+    m_compare->setToolTip("Compare an artifact that you already have with this model, without converting");
+    connect(m_compare, &QPushButton::clicked, this, &ToolBar::compareRequested);
+    addWidget(m_compare);
     addSeparator();
     addMinifyControls();
+    m_modelSlots = actions().mid(commonCount + m_artifactSlots.size());
+    m_modelSlots.removeOne(m_scriptSlot);
+
+    connect(&session, &Session::fileOpened, this, &ToolBar::refreshMethods);
     connect(&session, &Session::stateChanged, this, &ToolBar::refresh);
     refresh();
 }
@@ -121,20 +135,40 @@ void ToolBar::addMinifyControls() {
     });
 }
 
+void ToolBar::refreshMethods() {
+    const Document& document = *m_session.wholeModel();
+    const QSignalBlocker quiet(m_method);
+    m_method->clear();
+    if (!document.artifact)
+        return;
+    for (const Program& method : document.artifact->methods)
+        m_method->addItem(fontMetrics().elidedText(viewers::displayText(method.method), Qt::ElideMiddle,
+                                                   kMaxFileNameWidth));
+    m_method->setCurrentIndex(static_cast<int>(document.method));
+}
+
 void ToolBar::refresh() {
     const Document* whole = m_session.wholeModel();
     if (whole != nullptr) {
-        const QString name = viewers::displayText(whole->model.path().filename().string());
+        const QString name = viewers::displayText(whole->path.filename().string());
         m_fileName->setText(m_fileName->fontMetrics().elidedText(name, Qt::ElideMiddle, kMaxFileNameWidth) +
                             (m_session.showsCulprit() ? "  ›  minified" : ""));
     }
     const bool usesScript = chosen<Predicate>(*m_predicate) == Predicate::Script;
-    m_scriptSlot->setVisible(usesScript);
+    const bool showsArtifact = whole != nullptr && whole->artifact;
+    for (QAction* slot : m_artifactSlots)
+        slot->setVisible(showsArtifact);
+    for (QAction* slot : m_modelSlots)
+        slot->setVisible(!showsArtifact);
+    m_scriptSlot->setVisible(usesScript && !showsArtifact);
     const bool isIdle = !m_session.isMinifying();
-    for (QComboBox* box : {m_converter, m_precision, m_predicate})
+    for (QComboBox* box : {m_converter, m_predicate})
         box->setEnabled(isIdle);
+    m_precision->setEnabled(isIdle && m_session.settings().converter.name == ConverterSettings().name);
+    m_compare->setEnabled(m_session.hasModel() && isIdle);
     m_script->setReadOnly(!isIdle);
-    m_minify->setEnabled(whole != nullptr && isIdle && !(usesScript && m_script->text().trimmed().isEmpty()));
+    m_minify->setEnabled(m_session.hasModel() && isIdle &&
+                         !(usesScript && m_script->text().trimmed().isEmpty()));
 }
 
 } // namespace fxsleuth::app

@@ -20,15 +20,22 @@ public:
 
 Q_SIGNALS:
     void openRequested();
+    void compareRequested();
 
 private:
     QComboBox* addChoice(const QString& name, const QString& label);
     void addConverterChoices();
     void addMinifyControls();
     void refresh();
+    void refreshMethods();
 
     Session& m_session;
     QLabel* m_fileName;
+    QComboBox* m_method = nullptr;
+    /// What shows only for an artifact by itself, and what shows otherwise.
+    QList<QAction*> m_artifactSlots;
+    QList<QAction*> m_modelSlots;
+    QPushButton* m_compare;
     QComboBox* m_converter = nullptr;
     QComboBox* m_precision = nullptr;
     QComboBox* m_predicate = nullptr;

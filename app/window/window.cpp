@@ -96,7 +96,7 @@ int runWindow(const WindowOptions& options) {
     window.show();
     window.session().setOperators(options.open.operators);
     if (!options.file.empty())
-        window.session().open(options.file, options.open);
+        window.session().open(options.file, options.open, options.artifact);
     if (!picture)
         return QApplication::exec();
     saveOnceSettled(window, *picture);

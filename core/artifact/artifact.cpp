@@ -6,6 +6,25 @@
 
 namespace fxsleuth {
 
+std::string_view nameOf(ArtifactFormat format) {
+    switch (format) {
+    case ArtifactFormat::Tflite: return "LiteRT";
+    case ArtifactFormat::Circle: return "Circle";
+    case ArtifactFormat::Pte: return "ExecuTorch";
+    }
+    return {};
+}
+
+size_t ArtifactContents::indexOf(std::string_view method) const {
+    std::string names;
+    for (size_t i = 0; i < methods.size(); ++i) {
+        if (methods[i].method == method)
+            return i;
+        names += (i == 0 ? "" : ", ") + quoteLiteral(methods[i].method);
+    }
+    throw Error("the artifact has no method {}; choose from: {}", quoteLiteral(method), names);
+}
+
 std::optional<ArtifactFormat> artifactFormatOf(const Buffer& file) {
     const std::string_view identifier = artifact::identifierOf(file);
     if (identifier == "TFL3")
@@ -37,7 +56,6 @@ ArtifactContents parseArtifact(const Buffer& file, const fs::path& path) {
     } catch (const Error& error) {
         throw Error("cannot read {}: {}; copy or convert it again", printable(path.string()), error.what());
     }
-    reading.contents.methods.front().warnings = std::move(reading.warnings);
     return std::move(reading.contents);
 }
 

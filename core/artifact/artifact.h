@@ -7,6 +7,9 @@ namespace fxsleuth {
 
 enum class ArtifactFormat { Tflite, Circle, Pte };
 
+/// "LiteRT", "Circle" or "ExecuTorch".
+std::string_view nameOf(ArtifactFormat format);
+
 /// By the identifier in the file's header; empty for anything else.
 std::optional<ArtifactFormat> artifactFormatOf(const Buffer& file);
 
@@ -15,6 +18,8 @@ std::optional<ArtifactFormat> artifactFormatOf(const Buffer& file);
 inline constexpr std::string_view kPositionKey = "position";
 /// The key for the names that the file gives to the node's results, one a line.
 inline constexpr std::string_view kTensorNameKey = "tensor_name";
+/// The last argument of a delegate's call, if we can decode it.
+inline constexpr std::string_view kDelegateContents = "contents";
 
 /// A converted model, as graphs.
 struct ArtifactContents {
@@ -23,6 +28,10 @@ struct ArtifactContents {
     std::vector<Program> methods;
     /// What else the file says, for people: each a heading with its lines.
     std::vector<std::pair<std::string, std::vector<std::string>>> sections;
+    std::vector<std::string> warnings;
+
+    /// Throws Error, which lists the methods, if none has that name.
+    size_t indexOf(std::string_view method) const;
 };
 
 /// Verifies the file before it reads it. Weights stay in its mapping. Throws Error that gives the reason.

@@ -40,7 +40,8 @@ Argument decode(const flexbuffers::Reference& item, Budget& budget, int depth) {
         const flexbuffers::Map map = item.AsMap();
         ArgumentDict entries;
         for (size_t i = 0; i < std::min(map.size(), map.Keys().size()); ++i)
-            entries.push_back({copyText(map.Keys()[i].AsKey(), budget), decode(map.Values()[i], budget, depth + 1)});
+            entries.push_back(
+                {copyText(map.Keys()[i].AsKey(), budget), decode(map.Values()[i], budget, depth + 1)});
         return entries;
     }
     if (item.IsUntypedVector())

@@ -74,7 +74,8 @@ std::string GraphBuilder::define(int64_t index, const std::string& stem) {
 }
 
 void GraphBuilder::addInput(int64_t index, const std::string& name) {
-    m_graph.inputs.push_back({.name = define(index, stemOf(name.empty() ? slot(index).name : name, "input"))});
+    m_graph.inputs.push_back(
+        {.name = define(index, stemOf(name.empty() ? slot(index).name : name, "input"))});
 }
 
 void GraphBuilder::addOutput(Argument value) {
@@ -126,8 +127,8 @@ void GraphBuilder::endNode(std::string op, std::vector<NamedArgument> arguments,
             node.results.emplace_back();
             continue;
         }
-        node.results.push_back(
-            define(index, isNamedAfterResult ? stem : fmt::format("{}_out{}", node.name, node.results.size())));
+        node.results.push_back(define(
+            index, isNamedAfterResult ? stem : fmt::format("{}_out{}", node.name, node.results.size())));
         noteFacts(index);
         if (const std::string& original = slot(index).name; !original.empty())
             addFact(std::string(kTensorNameKey), original);

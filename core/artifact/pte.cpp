@@ -61,7 +61,8 @@ public:
 private:
     void describeMemoryPlan() {
         for (size_t arena = 1; arena < m_arenaSizes.size(); ++arena)
-            m_reading.addLine("Memory plan", m_name, fmt::format("arena {}: {} bytes", arena, m_arenaSizes[arena]));
+            m_reading.addLine("Memory plan", m_name,
+                              fmt::format("arena {}: {} bytes", arena, m_arenaSizes[arena]));
         for (const std::string& line : m_builder.linesAbout(kMemoryKey))
             m_reading.addLine("Memory plan", m_name, line);
     }
@@ -91,7 +92,8 @@ private:
         if (!slot.type.strides.empty())
             slot.facts["axis_order"] = formatShape(tensor.integers("axis_order"));
         if (const int64_t sizing = tensor.integer("sizing"); sizing != 0)
-            slot.facts["shape"] = tensor.enumerator("sizing", sizing) == "UpperBound" ? "an upper bound" : "unbounded";
+            slot.facts["shape"] =
+                tensor.enumerator("sizing", sizing) == "UpperBound" ? "an upper bound" : "unbounded";
         if (placement)
             slot.facts[kMemoryKey] = describePlacement(placement, slot.type);
 
@@ -101,7 +103,8 @@ private:
         if (isExternal)
             bytes = m_data.named(slot.name);
         else if (index != 0)
-            bytes = placement ? m_data.initialState(source.integer("initial_state"), index) : m_data.constant(index);
+            bytes = placement ? m_data.initialState(source.integer("initial_state"), index)
+                              : m_data.constant(index);
         slot.isStored = isExternal || index != 0 || std::ranges::count(shape, 0) > 0;
         if (bytes && slot.type.isTensor())
             slot.data = storedTensor(slot.type, *bytes);
@@ -125,7 +128,8 @@ private:
 
     /// A list's members, or else the value itself.
     std::vector<int64_t> membersOf(int64_t index) const {
-        return isList(kindOf(index)) ? m_values.at(index).child("content").integers("members") : std::vector{index};
+        return isList(kindOf(index)) ? m_values.at(index).child("content").integers("members")
+                                     : std::vector{index};
     }
 
     /// A number is a constant unless it is an input or an instruction has written it.
@@ -170,7 +174,8 @@ private:
             if (destination < 0 || std::cmp_greater(destination, chainLength))
                 throw Error("it jumps to instruction {} of {}", destination, chainLength);
             m_builder.endNode("et.jump_if_false",
-                              {{"", argument(action.integer("condition"))}, {"destination", destination}}, {});
+                              {{"", argument(action.integer("condition"))}, {"destination", destination}},
+                              {});
         } else {
             throw Error("instruction {} is of an unknown kind", m_builder.position());
         }
@@ -192,8 +197,9 @@ private:
             if (!name.ends_with('_') && !name.starts_with("executorch_prim::"))
                 dropOutArguments(operands, results);
         }
-        m_builder.endNode(fmt::format("{}.{}", replaceAll(name, "::", "."), overload.empty() ? "default" : overload),
-                          arguments(operands), results);
+        m_builder.endNode(
+            fmt::format("{}.{}", replaceAll(name, "::", "."), overload.empty() ? "default" : overload),
+            arguments(operands), results);
     }
 
     void dropOutArguments(std::vector<int64_t>& operands, std::span<const int64_t> results) const {
@@ -207,7 +213,8 @@ private:
         }
     }
 
-    /// Only a delegate's own blob says where its inputs end. Otherwise the outputs are what is still unwritten.
+    /// Only a delegate's own blob says where its inputs end. Otherwise the outputs are what is still
+    /// unwritten.
     size_t countUnwritten(const std::vector<int64_t>& operands) {
         const auto last = std::find_if(operands.rbegin(), operands.rend(), [&](int64_t index) {
             return kindOf(index) != "Tensor" || m_builder.isDefined(index) || m_builder.slot(index).isStored;
@@ -238,9 +245,11 @@ private:
             passed.push_back({setting.text("key"), describeBytes(setting.bytes("value"))});
         m_reading.addLine("Delegates", m_name,
                           fmt::format("{}: {}, {}, {}", name, printable(backend), formatSize(blob.size()),
-                                      contents ? countOf(contents->nodes.size(), "operator") : "in a format that is not decoded"));
+                                      contents ? countOf(contents->nodes.size(), "operator")
+                                               : "in a format that is not decoded"));
         if (contents)
-            passed.push_back({"contents", Subgraph{name, std::make_shared<const Graph>(std::move(*contents))}});
+            passed.push_back({std::string(kDelegateContents),
+                              Subgraph{name, std::make_shared<const Graph>(std::move(*contents))}});
         m_builder.endNode("delegate." + backend, std::move(passed), results);
     }
 

@@ -75,7 +75,8 @@ const Buffer* Segments::find(const std::string& key) const {
 PteData::PteData(Reading& reading, const Record& program)
     : m_reading(reading), m_program(program),
       m_segments(reading.file,
-                 hasHeader(reading.file, "eh00") ? readInteger(reading.file, kPteBasePosition, 8) : 0, program) {}
+                 hasHeader(reading.file, "eh00") ? readInteger(reading.file, kPteBasePosition, 8) : 0,
+                 program) {}
 
 Buffer PteData::partOf(const Record& divided, int64_t key, int64_t index) {
     if (!m_offsets.contains(key))
@@ -130,7 +131,7 @@ void PteData::report() {
             sectionOf(m_reading.contents, "Weight files").push_back(printable(file.path.filename().string()));
     }
     if (!m_missingKeys.empty()) {
-        m_reading.warnings.push_back(
+        m_reading.contents.warnings.push_back(
             fmt::format("weights such as {} are in a .ptd file that is not there; put it beside the .pte",
                         quoteLiteral(m_missingKeys.front())));
     }

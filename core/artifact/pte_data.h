@@ -52,7 +52,7 @@ private:
 };
 
 /// The operators in an XNNPACK delegate's blob; empty if the blob is of a version that we do not know.
-std::optional<Graph> readXnnpack(Reading& reading, PteData& data, const Buffer& blob, const std::string& label,
-                                 const std::string& position);
+std::optional<Graph> readXnnpack(Reading& reading, PteData& data, const Buffer& blob,
+                                 const std::string& label, const std::string& position);
 
 } // namespace fxsleuth::artifact

@@ -11,7 +11,6 @@ struct Reading {
     Buffer file;
     Budget budget;
     ArtifactContents contents;
-    std::vector<std::string> warnings;
 
     void addLine(std::string_view heading, const std::string& label, const std::string& line);
     /// Adds the graph's facts to the sections, under `label`.

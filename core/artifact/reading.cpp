@@ -30,8 +30,9 @@ Graph Reading::finish(GraphBuilder& builder, const std::string& label) {
     for (const std::string& line : builder.linesAbout(kQuantisationKey))
         addLine("Quantisation", label, line);
     if (const auto& unset = builder.unsetValues(); !unset.empty()) {
-        warnings.push_back(fmt::format("{} reads {} that nothing has written, first %{}", printable(label),
-                                       countOf(unset.size(), "tensor"), unset.front()));
+        contents.warnings.push_back(fmt::format("{} reads {} that nothing has written, first %{}",
+                                                printable(label), countOf(unset.size(), "tensor"),
+                                                unset.front()));
     }
     return builder.finish();
 }
@@ -58,7 +59,8 @@ std::string describe(std::initializer_list<Record> tables) {
         for (const auto& [argument, field] : table.values()) {
             const auto* list = argument.value.as<ArgumentList>();
             if (list == nullptr || !list->empty())
-                text += fmt::format("{}{}={}", text.empty() ? "" : ", ", argument.name, formatShortened(argument.value));
+                text += fmt::format("{}{}={}", text.empty() ? "" : ", ", argument.name,
+                                    formatShortened(argument.value));
         }
     }
     return text;
@@ -68,7 +70,8 @@ std::string describeBytes(const Buffer& bytes) {
     if (bytes.size() > kMaxShownText)
         return formatSize(bytes.size());
     const std::string_view text = bytes.text().substr(0, bytes.text().find_last_not_of('\0') + 1);
-    const bool isPlain = std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
+    const bool isPlain =
+        std::ranges::all_of(text, [](char letter) { return letter >= ' ' && letter <= '~'; });
     return isPlain && !text.empty() ? std::string(text) : formatSize(bytes.size());
 }
 

@@ -69,7 +69,8 @@ private:
             {.method = name, .graph = readGraph(subgraph, name, "", inputNames)});
     }
 
-    Buffer outsideOrInline(const Record& table, const char* offset, const char* size, const char* data) const {
+    Buffer outsideOrInline(const Record& table, const char* offset, const char* size,
+                           const char* data) const {
         const auto start = static_cast<uint64_t>(table.integer(offset));
         return start > 1 ? m_reading.file.slice(start, table.integer(size)) : table.bytes(data);
     }
@@ -107,7 +108,8 @@ private:
             throw Error("a tensor of shape {} has the shape signature {}", formatShape(shape),
                         formatShape(signature));
         const Buffer data = bufferData(tensor.integer("buffer"));
-        Slot slot{.type = tensorType(replaceAll(elementName(tensor, "type"), "circle_", ""), signature.empty() || data.size() > 0 ? shape : signature),
+        Slot slot{.type = tensorType(replaceAll(elementName(tensor, "type"), "circle_", ""),
+                                     signature.empty() || data.size() > 0 ? shape : signature),
                   .name = tensor.text("name"),
                   .isStored = data.size() > 0 || std::ranges::count(shape, 0) > 0,
                   .isState = tensor.integer("is_variable") != 0};
@@ -117,7 +119,8 @@ private:
         const uint64_t storage = tensor.undeclaredInteger(kStorageField, m_isCircle ? 1 : 4);
         if (storage != 0) {
             slot.isStored = true;
-            slot.facts["storage"] = m_isCircle ? "compressed" : describeExternalBuffer(static_cast<int64_t>(storage));
+            slot.facts["storage"] =
+                m_isCircle ? "compressed" : describeExternalBuffer(static_cast<int64_t>(storage));
         } else if (tensor.child("sparsity")) {
             slot.facts["storage"] = "sparse";
         } else if (data.size() > 0 && slot.type.isTensor()) {
@@ -154,14 +157,16 @@ private:
         return {argument, Subgraph{name, std::make_shared<const Graph>(readGraph(index, name, caller, {}))}};
     }
 
-    void readOptions(const Record& options, const std::string& position, std::vector<NamedArgument>& arguments) {
+    void readOptions(const Record& options, const std::string& position,
+                     std::vector<NamedArgument>& arguments) {
         for (FieldValue& option : options.values()) {
             const std::string& name = option.argument.name;
             if (!option.isMarked("subgraph")) {
                 arguments.push_back(std::move(option.argument));
             } else if (const auto* list = option.argument.value.as<ArgumentList>()) {
                 for (size_t i = 0; i < list->size(); ++i)
-                    arguments.push_back(readCallee(fmt::format("{}_{}", name, i), (*list)[i].toInt(), position));
+                    arguments.push_back(
+                        readCallee(fmt::format("{}_{}", name, i), (*list)[i].toInt(), position));
             } else {
                 arguments.push_back(readCallee(name, option.argument.value.toInt(), position));
             }
@@ -189,7 +194,8 @@ private:
             outsideOrInline(op, "large_custom_options_offset", "large_custom_options_size", "custom_options");
         if (custom.size() > 0)
             arguments.push_back({"custom_options", decodeFlexbuffer(custom, m_reading.budget)});
-        builder.endNode((m_isCircle ? "circle." : "tfl.") + name, std::move(arguments), op.integers("outputs"));
+        builder.endNode((m_isCircle ? "circle." : "tfl.") + name, std::move(arguments),
+                        op.integers("outputs"));
     }
 
     Reading& m_reading;

@@ -61,7 +61,8 @@ private:
 
     std::vector<int64_t> inOrderOfArguments(const char* side) const {
         std::vector<int64_t> ids = m_graph.integers(side);
-        std::ranges::sort(ids, {}, [&](int64_t id) { return std::pair(valueOf(id).tensor.integer("argument"), id); });
+        std::ranges::sort(ids, {},
+                          [&](int64_t id) { return std::pair(valueOf(id).tensor.integer("argument"), id); });
         ids.erase(std::ranges::unique(ids).begin(), ids.end());
         return ids;
     }
@@ -78,7 +79,8 @@ private:
     Slot readTensor(const Value& value) const {
         const std::string name = elementName(value.tensor, "element_type");
         const int64_t data = value.tensor.integer("data");
-        Slot slot{.type = tensorType(storedName(name), value.tensor.integers("shape")), .isStored = data != 0};
+        Slot slot{.type = tensorType(storedName(name), value.tensor.integers("shape")),
+                  .isStored = data != 0};
         if (value.quantisation)
             slot.facts[kQuantisationKey] = name + ", " + describe({value.quantisation});
         const std::optional<Buffer> bytes = data != 0 ? constant(data) : std::nullopt;
@@ -108,7 +110,8 @@ private:
         }
         std::ranges::move(options, std::back_inserter(arguments));
         builder.addFact("debug_handle", std::to_string(node.integer("debug_handle")));
-        builder.endNode(kind.empty() ? fmt::format("xnn.Operator{}", node.integer("operation_type")) : "xnn." + kind,
+        builder.endNode(kind.empty() ? fmt::format("xnn.Operator{}", node.integer("operation_type"))
+                                     : "xnn." + kind,
                         std::move(arguments), results);
     }
 
@@ -122,8 +125,8 @@ private:
 
 } // namespace
 
-std::optional<Graph> readXnnpack(Reading& reading, PteData& data, const Buffer& blob, const std::string& label,
-                                 const std::string& position) {
+std::optional<Graph> readXnnpack(Reading& reading, PteData& data, const Buffer& blob,
+                                 const std::string& label, const std::string& position) {
     Buffer graph = blob;
     Buffer constants;
     if (identifierOf(blob) == "XH00") {

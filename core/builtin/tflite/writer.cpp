@@ -109,7 +109,8 @@ private:
         const uint32_t buffer = weight != nullptr && weight->count() > 0 ? addBuffer(*weight) : 0;
         m_tensorNames.push_back(m_names.fresh(name));
         m_tensors.push_back(tflite::CreateTensorDirect(m_builder, &shape, tensorType(type.dtype), buffer,
-                                                       m_tensorNames.back().c_str(), 0, false, 0, nullptr, true));
+                                                       m_tensorNames.back().c_str(), 0, false, 0, nullptr,
+                                                       true));
         return entry->second;
     }
 
@@ -127,8 +128,8 @@ private:
         const auto [entry, isNew] = m_codeIndices.emplace(op.value(), m_codes.size());
         if (isNew) {
             m_codes.push_back(
-                tflite::CreateOperatorCode(m_builder, static_cast<int8_t>(std::min<int64_t>(op.value(), 127)), 0,
-                                           std::stoi(attribute(op, "version").value_or("1")),
+                tflite::CreateOperatorCode(m_builder, static_cast<int8_t>(std::min<int64_t>(op.value(), 127)),
+                                           0, std::stoi(attribute(op, "version").value_or("1")),
                                            static_cast<tflite::BuiltinOperator>(op.value())));
         }
         return entry->second;
