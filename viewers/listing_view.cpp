@@ -10,6 +10,8 @@
 #include <QPainter>
 #include <QScrollBar>
 
+#include <numeric>
+
 namespace fxsleuth::viewers {
 namespace {
 
@@ -34,6 +36,19 @@ int characterWidth() {
     return qCeil(QFontMetricsF(codeFont(kFontSize)).horizontalAdvance('0'));
 }
 
+/// The first of `rows` that shows an operator, if any does. A delegate gives way to the first operator in its
+/// body, if its weights push that out of view.
+std::optional<int> firstOperator(const std::vector<Line>& lines, const std::vector<int>& rows,
+                                 int rowsInView) {
+    const auto first = std::ranges::find_if(rows, [&](int row) { return !lines[row].node.empty(); });
+    if (first == rows.end())
+        return std::nullopt;
+    const auto inner = std::find_if(first, rows.end(), [&](int row) {
+        return lines[row].node == lines[*first].node && lines[row].text.starts_with("    ");
+    });
+    return inner != rows.end() && *inner - *first > rowsInView / 2 ? *inner : *first;
+}
+
 } // namespace
 
 ListingView::ListingView(SelectionModel& selection, QWidget* parent)
@@ -52,9 +67,9 @@ void ListingView::setLines(std::vector<Line> lines) {
         m_longestLine = std::max(m_longestLine, std::min(line.text.size(), kMaxShownLength));
     updateScrollBars();
     // Hundreds of weights can come before the first operator.
-    const auto firstNode = std::ranges::find_if(m_lines, [](const Line& line) { return !line.node.empty(); });
-    verticalScrollBar()->setValue(
-        firstNode == m_lines.end() ? 0 : static_cast<int>(firstNode - m_lines.begin()) - 1);
+    std::vector<int> rows(m_lines.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    verticalScrollBar()->setValue(firstOperator(m_lines, rows, rowsInView()).value_or(0) - 1);
     followSelection(nullptr);
 }
 
@@ -88,11 +103,8 @@ void ListingView::followSelection(const QObject* source) {
         if (isPicked || containsAny(m_selection.selected(), m_lines[row].origins))
             m_selectedRows.push_back(row);
     }
-    if (source != this && !m_selectedRows.empty()) {
-        const auto firstNode =
-            std::ranges::find_if(m_selectedRows, [&](int row) { return !m_lines[row].node.empty(); });
-        reveal(firstNode != m_selectedRows.end() ? *firstNode : m_selectedRows.front());
-    }
+    if (source != this && !m_selectedRows.empty())
+        reveal(firstOperator(m_lines, m_selectedRows, rowsInView()).value_or(m_selectedRows.front()));
 
     QString note = displayText(countOf(m_lines.size(), "line"));
     if (m_selection.selected().empty() && !m_selectedRows.empty())

@@ -125,9 +125,9 @@ void StagePane::setStages(std::vector<Stage> stages, const std::string& failedSt
 void StagePane::showStage(int row) {
     if (row < 0 || row >= static_cast<int>(m_stages.size()))
         return;
-    const std::string& note = m_stages[row].note;
-    m_linkNote->setText(displayText("Links: " + note));
-    m_linkNote->setVisible(!note.empty());
+    const QString note = displayText(m_stages[row].note);
+    m_linkNote->setText(note.left(1).toUpper() + note.mid(1));
+    m_linkNote->setVisible(!note.isEmpty());
     m_printJob.start(
         [this, stage = m_stages[row]](const BackgroundJob::Context&) {
             return [this, lines = listingOf(stage)]() mutable { m_listing->setLines(std::move(lines)); };

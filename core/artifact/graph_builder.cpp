@@ -19,8 +19,16 @@ std::string stemOf(std::string_view name, std::string_view fallback) {
     if (name.empty() || name.size() > kMaxNameLength)
         return std::string(fallback);
     std::string stem;
-    for (const unsigned char letter : name)
-        stem += letter < 128 && std::isalnum(letter) != 0 ? static_cast<char>(std::tolower(letter)) : '_';
+    const auto isLower = [&](size_t at) { return at < name.size() && name[at] >= 'a' && name[at] <= 'z'; };
+    for (size_t i = 0; i < name.size(); ++i) {
+        const bool isUpper = name[i] >= 'A' && name[i] <= 'Z';
+        if (isUpper && i > 0 && isLower(i - 1) && isLower(i + 1))
+            stem += '_';
+        if (isUpper)
+            stem += static_cast<char>(name[i] - 'A' + 'a');
+        else
+            stem += isLower(i) || (name[i] >= '0' && name[i] <= '9') ? name[i] : '_';
+    }
     return stem;
 }
 

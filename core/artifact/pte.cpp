@@ -1,4 +1,5 @@
 #include "core/artifact/pte_data.h"
+#include "core/graph/print.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -43,8 +44,10 @@ public:
           m_builder([this](int64_t index) { return readSlot(m_values.at(index)); }, "") {}
 
     Program read() {
-        for (const int64_t input : m_method.integers("inputs"))
+        for (const int64_t input : m_method.integers("inputs")) {
             m_builder.addInput(input, "");
+            noteWritten(input);
+        }
         for (const Record& chain : m_method.children("chains").all()) {
             const Records instructions = chain.children("instructions");
             for (const Record& instruction : instructions.all()) {
@@ -78,7 +81,8 @@ private:
         if (offset > room || count > (room - offset) / sizeOf(type.dtype))
             throw Error("a tensor at offset {} does not fit into arena {}, of {} bytes", offset, arena, room);
         const std::string place = fmt::format("arena {}, offset {}", arena, offset);
-        return type.isTensor() ? fmt::format("{}, {} bytes", place, count * sizeOf(type.dtype)) : place;
+        return type.isTensor() ? fmt::format("{}, {}", place, countOf(count * sizeOf(type.dtype), "byte"))
+                               : place;
     }
 
     Slot readTensor(const Record& tensor) {
@@ -115,13 +119,38 @@ private:
         const std::string kind = value.kindOf("content");
         if (kind == "Tensor")
             return readTensor(value.child("content"));
-        if (kind == "Int")
-            return {.type = {.kind = ValueType::Kind::Int}};
-        if (kind == "Double")
-            return {.type = {.kind = ValueType::Kind::Float}};
-        if (kind == "Bool")
-            return {.type = {.kind = ValueType::Kind::Bool}};
         return {.type = {.kind = ValueType::Kind::Object, .objectClass = kind.empty() ? "unknown" : kind}};
+    }
+
+    /// Empty for a value outside the memory plan.
+    std::string placeOf(int64_t index) {
+        const Metadata& facts = m_builder.slot(index).facts;
+        const auto found = facts.find(kMemoryKey);
+        return found != facts.end() ? found->second : "";
+    }
+
+    void noteWritten(int64_t index) {
+        if (const std::string place = placeOf(index); !place.empty())
+            m_lastWritten[place] = index;
+    }
+
+    void endNode(std::string op, std::vector<NamedArgument> passed, const std::vector<int64_t>& results) {
+        m_builder.endNode(std::move(op), std::move(passed), results);
+        for (const int64_t result : results) {
+            if (result != -1)
+                noteWritten(result);
+        }
+    }
+
+    /// ExecuTorch drops a view of a planned tensor, and gives the view's result the same memory.
+    Argument readTensorOrView(int64_t index) {
+        const auto base = m_lastWritten.find(placeOf(index));
+        if (m_builder.isDefined(index) || m_builder.slot(index).isStored || base == m_lastWritten.end())
+            return m_builder.read(index);
+        Argument value = m_builder.read(base->second);
+        m_builder.addFact("view", fmt::format("{}: read as {}", formatArgument(value),
+                                              formatType(m_builder.slot(index).type)));
+        return value;
     }
 
     std::string kindOf(int64_t index) const { return m_values.at(index).kindOf("content"); }
@@ -136,7 +165,7 @@ private:
     Argument argument(int64_t index) {
         const std::string kind = kindOf(index);
         if (kind == "Tensor" || kind.empty() || m_builder.isDefined(index))
-            return m_builder.read(index);
+            return readTensorOrView(index);
         if (kind == "Nothing")
             return {};
         if (!isList(kind))
@@ -166,16 +195,15 @@ private:
         } else if (kind == "DelegateCall") {
             readDelegateCall(action);
         } else if (kind == "Move") {
-            m_builder.endNode("et.move", arguments({action.integer("source")}), {action.integer("target")});
+            endNode("et.move", arguments({action.integer("source")}), {action.integer("target")});
         } else if (kind == "Free") {
-            m_builder.endNode("et.free", arguments({action.integer("value")}), {});
+            endNode("et.free", arguments({action.integer("value")}), {});
         } else if (kind == "JumpIfFalse") {
             const int64_t destination = action.integer("destination");
             if (destination < 0 || std::cmp_greater(destination, chainLength))
                 throw Error("it jumps to instruction {} of {}", destination, chainLength);
-            m_builder.endNode("et.jump_if_false",
-                              {{"", argument(action.integer("condition"))}, {"destination", destination}},
-                              {});
+            endNode("et.jump_if_false",
+                    {{"", argument(action.integer("condition"))}, {"destination", destination}}, {});
         } else {
             throw Error("instruction {} is of an unknown kind", m_builder.position());
         }
@@ -197,9 +225,8 @@ private:
             if (!name.ends_with('_') && !name.starts_with("executorch_prim::"))
                 dropOutArguments(operands, results);
         }
-        m_builder.endNode(
-            fmt::format("{}.{}", replaceAll(name, "::", "."), overload.empty() ? "default" : overload),
-            arguments(operands), results);
+        endNode(fmt::format("{}.{}", replaceAll(name, "::", "."), overload.empty() ? "default" : overload),
+                arguments(operands), results);
     }
 
     void dropOutArguments(std::vector<int64_t>& operands, std::span<const int64_t> results) const {
@@ -250,7 +277,7 @@ private:
         if (contents)
             passed.push_back({std::string(kDelegateContents),
                               Subgraph{name, std::make_shared<const Graph>(std::move(*contents))}});
-        m_builder.endNode("delegate." + backend, std::move(passed), results);
+        endNode("delegate." + backend, std::move(passed), results);
     }
 
     Reading& m_reading;
@@ -260,6 +287,7 @@ private:
     Records m_values;
     std::vector<int64_t> m_arenaSizes;
     GraphBuilder m_builder;
+    std::unordered_map<std::string, int64_t> m_lastWritten;
     size_t m_instructionCount = 0;
 };
 

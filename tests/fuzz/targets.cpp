@@ -2,6 +2,7 @@
 
 #include "core/archive/npz.h"
 #include "core/archive/zip_writer.h"
+#include "core/artifact/artifact.h"
 #include "core/graph/expression.h"
 #include "core/graph/graph_index.h"
 #include "core/graph/print.h"
@@ -149,12 +150,36 @@ std::vector<std::string> expressionSeeds() {
             "(u0 >= 0) & ~Eq(u0/4, 2.5) | True"};
 }
 
+/// A .tflite, a .circle or a .pte, with the delegates inside it.
+void runArtifact(const Buffer& input) {
+    for (const Program& method : parseArtifact(input, test::artifactFile("fuzzed.pte")).methods) {
+        try {
+            validate(method.graph);
+        } catch (const Error& error) {
+            throw std::logic_error(fmt::format("an artifact gave an invalid graph: {}", error.what()));
+        }
+        printGraph(method.graph);
+        for (const auto& [name, weight] : method.graph.weights)
+            readElements(weight);
+    }
+}
+
+std::vector<std::string> artifactSeeds() {
+    std::vector<std::string> seeds;
+    for (const auto& entry : fs::directory_iterator(test::artifactFile())) {
+        if (entry.is_regular_file() && artifactFormatOf(mapFile(entry.path())))
+            seeds.emplace_back(mapFile(entry.path()).text());
+    }
+    return seeds;
+}
+
 constexpr std::array kTargets{
     Target{"archive", runArchive, archiveSeeds},
     Target{"pickle", runPickle, [] { return entriesEndingWith({"data.pkl"}); }},
     Target{"program", runProgram, [] { return entriesEndingWith({"model.json", "program.json"}); }},
     Target{"npy", runNpy, npySeeds},
     Target{"expression", runExpression, expressionSeeds},
+    Target{"artifact", runArtifact, artifactSeeds},
 };
 
 } // namespace

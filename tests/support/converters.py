@@ -12,6 +12,10 @@ def python_of(environment):
     return HOME / "environments" / environment / "bin/python"
 
 
+def packages_of(environment):
+    return next((HOME / "environments" / environment).glob("lib/python3.*/site-packages"))
+
+
 def cases_of(*converters):
     lines = (ROOT / "tests/corpus/cases.jsonl").read_text().splitlines()
     return [case for case in map(json.loads, lines) if case["converter"] in converters]

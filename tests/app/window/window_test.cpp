@@ -1,5 +1,6 @@
 #include "app/window/banner.h"
 #include "app/window/main_window.h"
+#include "core/converter/registry.h"
 #include "core/support/installation.h"
 #include "core/support/text.h"
 #include "tests/support/test_data.h"
@@ -227,6 +228,60 @@ TEST_F(Window, ChoosingAPrecisionChecksAgainAndShowsWarnings) {
     settle();
     EXPECT_THAT(banner("verdict"), StartsWith("Outputs differ: builtin"));
     EXPECT_THAT(banner("warnings"), HasSubstr("float16"));
+}
+
+TEST_F(Window, ShowsAnArtifactByItself) {
+    answerDialog("open", test::artifactFile("xnnpack.pte"));
+    EXPECT_THAT(banner("verdict"), StartsWith("ExecuTorch artifact"));
+    for (const char* name : {"minify", "compare"})
+        EXPECT_FALSE(find<QPushButton>(name)->isVisible());
+    click(graph(), graph()->rectOf(item("Conv2d")).center());
+    EXPECT_THAT(selectedLines(), AllOf(HasSubstr("xnn.Conv2d"), Not(HasSubstr("xnn.Multiply"))));
+    EXPECT_THAT(details(), AllOf(HasSubstr("subsampling_height = 2"), HasSubstr("position  0/1")));
+
+    answerDialog("open", test::artifactFile("signatures.tflite"));
+    EXPECT_EQ(shownNodeCount(), 6);
+    find<QComboBox>("method")->setCurrentText("wave");
+    settle();
+    EXPECT_EQ(graph()->tree()->graph().nodes.at(0).op, "tfl.STABLEHLO_COMPOSITE");
+
+    writeFile(folder.path() / "cut.pte", mapFile(test::artifactFile("xnnpack.pte")).text().substr(0, 500));
+    answerDialog("open", folder.path() / "cut.pte");
+    EXPECT_THAT(banner("message"), AllOf(StartsWith("Cannot open"), HasSubstr("cut short")));
+    answerDialog("open", example());
+    EXPECT_TRUE(find<QPushButton>("minify")->isVisible());
+    EXPECT_FALSE(find<QComboBox>("method")->isVisible());
+}
+
+TEST_F(Window, ComparesAnArtifactWithTheModel) {
+    Program program = Model::open(test::featureProgram("cnn")).program();
+    Tensor& weight = program.graph.weights.at(program.graph.inputs.front().name);
+    weight = Tensor::of(weight.shape(), std::vector<float>(weight.count(), 5.0F));
+    const Conversion other = makeConverter({})->convert(Model::store(program), {}, {});
+    answerDialog("open", test::featureProgram("cnn"));
+    answerDialog("compare", other.artifact.value_or(Artifact()).path);
+    EXPECT_THAT(banner("verdict"), AllOf(StartsWith("Outputs differ"), HasSubstr("first broken rung")));
+    EXPECT_THAT(find<Banner>("verdict")->message().details.toStdString(),
+                AllOf(HasSubstr("right   reference"), HasSubstr("broken  artifact")));
+    EXPECT_THAT(find<QLabel>("linkNote")->text().toStdString(), HasSubstr("nothing links"));
+    // Its operators have names like the model's, which must not pass for links.
+    for (const Line& line : listing()->lines())
+        EXPECT_TRUE(line.node.empty() || line.origins.empty()) << line.text;
+
+    press("convertInstead");
+    settle();
+    EXPECT_THAT(banner("verdict"), StartsWith("Passes: builtin"));
+    EXPECT_FALSE(find<QLabel>("linkNote")->isVisible());
+}
+
+TEST_F(Window, AConverterThatIsNotInstalledSaysHowToGetIt) {
+    const QByteArray home = qgetenv("FXSLEUTH_HOME");
+    qputenv("FXSLEUTH_HOME", folder.path().c_str());
+    answerDialog("open", example());
+    find<QComboBox>("converter")->setCurrentText("tico");
+    settle();
+    qputenv("FXSLEUTH_HOME", home);
+    EXPECT_THAT(banner("verdict"), AllOf(StartsWith("No verdict"), HasSubstr("converters install tico")));
 }
 
 } // namespace

@@ -29,7 +29,9 @@ class Net(torch.nn.Module):
 
 class Normalised(Net):
     def forward(self, x):
-        return torch.nn.functional.instance_norm(super().forward(x), weight=torch.ones(6), bias=torch.zeros(6))
+        return torch.nn.functional.instance_norm(
+            super().forward(x), weight=torch.ones(6), bias=torch.zeros(6)
+        )
 
 
 class Counter(torch.nn.Module):
