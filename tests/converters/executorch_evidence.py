@@ -18,7 +18,7 @@ from executorch.devtools.etdump.serialize import deserialize_from_etdump_flatcc
 from executorch.devtools.inspector._inspector_utils import inflate_runtime_output
 from executorch.exir._serialize._flatbuffer import _flatc_decompile
 from executorch.exir._serialize._program import deserialize_pte_binary
-from executorch.exir.schema import DelegateCall
+from executorch.exir.schema import DelegateCall, OptionalTensorList, Tensor, TensorList
 from executorch.runtime import Runtime
 from torch.utils._pytree import tree_leaves
 
@@ -45,13 +45,19 @@ def decoded(blob, folder):
     return json.loads(re.sub(r"\binf\b", "Infinity", (folder / "blob.json").read_text()))
 
 
-def nodes_of(graph, named_data, traced):
+def nodes_of(graph, named_data, traced, arguments, scope):
     tensors = {value["xvalue_union"]["id_out"]: value["xvalue_union"] for value in graph["xvalues"]}
-    output_ids = sorted(graph["output_ids"], key=lambda number: tensors[number]["external_id"])
-    results = dict(zip(output_ids, traced[-len(output_ids) :], strict=True))
+    place = {number: tensors[number]["external_id"] for number in graph["input_ids"] + graph["output_ids"]}
+
+    def names(fields, prefix):
+        numbers = [value for key, value in fields.items() if key.startswith(prefix) and key.endswith("_id")]
+        return [arguments[place[n]] if n in place else f"{scope}/{n}" for n in numbers if n in tensors]
+
     for node in graph["xnodes"]:
         fields = node["xnode_union"]
-        entry = {"values": [results[fields["output_id"]]] if fields.get("output_id") in results else []}
+        entry = {"inputs": names(fields, "input"), "outputs": names(fields, "output")}
+        if fields.get("output_id") in place:
+            entry["values"] = [traced[place[fields["output_id"]] - len(arguments)]]
         if "filter_id" in fields:
             key = graph["constant_data"][tensors[fields["filter_id"]]["constant_buffer_idx"]]["named_key"]
             data = named_data.buffers[named_data.pte_data[key].buffer_index]
@@ -60,17 +66,48 @@ def nodes_of(graph, named_data, traced):
         yield entry
 
 
+class Memory:
+    """Names a tensor after the last write to its place, since a view only shares a place."""
+
+    def __init__(self, plan):
+        self.values, self.writes = plan.values, {}
+
+    def places(self, numbers):
+        for number in numbers:
+            value = self.values[number].val
+            if isinstance(value, TensorList | OptionalTensorList):
+                yield from self.places(item for item in value.items if item >= 0)
+            elif isinstance(value, Tensor):
+                allocation = value.allocation_info
+                yield (allocation.memory_id, allocation.memory_offset) if allocation else number
+
+    def read(self, numbers):
+        return [self.writes.get(place, str(place)) for place in self.places(numbers)]
+
+    def write(self, numbers, index):
+        self.writes.update({place: f"{index} at {place}" for place in self.places(numbers)})
+        return self.read(numbers)
+
+
 def evidence_of(model, artifact):
     traced, file = traced_values(model, artifact), deserialize_pte_binary(artifact.read_bytes())
     [plan] = file.program.execution_plan
+    memory = Memory(plan)
     for index, instruction in enumerate(plan.chains[0].instructions):
-        if isinstance(instruction.instr_args, DelegateCall):
-            delegate = plan.delegates[instruction.instr_args.delegate_index]
-            blob = bytes(file.program.backend_delegate_data[delegate.processed.index].data)
-            yield {}
-            yield from nodes_of(decoded(blob, artifact.parent), file.named_data, traced[index])
+        call = instruction.instr_args
+        if isinstance(call, DelegateCall):
+            blob = file.program.backend_delegate_data[plan.delegates[call.delegate_index].processed.index]
+            graph = decoded(bytes(blob.data), artifact.parent)
+            count = len(graph["output_ids"])
+            arguments = memory.read(call.args[:-count]) + memory.write(call.args[-count:], index)
+            yield {"inputs": [], "outputs": []}
+            yield from nodes_of(graph, file.named_data, traced[index], arguments, index)
         else:
-            yield {"values": [value for value in traced[index] if torch.is_tensor(value) and value.numel()]}
+            # The results come last, and before that as the out arguments.
+            outputs = memory.write(call.args[-1:], index)
+            inputs = [name for name in memory.read(call.args) if name not in outputs]
+            values = [value for value in traced[index] if torch.is_tensor(value) and value.numel()]
+            yield {"inputs": inputs, "outputs": outputs, "values": values}
 
 
 if __name__ == "__main__":
