@@ -87,11 +87,11 @@ Graph readMethod(const Json& message) {
 
 void readExternalStage(const Json& message, Stage& stage) {
     Links links;
+    links.inferredPositions = message.value("inferred", links.inferredPositions);
     Graph graph;
     if (message.contains("artifact")) {
         graph = readMethod(message);
         message.at("origins").get_to(links.origins);
-        message.at("inferred").get_to(links.inferredPositions);
     } else {
         graph = pt2::decodeProgram(mapFile(message.at("graph_json").get<std::string>()).text()).graph;
     }

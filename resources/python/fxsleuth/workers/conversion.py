@@ -118,7 +118,7 @@ def failure_reply(error: Exception, stage: str, provenance: Provenance | None = 
         PACKAGE_FOLDER
     ):
         raise error
-    traceback.print_exception(error)
+    sys.stderr.write(without_stamps("".join(traceback.format_exception(error))))
     # Wrappers say only that something failed; the first cause says what.
     messages = [str(link).strip() for link in reversed(causes_of(error))]
     name = type(first_cause).__name__

@@ -85,6 +85,7 @@ class Job:
                 self._captured += 1
                 stage["graph_json"] = str(self.stages_folder / f"stage-{self._captured}.json")
                 Path(stage["graph_json"]).write_text(text)
+                stage["inferred"] = graph.inferred
         if self.report_rung is not None and isinstance(source, ExportedProgram):
             self._climb(name, source)
 

@@ -46,6 +46,8 @@ class StageGraph:
     outputs: list[Message] = field(default_factory=list)
     tensors: Message = field(default_factory=dict)
     others: Message = field(default_factory=dict)
+    #: The positions of the nodes whose origins are inferred.
+    inferred: list[str] = field(default_factory=list)
 
     def tensor(self, name: str, dtype: str, shape: Iterable[object]) -> Value:
         """Declares a value. `dtype` is as torch or NumPy names it."""
@@ -101,6 +103,11 @@ class StageGraph:
                 "metadata": {"fxsleuth_origins": ";".join(origins)},
             }
         )
+
+    def mark_inferred(self) -> None:
+        """Says that the last node's origins do not all come from the converter."""
+        self.inferred.append(str(len(self.nodes) - 1))
+        self.nodes[-1]["metadata"]["position"] = self.inferred[-1]
 
     def add_output(self, value: object) -> None:
         self.outputs.append(self._argument(value))

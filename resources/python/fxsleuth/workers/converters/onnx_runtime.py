@@ -79,5 +79,5 @@ def to_runtime(tensor: torch.Tensor) -> Any:
 def from_runtime(value: Any) -> torch.Tensor:
     # NumPy has no bfloat16.
     if value.data_type() == "tensor(bfloat16)":
-        return torch.from_dlpack(value._get_c_value()).clone()
+        return torch.utils.dlpack.from_dlpack(value._get_c_value()).clone()
     return torch.from_numpy(value.numpy().copy())

@@ -81,6 +81,8 @@ class ModelStages:
             attributes = {name: self._attribute(item) for name, item in node.attributes.items()}
             results = [declare(value) for value in node.outputs]
             graph.add_node(results[0].name, operator.kind, operands, attributes, results, operator.origins)
+            if operator.is_inferred:
+                graph.mark_inferred()
         for value in source.outputs:
             graph.add_output(use(value))
         return graph

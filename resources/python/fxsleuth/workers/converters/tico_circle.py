@@ -115,6 +115,8 @@ def stage_of(model: Any, operators: list[Operator]) -> StageGraph:
         }
         results = [declare(index) for index in items(operator.outputs)]
         graph.add_node(results[0].name, f"circle.{traced.kind}", operands, options, results, traced.origins)
+        if traced.is_inferred:
+            graph.mark_inferred()
     for index in items(source.outputs):
         graph.add_output(use(index))
     return graph
