@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -38,14 +38,14 @@ class Lineage:
             if needed.intersection(operator.outputs):
                 needed.update(operator.inputs)
         for operator in operators:
-            for earlier in self._replaced_by(operator, needed):
+            for earlier in self._replaced_by(operator, needed, variable):
                 operator.is_inferred |= earlier.is_inferred
                 self._add(operator, earlier.origins)
         self._producers = {name: operator for operator in operators for name in operator.outputs}
         self._variable = variable
         self._ask_neighbours(operators)
 
-    def _replaced_by(self, operator: Operator, surviving: Collection[str]) -> list[Operator]:
+    def _replaced_by(self, operator: Operator, surviving: set[str], variable: set[str]) -> list[Operator]:
         """The operators that made its results before, and the vanished ones that computed their operands."""
         makers = [self._producers[name] for name in operator.outputs if name in self._producers]
         pending = [name for maker in makers for name in maker.inputs]
@@ -62,8 +62,14 @@ class Lineage:
             pending += earlier.inputs
             if not earlier.only_moves_data:
                 absorbed.append(earlier)
-        # An operator that was only pointed at another copy of its operand did not take over any work.
-        is_rewired = all(m.kind == operator.kind for m in makers) and not reached <= set(operator.inputs)
+        # An operator may just be pointed at another copy of its operand, or past an addition of zero. One
+        # that takes over work changes its kind, or reads that work's operands with new constants.
+        constants = set(operator.inputs) - variable
+        is_rewired = all(
+            maker.kind == operator.kind
+            and (constants <= set(maker.inputs) or not reached <= set(operator.inputs))
+            for maker in makers
+        )
         return makers if is_rewired or operator.only_moves_data else makers + absorbed
 
     def _ask_neighbours(self, operators: Sequence[Operator]) -> None:
