@@ -1,6 +1,7 @@
 """torch.onnx itself, and ONNX Runtime. Also shows that the judge of origins can fail."""
 
 import dataclasses
+from pathlib import Path
 
 import pytest
 import torch
@@ -31,7 +32,9 @@ def test_the_stages_leave_no_mark_in_the_model(resnet):
 
 def test_resnet18_links_to_the_right_nodes(resnet):
     assert resnet.operators[0].origins == ["conv2d", "batch_norm"]
+    assert "is inferred for 20 of 49 operators" in Path(resnet.stages[-1]["file"]).read_text()
     verdict = judge(resnet.reference, resnet.operators)
+    print(verdict)
     assert verdict.judged > 40
     assert verdict.share >= 0.95, verdict
 
@@ -39,6 +42,7 @@ def test_resnet18_links_to_the_right_nodes(resnet):
 def test_minilm_links_to_the_right_nodes(tmp_path):
     minilm = TappedConversion(CORPUS / "minilm.pt2", "onnx", tmp_path / "model.onnx")
     verdict = judge(minilm.reference, minilm.operators)
+    print(verdict)
     assert verdict.judged > 100
     assert verdict.share >= 0.95, verdict
 
@@ -72,9 +76,11 @@ def test_the_runtime_takes_and_returns_every_kind_of_value(tmp_path):
 def test_options_and_an_artifact_with_a_data_file(tmp_path):
     model = save(export(torch.nn.Linear(64, 64).eval(), torch.randn(2, 64)), tmp_path)
     artifact = tmp_path / "renamed.onnx"
-    options = "--option", "external_data=True", "--option", "optimize=False", "--stages", tmp_path / "stages"
+    options = "--option", "external_data=True", "--option", "optimize=False", "--option", "opset_version=21"
+    options += "--stages", tmp_path / "stages"
     stages = fxsleuth_json("convert", model, "-c", "onnx", "-o", artifact, *options)["stages"]
     assert stages[-1]["name"] == "translated"
+    assert b"\x0a\x00\x10\x15" in artifact.read_bytes()  # An OperatorSetIdProto: domain "", version 21.
     assert artifact.stat().st_size < 64 * 64 * 4
     fxsleuth("check", model, "-c", "onnx", "--artifact", artifact)
 
