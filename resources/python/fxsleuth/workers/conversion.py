@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import functools
 import importlib
 import itertools
 import os
@@ -66,7 +65,6 @@ def speed_up_loading() -> None:
     """torch.export.load asks for the same type hints again for every object, which is most of its time."""
     lookup, hints = typing.get_type_hints, {}
 
-    @functools.wraps(lookup)
     def remembering(owner: Any, *args: Any, **kwargs: Any) -> Any:
         if getattr(owner, "__module__", "") != "torch._export.serde.schema":
             return lookup(owner, *args, **kwargs)

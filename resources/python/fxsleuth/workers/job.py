@@ -42,7 +42,7 @@ class Job:
     provenance: Provenance
     send_event: SendEvent
     stages_folder: Path | None = None
-    #: Set while looking for the first rung that breaks. Runs the function, and reports what it gives or raises.
+    #: Set while looking for the first rung that breaks. Runs the function, and reports how that went.
     report_rung: Callable[[str, Callable[[], Sequence[Any]]], None] | None = None
 
     stage: str = "load"
@@ -65,7 +65,7 @@ class Job:
         return self.stages_folder is not None or self.report_rung is not None
 
     def begin(self, stage: str) -> None:
-        """Names what runs from now on, for a failure or a crash. Use the same names whether observed or not."""
+        """Names what runs next, for a failure or a crash. Use the same names whether observed or not."""
         self.stage = stage
         self.send_event({"started": stage})
 
@@ -98,7 +98,7 @@ class Job:
     def capture_artifact(
         self, name: str, origins: Mapping[str, Sequence[str]], inferred: Sequence[str] = ()
     ) -> None:
-        """Reports the written artifact, with origins by the position of each operator: "3", or "3/7" inside it."""
+        """Reports the written artifact, with origins by each operator's position: "3", or "3/7" in it."""
         with self._capturing(name) as stage:
             stage.update(artifact=str(self.artifact), origins=origins, inferred=list(inferred))
             stage["method"] = next(iter(self.programs))

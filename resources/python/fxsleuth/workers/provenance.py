@@ -55,8 +55,9 @@ class Provenance:
         for operand in node.all_input_nodes:
             body = getattr(module, str(operand.target), None) if operand.op == "get_attr" else None
             if isinstance(body, torch.fx.GraphModule):
-                for part in body.modules():
-                    yield from (inner for inner in part.graph.nodes if inner.op == "call_function")
+                for inner in body.graph.nodes:
+                    if inner.op == "call_function":
+                        yield from [inner, *self._nodes_inside(body, inner)]
 
 
 def causes_of(error: BaseException) -> list[BaseException]:

@@ -14,15 +14,14 @@ from torch.export import ExportedProgram
 from fxsleuth.workers.protocol import Message
 from fxsleuth.workers.provenance import Provenance
 
+# A .pt2 numbers the older types from 1, and the newer ones from 28.
+OLDER_DTYPES = (
+    "uint8 int8 int16 int32 int64 float16 float32 float64 complex32 complex64 complex128 bool bfloat16"
+)
+NEWER_DTYPES = "uint16 float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz float8_e8m0fnu uint32 uint64"
 DTYPE_CODES = {
     name: code
-    for names, first in [
-        (
-            "uint8 int8 int16 int32 int64 float16 float32 float64 complex32 complex64 complex128 bool bfloat16",
-            1,
-        ),
-        ("uint16 float8_e4m3fn float8_e5m2 float8_e4m3fnuz float8_e5m2fnuz float8_e8m0fnu uint32 uint64", 28),
-    ]
+    for names, first in [(OLDER_DTYPES, 1), (NEWER_DTYPES, 28)]
     for code, name in enumerate(names.split(), first)
 }
 STRIDED = 7
@@ -92,7 +91,7 @@ class StageGraph:
         origins: Sequence[str],
     ) -> None:
         """An operand or an attribute may be a StageGraph: the body of a delegate or of control flow."""
-        arguments = [{"name": "", "arg": self._argument(operand)} for operand in operands]
+        arguments: list[Message] = [{"name": "", "arg": self._argument(operand)} for operand in operands]
         arguments += [{"name": k, "arg": self._argument(v), "kind": KEYWORD} for k, v in attributes.items()]
         self.nodes.append(
             {
@@ -158,7 +157,7 @@ class StageGraph:
 
 def operator_name(target: Any) -> str:
     if isinstance(target, torch._ops.HigherOrderOperator):
-        return f"higher_order.{target.name()}"
+        return f"higher_order.{target.__name__}"
     if isinstance(target, torch._ops.OpOverload):
         return str(target)
     return str(getattr(target, "__name__", target))
