@@ -48,13 +48,9 @@ std::vector<fs::path> writeStages(const Verdict& verdict, const fs::path& folder
     return files;
 }
 
-/// A .ptd is found by its artifact's name; an ONNX model holds the name of its data, which must therefore
-/// stay.
 void writeDataFiles(const Artifact& artifact, const fs::path& output) {
     for (const fs::path& data : artifact.dataFiles) {
-        const bool followsName = data.stem() == artifact.path.stem();
-        const fs::path target = followsName ? fs::path(output).replace_extension(data.extension())
-                                            : output.parent_path() / data.filename();
+        const fs::path target = output.parent_path() / data.filename();
         writeFile(target, mapFile(data).text());
         printNote(fmt::format("wrote its weights to {}", target.string()));
     }
@@ -72,10 +68,12 @@ int convertCommand(const Options& options) {
     const Model model = openModel(options);
 
     Verdict verdict{.converter = converter->settings().name,
-                    .conversion = converter->convert(
-                        model,
-                        {.captureStages = wantsStages, .tracesOrigins = wantsStages, .onStage = showStatus},
-                        {.timeout = options.settings.timeout})};
+                    .conversion = converter->convert(model,
+                                                     {.captureStages = wantsStages,
+                                                      .tracesOrigins = wantsStages,
+                                                      .artifactStem = options.output.stem(),
+                                                      .onStage = showStatus},
+                                                     {.timeout = options.settings.timeout})};
     verdict.failure = verdict.conversion.failure;
     printWarnings(verdict.conversion.warnings);
     const auto stageFiles =

@@ -87,6 +87,9 @@ struct ConvertRequest {
     /// Stages and blame need marks on the nodes, which an external converter copies into its artifact's
     /// names.
     bool tracesOrigins = true;
+    /// What the artifact will be called, without its suffix. Its data files are named after it, and it may
+    /// hold their names.
+    std::string artifactStem = "model";
     /// Called with each stage's name as it starts, on the caller's thread.
     std::function<void(const std::string& stage)> onStage;
 };

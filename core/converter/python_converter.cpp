@@ -94,7 +94,8 @@ public:
     Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
         const auto folder = std::make_shared<const ScratchFolder>();
         const ScratchFolder transfers;
-        Artifact artifact{folder->path() / fmt::format("model{}", m_entry.artifactSuffix), folder};
+        Artifact artifact{folder->path() / fmt::format("{}{}", request.artifactStem, m_entry.artifactSuffix),
+                          folder};
         Json message = describeJob(model, transfers, artifact.path, request.tracesOrigins, limits);
         if (request.captureStages)
             message["stages_folder"] = transfers.path().string();

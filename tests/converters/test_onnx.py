@@ -82,6 +82,7 @@ def test_options_and_an_artifact_with_a_data_file(tmp_path):
     assert stages[-1]["name"] == "translated"
     assert b"\x0a\x00\x10\x15" in artifact.read_bytes()  # An OperatorSetIdProto: domain "", version 21.
     assert artifact.stat().st_size < 64 * 64 * 4
+    assert (tmp_path / "renamed.onnx.data").exists()
     fxsleuth("check", model, "-c", "onnx", "--artifact", artifact)
 
 

@@ -65,12 +65,12 @@ def speed_up_loading() -> None:
     """torch.export.load asks for the same type hints again for every object, which is most of its time."""
     lookup, hints = typing.get_type_hints, {}
 
-    def remembering(owner: Any, *args: Any, **kwargs: Any) -> Any:
-        if getattr(owner, "__module__", "") != "torch._export.serde.schema":
-            return lookup(owner, *args, **kwargs)
-        if owner not in hints:
-            hints[owner] = lookup(owner, *args, **kwargs)
-        return hints[owner]
+    def remembering(obj: Any, *args: Any, **kwargs: Any) -> Any:
+        if getattr(obj, "__module__", "") != "torch._export.serde.schema":
+            return lookup(obj, *args, **kwargs)
+        if obj not in hints:
+            hints[obj] = lookup(obj, *args, **kwargs)
+        return hints[obj]
 
     typing.get_type_hints = remembering
 
