@@ -19,6 +19,7 @@ constexpr std::array kPasses{
     Pass{"bisect", bisectForNeededNodes},
     Pass{"delete chunks", deleteChunks},
     Pass{"delete nodes", deleteSingleNodes},
+    Pass{"other neighbours", pairWithOtherNeighbours},
 };
 
 /// The nodes, and all that the edges lead to from them.

@@ -32,8 +32,8 @@ public:
 
     const SearchSpace& space() const { return m_space; }
     const NodeSet& best() const { return m_best; }
-    /// Whether these nodes, a part of best() in any order, fail with their companions. If so they become
-    /// best().
+    /// Whether these nodes, no more than best() and in any order, fail with their companions. If so they
+    /// become best().
     bool tryKeeping(std::vector<size_t> nodes);
     /// The same for best() without these nodes, and without those that cannot stay without them.
     bool tryDeleting(std::vector<size_t> nodes);

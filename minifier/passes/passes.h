@@ -18,4 +18,9 @@ void deleteChunks(Search& search);
 /// Deletes nodes one at a time until none can go.
 void deleteSingleNodes(Search& search);
 
+/// Tries each of a few remaining nodes with one neighbour that was dropped. A node may fail in either of two
+/// settings, such as after a convolution and its batch norm or before a convolution, and deletion finds only
+/// one.
+void pairWithOtherNeighbours(Search& search);
+
 } // namespace fxsleuth::minifier

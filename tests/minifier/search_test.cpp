@@ -98,6 +98,15 @@ TEST(Search, KeepsCompanionsAndNothingElse) {
     }
 }
 
+TEST(Search, FindsTheSmallerOfTwoSettingsInWhichANodeFails) {
+    std::mt19937 random(5);
+    const auto fails = [](const NodeSet& nodes) {
+        return std::ranges::includes(nodes, NodeSet{18, 19, 20}) ||
+               std::ranges::includes(nodes, NodeSet{20, 21});
+    };
+    EXPECT_EQ(search(randomSpace(random, 50), fails).nodes, (NodeSet{20, 21}));
+}
+
 TEST(Search, FindsAFaultOfManyNodes) {
     std::mt19937 random(3);
     NodeSet fault;
