@@ -201,7 +201,7 @@ std::vector<FieldValue> Record::values() const {
             type == reflection::String ||
             (type == reflection::Vector && flatbuffers::IsScalar(field->type()->element()));
         FieldValue entry{.argument = {field->name()->str()}, .field = field};
-        if (field->deprecated() || !(isScalar || (isSequence && address(*field) != nullptr)))
+        if (field->deprecated() || (!isScalar && (!isSequence || address(*field) == nullptr)))
             continue;
         if (entry.isMarked("rare") && integer(field->name()->c_str()) == field->default_integer())
             continue;

@@ -50,7 +50,7 @@ std::vector<fs::path> weightFilesBeside(const fs::path& program) {
 
 } // namespace
 
-Segments::Segments(Buffer file, uint64_t base, const Record& root) {
+Segments::Segments(const Buffer& file, uint64_t base, const Record& root) {
     for (const Record& segment : root.children("segments").all()) {
         const auto size = static_cast<uint64_t>(segment.integer("size"));
         if (size > 0 && base == 0)

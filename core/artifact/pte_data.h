@@ -7,7 +7,7 @@ namespace fxsleuth::artifact {
 /// The bytes behind a .pte's or a .ptd's flatbuffer.
 class Segments {
 public:
-    Segments(Buffer file, uint64_t base, const Record& root);
+    Segments(const Buffer& file, uint64_t base, const Record& root);
 
     Buffer at(int64_t index) const { return m_segments.at(checked(index)); }
     /// Null if no segment has that key.
