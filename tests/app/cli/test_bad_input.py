@@ -60,7 +60,8 @@ def refusal(tmp_path):
 def test_bad_model(kind, refusal, tmp_path):
     BAD_FILES[kind](tmp_path / "bad.pt2")
     for command, options in COMMANDS.items():
-        assert "bad.pt2" in refusal(command, "bad.pt2", *options)
+        if (kind, command) != ("tflite", "inspect"):  # That one reads artifacts.
+            assert "bad.pt2" in refusal(command, "bad.pt2", *options)
     refusal("check", "bad.pt2", "--json")
 
 
