@@ -322,7 +322,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     ConverterSettings& converter = options.settings.converter;
     if (!options.artifact.empty() && converter.name != "all")
         converter = converterForArtifact(options.artifact, converter);
-    options.open.takesAllMethods = takesSeveralMethods(converter);
+    options.open.takesAllMethods = takesSeveralMethods(converter) || !options.artifact.empty();
     return options;
 }
 

@@ -45,15 +45,20 @@ RunRequest runRequestFor(const Model& method, bool isOneOfSeveral) {
 }
 
 /// The user's own artifact stands in for a conversion.
-Conversion adopt(const fs::path& file, const ConvertRequest& request) {
+Conversion adopt(const fs::path& file, const Model& model, const ConvertRequest& request,
+                 bool& hasSeveralMethods) {
     Conversion conversion{.artifact = Artifact{.path = fs::absolute(file)}};
     // Reading it also keeps a damaged file from passing for a failure of the runtime.
     if (artifactFormatOf(mapFile(file))) {
         const ArtifactContents contents = readArtifact(file);
+        hasSeveralMethods = hasSeveralMethods || contents.methods.size() > 1;
+        conversion.warnings = contents.warnings;
         if (request.captureStages && !contents.methods.empty()) {
+            const auto named = std::ranges::find(contents.methods, model.program().method, &Program::method);
+            const Program& shown = named != contents.methods.end() ? *named : contents.methods.front();
             conversion.stages.push_back(
                 {.name = file.filename().string(),
-                 .graph = std::make_shared<Graph>(contents.methods.front().graph),
+                 .graph = std::make_shared<Graph>(shown.graph),
                  .note = "it was converted elsewhere, so nothing links it to the model"});
         }
     }
@@ -79,18 +84,16 @@ public:
         if (compares())
             m_reference.warmUp();
 
+        bool hasSeveralMethods = methods.size() > 1;
         m_verdict.conversion = m_options.artifact.empty()
                                    ? m_converter.convert(model, m_options.request, m_limits)
-                                   : adopt(m_options.artifact, m_options.request);
+                                   : adopt(m_options.artifact, model, m_options.request, hasSeveralMethods);
         if (m_options.onConverted)
             m_options.onConverted(m_verdict.conversion);
         m_verdict.failure = m_verdict.conversion.failure;
-        for (size_t i = 0; runs && i < methods.size() && !m_verdict.failure; ++i) {
-            RunRequest request = runRequestFor(methods[i], methods.size() > 1);
-            if (!m_options.artifact.empty() && !methods[i].options().method.empty())
-                request.method = methods[i].options().method;
-            runMethod(methods[i], request);
-        }
+        for (size_t i = 0; runs && i < methods.size() && !m_verdict.failure; ++i)
+            runMethod(methods[i],
+                      runRequestFor(methods[i], hasSeveralMethods && !methods[i].options().method.empty()));
         return std::move(m_verdict);
     }
 
