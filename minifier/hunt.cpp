@@ -107,11 +107,12 @@ public:
             m_result.wasCancelled = true;
             if (m_result.culprits.empty())
                 m_result.note = "cancelled before the whole model had been tried";
-        } catch (const ReferenceError& error) {
-            throw Error("cannot minify without the values of a reference run, and that failed: {}",
-                        error.what());
         } catch (const Error& error) {
-            if (!m_hasCutFailed)
+            const bool hasProgressed = m_hasCutFailed || m_best.size() < m_methods.size();
+            if (!hasProgressed && dynamic_cast<const ReferenceError*>(&error) != nullptr)
+                throw Error("cannot minify without the values of a reference run, and that failed: {}",
+                            error.what());
+            if (!hasProgressed)
                 throw;
             m_result.note =
                 fmt::format("the search ended early, so a smaller graph may fail too: {}", error.what());
@@ -209,7 +210,7 @@ private:
             if (!answer.failure)
                 return answer.isSkipped ? Outcome::Invalid : Outcome::Pass;
             const Failure failure = withExportedFileName(*answer.failure, candidate);
-            if (m_signature.admits(m_signer.sign(failure))) {
+            if (isSought(failure, parts)) {
                 keep(parts, failure);
                 return Outcome::SameFailure;
             }
@@ -218,6 +219,14 @@ private:
                 return Outcome::OtherFailure;
             report("worker lost", sizeOf(parts), Outcome::OtherFailure);
         }
+    }
+
+    bool isSought(Failure failure, const Parts& parts) const {
+        Failure sought = m_result.culprits[0].failure;
+        // Only nodes of the first method can be blamed, so blame comes and goes as that method changes.
+        if (parts.front().whole != m_best.front().whole)
+            sought.op = failure.op = "";
+        return m_signer.sign(sought).admits(m_signer.sign(failure));
     }
 
     void keep(Parts parts, const Failure& failure) {
@@ -230,7 +239,6 @@ private:
         }
         m_best = std::move(parts);
         m_result.culprits = {std::move(culprit)};
-        m_signature = m_signer.sign(failure);
     }
 
     void report(std::string_view pass, size_t candidateSize, Outcome outcome) {
@@ -254,7 +262,6 @@ private:
     const std::function<void(const Progress&)>& m_onProgress;
     Limits m_limits;
     Signer m_signer;
-    Signature m_signature;
     bool m_hasCutFailed = false;
     HuntResult m_result;
 };

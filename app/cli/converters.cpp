@@ -15,11 +15,15 @@ ConverterState stateOf(const ExternalConverter& converter, const fs::path& users
     ConverterState state{.name = std::string(converter.name),
                          .python = usersPython.empty() ? environments::installedPython(converter).value_or("")
                                                        : usersPython};
-    if (state.python.empty()) {
-        for (const std::string_view package : split(converter.packages, ' '))
-            state.survey.missing.emplace_back(package);
-    } else {
-        state.survey = environments::survey(converter, state.python, !usersPython.empty());
+    for (const std::string_view package : split(converter.packages, ' '))
+        state.survey.missing.emplace_back(package);
+    try {
+        if (!state.python.empty())
+            state.survey = environments::survey(converter, state.python, !usersPython.empty());
+    } catch (const Error&) {
+        // A damaged environment of ours counts as missing, since installing mends it.
+        if (!usersPython.empty())
+            throw;
     }
     if (!state.survey.missing.empty())
         state.remedy = environments::remedy(converter, usersPython);

@@ -48,6 +48,12 @@ int minifyCommand(const Options& options) {
     const std::stop_token stop = stopOnInterrupt();
     makeConverter(options.settings.converter); // Refuses bad settings before anything is printed.
     minifier::requireExportable(options.output);
+    // A new result replaces the culprits of an earlier one, and one of those may be the model.
+    std::error_code ignored;
+    for (const fs::path& earlier : fs::directory_iterator(options.output, ignored)) {
+        if (earlier.filename().string().starts_with("culprit-"))
+            refuseToOverwriteInputs(options, earlier / "repro.pt2");
+    }
     const Model model = openModel(options);
 
     const minifier::HuntResult result = minifier::hunt(model, options.settings, printProgress, stop);

@@ -322,7 +322,8 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     ConverterSettings& converter = options.settings.converter;
     if (!options.artifact.empty() && converter.name != "all")
         converter = converterForArtifact(options.artifact, converter);
-    options.open.takesAllMethods = takesSeveralMethods(converter) || !options.artifact.empty();
+    options.open.takesAllMethods =
+        takesSeveralMethods(converter) || converter.name == "all" || !options.artifact.empty();
     return options;
 }
 

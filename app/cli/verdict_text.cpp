@@ -69,8 +69,16 @@ void printOtherConverters(const Options& options) {
             "Another converter may still fail; `fxsleuth converters` lists them, and --python uses yours.");
         return;
     }
+    const OpenOptions& open = options.open;
+    std::vector<std::string> words = open.operators.toArguments();
+    words.insert(words.begin(), options.file.string());
+    if (!open.method.empty())
+        words.insert(words.end(), {"--method", open.method});
+    if (!open.inputsFile.empty())
+        words.insert(words.end(), {"--inputs", open.inputsFile.string()});
+    std::ranges::transform(words, words.begin(), quoteForShell);
     printLine(fmt::format("Also installed: {}. Try them with: fxsleuth check {} -c all",
-                          fmt::join(others, ", "), quoteForShell(options.file.string())));
+                          fmt::join(others, ", "), fmt::join(words, " ")));
 }
 
 } // namespace fxsleuth::cli

@@ -129,10 +129,17 @@ private:
 
     void climb(const Model& method, const RunRequest& request, const std::vector<Tensor>& expected) {
         announce("ladder");
+        std::vector<Rung> rungs;
+        try {
+            const Model* source = m_options.artifact.empty() ? &method : nullptr;
+            rungs = m_converter.climb(source, *m_verdict.conversion.artifact, request, m_limits);
+        } catch (const Error& error) {
+            // The verdict stands, and half a ladder would blame the wrong rung.
+            m_verdict.conversion.warnings.push_back(fmt::format("no stage can be blamed: {}", error.what()));
+            return;
+        }
         m_verdict.ladder.push_back({"reference"});
-        const bool isOurs = m_options.artifact.empty();
-        for (const Rung& rung : m_converter.climb(isOurs ? &method : nullptr, *m_verdict.conversion.artifact,
-                                                  request, m_limits)) {
+        for (const Rung& rung : rungs) {
             std::vector<Comparison> comparisons;
             m_verdict.ladder.push_back(
                 {rung.name, judge(expected, rung.execution, m_tolerance, comparisons)});

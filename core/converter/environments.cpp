@@ -62,6 +62,20 @@ FileDescriptor lockBeside(const fs::path& folder, const std::stop_token& stop) {
     return file;
 }
 
+/// Metadata outlives damage to a package, so only importing it tells.
+bool imports(const ExternalConverter& converter, const fs::path& python, const Limits& limits) {
+    try {
+        Worker worker(std::string(converter.name),
+                      pythonWorkerCommand(python, fmt::format("converters.{}", converter.module), false));
+        worker.call({{"command", "versions"}}, limits);
+        return survey(converter, python, false).missing.empty();
+    } catch (const Error&) {
+        return false;
+    } catch (const WorkerLost&) {
+        return false;
+    }
+}
+
 void create(const fs::path& manager, const fs::path& folder, std::string_view packages,
             const std::function<void(std::string_view)>& onProgress, const Limits& limits) {
     // The installer writes a requirements file beside the list, and ours may be read-only.
@@ -104,7 +118,7 @@ bool install(const ExternalConverter& converter, const std::function<void(std::s
     const FileDescriptor lock = lockBeside(folder, limits.stop);
     const auto python = installedPython(converter);
     if (python && mapFile(folder / kRecordName).text() == packages.text() &&
-        survey(converter, *python, false).missing.empty())
+        imports(converter, *python, limits))
         return false;
 
     // An environment holds its own path, so it is built in place; an old one waits aside until that has

@@ -7,6 +7,7 @@
 #include "core/process/data_transfer.h"
 #include "core/pt2/pt2.h"
 #include "core/support/error.h"
+#include "core/support/text.h"
 
 #include <nlohmann/json.hpp>
 
@@ -55,6 +56,17 @@ Program withFlatSignature(Program program) {
     std::erase_if(graph.outputs, [](const Output& output) { return output.value.as<ValueRef>() == nullptr; });
     program.convention.reset();
     return program;
+}
+
+void requireTensorInputs(const Model& model) {
+    model.requireRunnable();
+    for (const Input* input : model.graph().userInputs()) {
+        if (!input->literal && !model.graph().typeOf(input->name).isTensor()) {
+            throw Error("the input {} is a dynamic number, and fxsleuth feeds these converters only tensors; "
+                        "export it as a tensor or as a fixed number",
+                        printable(input->name));
+        }
+    }
 }
 
 class PythonConverter final : public Converter {
@@ -141,9 +153,7 @@ private:
         try {
             m_worker.call(message, limits, onEvent);
         } catch (const WorkerLost& lost) {
-            rungs.push_back(
-                {"the rest of the converter's stages",
-                 {.failure = messages::failureOf(lost, "the converter", Failure::Kind::Run, "run")}});
+            throw Error("the converter {} while its stages were run", lost.what());
         }
         return rungs;
     }
@@ -152,8 +162,7 @@ private:
     Json describeJob(const Model& model, const ScratchFolder& folder, const fs::path& artifact,
                      bool tracesOrigins, const Limits& limits) {
         const std::vector<Model> methods = model.allMethods();
-        for (const Model& method : methods)
-            method.requireRunnable();
+        std::ranges::for_each(methods, requireTensorInputs);
         const TorchRelease release = torchRelease(limits).value();
         Json programs = Json::array();
         for (const Model& method : methods) {

@@ -49,6 +49,7 @@ def test_a_search_survives_a_killed_a_hung_and_a_starved_worker(tmp_path):
     [
         ("import not_installed_anywhere", "not_installed_anywhere"),
         ("def convert(program):\n    import not_installed_anywhere", "mend the environment"),
+        ("def convert():\n    pass", "mend its parameters"),
         ("convert = None", "no function convert"),
         ("def convert(program):\n    return program", "make it return bytes"),
     ],

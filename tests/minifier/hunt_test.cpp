@@ -33,6 +33,14 @@ public:
         validate(model.graph());
         m_model = model;
         m_failure = m_fault(model.graph());
+        // As with the real converters, only nodes of the first method can be blamed.
+        for (const Model& method : model.allMethods()) {
+            if (m_failure || &method.graph() == &model.graph())
+                continue;
+            m_failure = m_fault(method.graph());
+            if (m_failure)
+                m_failure->op.clear();
+        }
         if (m_failure && m_failure->kind == Failure::Kind::Convert)
             return {.failure = m_failure};
         return {.artifact = Artifact{.path = model.path()}};
@@ -92,6 +100,15 @@ TEST(Hunt, FindsFaultsPlantedInRandomGraphs) {
         EXPECT_EQ(culprit.nodes, planted) << seed;
         EXPECT_TRUE(fault(Model::open(culprit.model.path()).graph())) << seed;
     }
+}
+
+TEST(Hunt, DropsAnInnocentMethodFirst) {
+    const Model model = Model::open(test::featureProgram("cnn")).withOtherMethods({chain()});
+    const Fault fault =
+        faultAt({"neg_7"}, {.stage = "lower", .message = "rejected", .op = "aten.neg.default"});
+    const Culprit culprit = huntFor(fault, PredicateSettings::Kind::Convert, model).culprits.at(0);
+    EXPECT_THAT(culprit.nodes, ElementsAre("neg_7"));
+    EXPECT_EQ(culprit.model.allMethods().size(), 1);
 }
 
 TEST(Hunt, AQuantisedOperatorKeepsItsBoundaries) {

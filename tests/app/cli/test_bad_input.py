@@ -148,3 +148,10 @@ def test_full_standard_output():
         done = subprocess.run([BINARY, "inspect", CNN], stdout=full, stderr=subprocess.PIPE, check=False)
     assert done.returncode == 2
     assert b"standard output" in done.stderr
+
+
+def test_minify_does_not_replace_the_repro_that_it_reads(tmp_path):
+    fxsleuth("minify", CNN, "-o", tmp_path, "--script", "false {}")
+    repro = tmp_path / "culprit-1/repro.pt2"
+    assert "an input of this command" in refusal("minify", repro, "-o", tmp_path, "--script", "true {}")
+    assert repro.exists()

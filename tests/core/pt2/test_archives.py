@@ -240,3 +240,25 @@ def test_a_foreign_file_is_named(write, name, remedy, tmp_path):
     [line] = fxsleuth("inspect", tmp_path / "model.pt2", expect=2).stderr.splitlines()
     assert name in line
     assert remedy in line
+
+
+@pytest.mark.parametrize(
+    ("version", "entry"), [("2.7", "serialized_state_dict.pt"), ("2.8", "weights/model.pt")]
+)
+def test_a_repro_can_be_written_for_an_older_torch(version, entry, tmp_path):
+    fxsleuth(
+        "minify",
+        CNN,
+        "-o",
+        tmp_path,
+        "--for-torch",
+        version,
+        "--script",
+        "grep -q aten.conv2d {}; [ $? = 1 ]",
+    )
+    repro = tmp_path / "culprit-1/repro.pt2"
+    assert any(name.endswith(entry) for name in zipfile.ZipFile(repro).namelist())
+    old, original = torch.export.load(repro), torch.export.load(CNN)
+    [image] = original.example_inputs[0]
+    expected = torch.conv2d(image, original.state_dict["0.weight"], original.state_dict["0.bias"], padding=1)
+    torch.testing.assert_close(old.module()(*old.example_inputs[0])[0], expected)

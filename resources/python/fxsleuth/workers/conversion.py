@@ -89,6 +89,16 @@ def load_program(path: str) -> ExportedProgram:
     return program
 
 
+def load_library(path: str) -> None:
+    try:
+        torch.ops.load_library(path)  # type: ignore[no-untyped-call]
+    except OSError as error:
+        raise SetupError(
+            f"torch {torch.__version__} cannot load {path}: {first_line(causes_of(error)[-1])}; "
+            "build it for that torch, or register the operators with --import"
+        ) from error
+
+
 def parse_options(texts: Sequence[str], known: dict[str, str] | None) -> dict[str, Any]:
     options = {}
     for key, _, text in (item.partition("=") for item in texts):
@@ -134,7 +144,7 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
 
     def convert(request: Message, send_event: SendEvent) -> Message:
         for library in request["libraries"]:
-            torch.ops.load_library(library)  # type: ignore[no-untyped-call]
+            load_library(library)
         for module in request["modules"]:
             import_once(module)
         job = Job(
