@@ -32,7 +32,8 @@ public:
     template <typename T>
     T read() {
         T value;
-        std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
+        const std::string_view field = take(sizeof(T));
+        std::memcpy(&value, field.data(), field.size());
         return value;
     }
 

@@ -60,7 +60,7 @@ std::string formatInput(const Graph& graph, const Input& input) {
 }
 
 std::string formatOutput(const Output& output) {
-    const std::string value = formatArgument(output.value);
+    std::string value = formatArgument(output.value);
     if (output.kind == OutputKind::User)
         return value;
     const std::string target = output.target.empty() ? "" : " " + quoteLiteral(output.target);

@@ -150,7 +150,7 @@ def test_full_standard_output():
     assert b"standard output" in done.stderr
 
 
-def test_minify_does_not_replace_the_repro_that_it_reads(tmp_path):
+def test_minify_does_not_replace_the_repro_that_it_reads(refusal, tmp_path):
     fxsleuth("minify", CNN, "-o", tmp_path, "--script", "false {}")
     repro = tmp_path / "culprit-1/repro.pt2"
     assert "an input of this command" in refusal("minify", repro, "-o", tmp_path, "--script", "true {}")

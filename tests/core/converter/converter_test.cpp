@@ -51,8 +51,9 @@ TEST_F(BuiltinConverterTest, CapturesStagesOnlyWhenAsked) {
     EXPECT_THAT(converter->convert(model, {}, {}).stages, IsEmpty());
 
     std::vector<std::string> started;
-    const Conversion conversion =
-        converter->convert(model, {true, [&](const std::string& name) { started.push_back(name); }}, {});
+    const Conversion conversion = converter->convert(
+        model, {.captureStages = true, .onStage = [&](const std::string& name) { started.push_back(name); }},
+        {});
     ASSERT_TRUE(conversion.artifact);
     ASSERT_GT(conversion.stages.size(), 2);
     for (size_t i = 0; i < conversion.stages.size(); ++i) {
@@ -77,7 +78,8 @@ TEST_F(BuiltinConverterTest, TurnsACrashIntoAFailureOfItsStage) {
         if (started.size() == 2)
             ::kill(childrenNamed("fxsleuth-worker").at(0), SIGKILL);
     };
-    const Conversion conversion = converter->convert(large, {true, killInSecondStage}, {});
+    const Conversion conversion =
+        converter->convert(large, {.captureStages = true, .onStage = killInSecondStage}, {});
     ASSERT_TRUE(conversion.failure);
     EXPECT_FALSE(conversion.artifact);
     EXPECT_EQ(conversion.failure->type, "SIGKILL");
