@@ -1,5 +1,6 @@
 #include "core/pt2/inert.h"
 
+#include "core/graph/name_pool.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -76,6 +77,28 @@ void requireInert(const Graph& graph) {
 
 bool isSafeInQuotes(std::string_view text) {
     return text.find_first_of("'\"\\") == std::string_view::npos && printable(text) == text;
+}
+
+void renameUnsafeAttributes(Program& program) {
+    NamePool names;
+    for (const Input& input : program.graph.inputs)
+        names.reserve(input.target);
+    std::map<std::string, std::string> renamed;
+    const auto rename = [&](std::string& target) {
+        if (isSafeInQuotes(target))
+            return;
+        const auto [entry, isNew] = renamed.try_emplace(target, target);
+        if (isNew) {
+            std::ranges::replace_if(entry->second, [](char c) { return !isSafeInQuotes({&c, 1}); }, '_');
+            entry->second = names.fresh(entry->second);
+            program.warnings.push_back(
+                fmt::format("torch would read the attribute name {} as code, so it becomes {}",
+                            quoteLiteral(target), quoteLiteral(entry->second)));
+        }
+        target = entry->second;
+    };
+    std::ranges::for_each(program.graph.inputs, rename, &Input::target);
+    std::ranges::for_each(program.graph.outputs, rename, &Output::target);
 }
 
 void requireInert(const Program& program) {

@@ -8,6 +8,10 @@ namespace fxsleuth::pt2 {
 /// name there, so that loading a file that we wrote never runs code from the file that we read.
 void requireInert(const Program& program);
 
+/// A module may give an attribute any name, even one with quotes, which torch does not escape. Renames those
+/// throughout the signature, with a warning.
+void renameUnsafeAttributes(Program& program);
+
 /// Whether the text can stand between quotes, unescaped, in Python source.
 bool isSafeInQuotes(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "core/graph/example_inputs.h"
 #include "core/pt2/decode.h"
 #include "core/pt2/foreign_file.h"
+#include "core/pt2/inert.h"
 #include "core/pt2/pt2.h"
 #include "core/pt2/pytree.h"
 #include "core/support/error.h"
@@ -179,6 +180,7 @@ Program parsePt2(const Buffer& file, const std::string& fileName, const Pt2ReadO
         Program program = pt2::decodeProgram(archive->read(entries.graph, kMaxJsonSize).text());
         program.method = entries.method;
         attachWeights(*archive, entries, program);
+        pt2::renameUnsafeAttributes(program);
         attachExampleInputs(*archive, entries, program);
         return program;
     });

@@ -176,7 +176,6 @@ def test_opening_runs_no_pickle(version, tmp_path):
     [
         ("data_dependent_size", "Symbol('u0', integer=True)", "__import__('os').mkdir('sprung')"),
         ("every_state_kind", '"linear"', '"linear = print(1)"'),
-        ("every_state_kind", '"fc.weight"', '"fc.weight\\"); print(1); (\\""'),
     ],
 )
 def test_code_in_a_name_or_an_expression_is_not_passed_on(program, text, code, tmp_path):
@@ -190,6 +189,18 @@ def test_code_in_a_name_or_an_expression_is_not_passed_on(program, text, code, t
     options = ["--method", "model", "-o", tmp_path / "cut", "--script", f"cp {{}} {tmp_path}/seen.pt2"]
     fxsleuth("minify", model, *options, expect=2)
     assert not (tmp_path / "seen.pt2").exists()
+
+
+def test_an_attribute_name_that_torch_would_run_is_renamed(tmp_path):
+    def plant(name, data):
+        return data.replace(b'"kept"', b'"x\\"); print(1); (\\""') if name.endswith(".json") else data
+
+    original = FEATURES / "torch-2.14/every_state_kind.pt2"
+    model = repack(original, tmp_path / "code.pt2", plant)
+    assert "as code" in fxsleuth("inspect", model).stderr
+    assert_runs_like(model, original, tmp_path)
+    fxsleuth("minify", model, "-o", tmp_path / "cut", "--script", "! grep -q aten.mul {}")
+    assert list(torch.export.load(tmp_path / "cut/culprit-1/repro.pt2").state_dict) == ["x_); print(1); (_"]
 
 
 def test_limits_refuse_at_once(tmp_path):
