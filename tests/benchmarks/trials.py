@@ -11,7 +11,7 @@ from tests.support.product import BINARY, CORPUS
 
 CONVERTERS = ["litert-torch", "executorch", "executorch-xnnpack", "tico", "onnx"]
 CANDIDATES = {"34 nodes": "0 34", "3 nodes": "4 3"}
-ROUNDS = 5
+ROUNDS = 7
 
 
 def start(*command):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import gc
 import importlib
+import itertools
 import itertools
 import os
 import sys
@@ -75,6 +77,12 @@ def speed_up_loading() -> None:
     typing.get_type_hints = remembering
 
 
+def spare_imports_from_collection() -> None:
+    """Each full collection would walk torch's own objects again, which takes as long as a small trial."""
+    gc.collect()
+    gc.freeze()
+
+
 def load_program(path: str) -> ExportedProgram:
     try:
         program = torch.export.load(path)
@@ -142,7 +150,12 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
     importlib.import_module("torch.ao.quantization.fx._decomposed")
     latest: dict[Path, Source] = {}
 
+    conversions = itertools.count()
+
     def convert(request: Message, send_event: SendEvent) -> Message:
+        # By the second, the converter's lazy imports are done too.
+        if next(conversions) == 1:
+            spare_imports_from_collection()
         for library in request["libraries"]:
             load_library(library)
         for module in request["modules"]:
