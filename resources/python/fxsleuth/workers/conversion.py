@@ -6,7 +6,6 @@ import ast
 import gc
 import importlib
 import itertools
-import itertools
 import os
 import sys
 import traceback
