@@ -177,7 +177,9 @@ std::optional<Expression> Expression::tryParse(std::string_view text) {
     }
 }
 
-std::string Expression::toSymPy() const {
+std::string Expression::toSymPy(bool hasBareSymbols) const {
+    if (kind == Kind::Symbol && hasBareSymbols)
+        return name;
     if (kind == Kind::Symbol)
         return fmt::format("Symbol('{}'{}{})", name, assumptions.empty() ? "" : ", ",
                            fmt::join(assumptions, ", "));
@@ -191,7 +193,7 @@ std::string Expression::toSymPy() const {
     std::vector<std::string> parts;
     parts.reserve(arguments.size());
     for (const Expression& argument : arguments)
-        parts.push_back(argument.toSymPy());
+        parts.push_back(argument.toSymPy(hasBareSymbols));
     return fmt::format("{}({})", name, fmt::join(parts, ", "));
 }
 

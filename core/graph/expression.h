@@ -32,8 +32,8 @@ struct Expression {
     /// Empty for anything that parse() refuses.
     static std::optional<Expression> tryParse(std::string_view text);
 
-    /// For a file: the first of the two forms.
-    std::string toSymPy() const;
+    /// For a file: the first of the two forms, or that with symbols as bare names.
+    std::string toSymPy(bool hasBareSymbols = false) const;
     /// For people: the second.
     std::string toText() const;
 

@@ -82,25 +82,32 @@ std::string encodeLiteral(const Datum& value) {
                       value);
 }
 
-std::string encodeNumber(const Datum& example, const std::string& expression) {
+/// torch 2.5 finds a symbol's range and hint by its bare name.
+std::string encodeExpression(const std::string& text, TorchRelease release) {
+    // Printed anew, because torch evaluates it as Python.
+    return quoteLiteral(Expression::parse(text).toSymPy(!release.isAtLeast(2, 6)));
+}
+
+std::string encodeNumber(const Datum& example, const std::string& expression, TorchRelease release) {
     if (expression.empty())
         return encodeLiteral(example);
-    // Printed anew, because torch evaluates it as Python.
     const std::string hint = example.index() == 0 ? "null" : encodeLiteral(example);
-    return tagged("as_expr", Members()
-                                 .add("expr_str", quoteLiteral(Expression::parse(expression).toSymPy()))
-                                 .add("hint", hint)
-                                 .object());
+    return tagged(
+        "as_expr",
+        Members().add("expr_str", encodeExpression(expression, release)).add("hint", hint).object());
 }
 
-std::string encodeSize(int64_t size, const std::string& expression) {
-    return encodeNumber(size == kUnknownSize && !expression.empty() ? Datum() : Datum(size), expression);
+std::string encodeSize(int64_t size, const std::string& expression, TorchRelease release) {
+    return encodeNumber(size == kUnknownSize && !expression.empty() ? Datum() : Datum(size), expression,
+                        release);
 }
 
-std::string encodeSizes(const Shape& sizes, const std::vector<std::string>& expressions) {
+std::string encodeSizes(const Shape& sizes, const std::vector<std::string>& expressions,
+                        TorchRelease release) {
     Members members;
     for (size_t axis = 0; axis < sizes.size(); ++axis)
-        members.add(encodeSize(sizes[axis], axis < expressions.size() ? expressions[axis] : std::string()));
+        members.add(
+            encodeSize(sizes[axis], axis < expressions.size() ? expressions[axis] : std::string(), release));
     return members.array();
 }
 
@@ -147,12 +154,12 @@ private:
         const auto addType = [&](const std::string& name) {
             const ValueType& type = m_graph.typeOf(name);
             if (type.isTensor())
-                tables[type.kind].add(name, encodeTensorType(type));
+                tables[type.kind].add(name, encodeTensorType(type, m_release));
             else if (type.kind == Kind::Object)
                 tables[type.kind].add(name, reference(name));
             else
-                tables[type.kind].add(name,
-                                      encodeNumber(type.example, type.symbolic ? type.symbolic->value : ""));
+                tables[type.kind].add(
+                    name, encodeNumber(type.example, type.symbolic ? type.symbolic->value : "", m_release));
         };
         for (const Input& input : m_graph.inputs)
             valueOf(input).forEachValue(addType);
@@ -378,18 +385,18 @@ std::string encodeCallGraph(const CallingConvention& convention, TorchRelease re
 
 } // namespace
 
-std::string encodeTensorType(const ValueType& type) {
+std::string encodeTensorType(const ValueType& type, TorchRelease release) {
     static const SymbolicType fixed;
     const SymbolicType& symbolic = type.symbolic ? *type.symbolic : fixed;
     const bool isRowMajor = type.strides.empty() && type.layout == Layout::Strided;
     return Members()
         .add("dtype", std::to_string(codeOf(type.dtype)))
-        .add("sizes", encodeSizes(type.shape, symbolic.sizes))
+        .add("sizes", encodeSizes(type.shape, symbolic.sizes, release))
         .add("requires_grad", encodeBool(type.requiresGrad))
         .add("device", R"({"type":"cpu","index":null})")
-        .add("strides",
-             encodeSizes(isRowMajor ? contiguousStrides(type.shape) : type.strides, symbolic.strides))
-        .add("storage_offset", encodeSize(type.offset, symbolic.offset))
+        .add("strides", encodeSizes(isRowMajor ? contiguousStrides(type.shape) : type.strides,
+                                    symbolic.strides, release))
+        .add("storage_offset", encodeSize(type.offset, symbolic.offset, release))
         .add("layout", std::to_string(static_cast<int>(type.layout)))
         .addAll(type.unknownFields)
         .object();

@@ -17,6 +17,7 @@ TEST(Expression, ReadsBothFormsThatTorchWrites) {
     const std::string sympy = "Add(Mul(Integer(2), Symbol('s0', positive=True, integer=True)), Integer(-1))";
     EXPECT_EQ(Expression::parse(sympy).toSymPy(), sympy);
     EXPECT_EQ(Expression::parse("2*s0 - 1").toSymPy(), sympy);
+    EXPECT_EQ(Expression::parse(sympy).toSymPy(true), "Add(Mul(Integer(2), s0), Integer(-1))");
     EXPECT_EQ(formatExpression(sympy), "2*s0 - 1");
     EXPECT_EQ(formatExpression("Mul(Integer(2), FloorDiv(Add(s0, s1), Integer(3)))"), "2*((s0 + s1)//3)");
 }
