@@ -13,6 +13,8 @@ dependencies:
   - cli11=2.7.2
   - fmt=12.1.0
   - zlib=1.3.2
+  - pcre2=10.47
+  - xxhash=0.8.3
   - libgl-devel=1.7.0
   # Build. Clang compiles, so that clang-tidy can share its precompiled headers; GCC gives the library
   - clangxx=22.1.0

@@ -1,8 +1,16 @@
 fxsleuth_library(minifier
     SOURCES
-        companions.cpp cut.cpp export.cpp hunt.cpp predicate.cpp search.cpp signature.cpp
-        size_algebra.cpp size_nodes.cpp symbol_binding.cpp symbolic_sizes.cpp
+        hunt.cpp result_json.cpp search.cpp settings.cpp signature.cpp trial.cpp
         passes/bisect.cpp passes/blame.cpp passes/delete.cpp passes/neighbours.cpp
-        repro/module_source.cpp repro/report.cpp repro/script.cpp
+
+        companions.cpp cut.cpp size_algebra.cpp size_nodes.cpp symbol_binding.cpp symbolic_sizes.cpp
+
+        predicates/converter.cpp predicates/predicate.cpp predicates/script.cpp
+
+        numerics/diagnosis.cpp
+
+        shrink/shrink.cpp
+
+        export.cpp repro/module_source.cpp repro/replayer.cpp repro/report.cpp repro/script.cpp
     PUBLIC fxsleuth::converter
     PRIVATE fxsleuth::pt2 nlohmann_json::nlohmann_json)

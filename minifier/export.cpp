@@ -2,6 +2,7 @@
 
 #include "core/pt2/pt2.h"
 #include "minifier/repro/repro.h"
+#include "minifier/result_json.h"
 
 #include <nlohmann/json.hpp>
 
@@ -13,15 +14,10 @@
 namespace fxsleuth::minifier {
 namespace {
 
-constexpr int kResultVersion = 1;
 constexpr std::string_view kResultFile = "result.json";
 constexpr std::string_view kFolderPrefix = "culprit-";
 // The script comes last, so that a folder is known as ours for as long as any of these is left in it.
 constexpr std::array kCulpritFiles{kProgramFile, kReportFile, kScriptFile};
-
-std::string folderName(size_t index) {
-    return fmt::format("{}{}", kFolderPrefix, index + 1);
-}
 
 bool isPresent(const fs::path& path) {
     return fs::exists(fs::symlink_status(path));
@@ -130,35 +126,6 @@ void moveCulprit(const fs::path& from, const fs::path& to) {
 }
 
 } // namespace
-
-std::string resultJson(const HuntResult& result) {
-    Json culprits = Json::array();
-    for (const Culprit& culprit : result.culprits) {
-        const bool isScript = result.settings.predicate.kind == PredicateSettings::Kind::Script;
-        Json methods = Json::array();
-        for (const Model& method : culprit.model.allMethods())
-            methods.push_back(method.program().method);
-        culprits.push_back({{"nodes", culprit.nodes},
-                            {"methods", methods},
-                            {"ops", culprit.ops},
-                            {"kind", isScript ? "script" : nameOf(culprit.failure.kind)},
-                            {"stage", culprit.failure.stage},
-                            {"type", culprit.failure.type},
-                            {"message", culprit.failure.message},
-                            {"dir", folderName(culprits.size())}});
-    }
-    const Json json{{"version", kResultVersion},
-                    {"model", result.modelName},
-                    {"model_nodes", result.modelSize},
-                    {"converter", result.judge},
-                    {"predicate", nameOf(result.settings.predicate.kind)},
-                    {"versions", result.versions},
-                    {"trials", result.trials},
-                    {"cancelled", result.wasCancelled},
-                    {"note", result.note},
-                    {"culprits", culprits}};
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 void requireExportable(const fs::path& folder) try {
     requireWritableFolder(folder);

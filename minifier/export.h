@@ -1,11 +1,8 @@
 #pragma once
 
-#include "minifier/hunt.h"
+#include "minifier/result.h"
 
 namespace fxsleuth::minifier {
-
-/// The text of result.json.
-std::string resultJson(const HuntResult& result);
 
 /// Throws what exportResult would about the folder, but changes nothing. For failing before a hunt.
 void requireExportable(const fs::path& folder);

@@ -5,7 +5,6 @@
 #include "core/support/text.h"
 #include "minifier/companions.h"
 #include "minifier/cut.h"
-#include "minifier/predicate.h"
 #include "minifier/repro/repro.h"
 #include "minifier/search.h"
 #include "minifier/signature.h"
@@ -126,7 +125,10 @@ private:
         throwIfCancelled(m_limits.stop);
         const Model model = joined(m_best);
         const auto start = std::chrono::steady_clock::now();
-        const std::optional<Failure> failure = m_predicate.testModel(model, m_limits, m_result.note);
+        const Answer answer = m_predicate.test(model, {.isWholeModel = true}, m_limits);
+        const std::optional<Failure> failure = answer.isWanted ? answer.failure : std::nullopt;
+        if (!failure)
+            m_result.note = m_predicate.explainAbsence(answer);
         throwIfCancelled(m_limits.stop);
         // A part of the model that takes far longer than the whole has hung.
         if (!m_limits.timeout)
@@ -201,7 +203,7 @@ private:
             throwIfCancelled(m_limits.stop);
             Answer answer;
             try {
-                answer = m_predicate.testCandidate(candidate, m_limits);
+                answer = m_predicate.test(candidate, {.upTo = m_result.culprits[0].failure.kind}, m_limits);
             } catch (const ReferenceError&) {
                 return Outcome::Invalid;
             }
@@ -268,44 +270,17 @@ private:
 
 } // namespace
 
-std::string_view nameOf(PredicateSettings::Kind kind) {
-    switch (kind) {
-    case PredicateSettings::Kind::Auto: return "auto";
-    case PredicateSettings::Kind::Convert: return "convert";
-    case PredicateSettings::Kind::Run: return "run";
-    case PredicateSettings::Kind::Mismatch: return "mismatch";
-    case PredicateSettings::Kind::Script: return "script";
-    }
-    return {};
+HuntResult hunt(const Model& model, const HuntSettings& settings, const HuntObserver& observer,
+                const std::stop_token& stop) {
+    const TorchRelease release = settings.release.value_or(releaseThatSaved(model.program()));
+    return hunt(model, settings, [&] { return makePredicate(settings, release); }, observer, stop);
 }
 
-std::string_view nameOf(Outcome outcome) {
-    switch (outcome) {
-    case Outcome::SameFailure: return "same failure";
-    case Outcome::Pass: return "pass";
-    case Outcome::OtherFailure: return "other failure";
-    case Outcome::Invalid: return "invalid";
-    }
-    return {};
-}
-
-HuntResult hunt(const Model& model, const HuntSettings& settings,
-                const std::function<void(const Progress&)>& onProgress, const std::stop_token& stop) {
-    if (settings.predicate.kind != PredicateSettings::Kind::Script)
-        return hunt(model, settings, *makeConverter(settings.converter), onProgress, stop);
-    const std::unique_ptr<Predicate> predicate = makeScriptPredicate(
-        settings.predicate.script, settings.release.value_or(releaseThatSaved(model.program())));
+HuntResult hunt(const Model& model, const HuntSettings& settings, const PredicateFactory& makePredicate,
+                const HuntObserver& observer, const std::stop_token& stop) {
     Reference reference;
     reference.warmUp();
-    return Hunt(model, settings, *predicate, reference, onProgress, stop).run();
-}
-
-HuntResult hunt(const Model& model, const HuntSettings& settings, Converter& converter,
-                const std::function<void(const Progress&)>& onProgress, const std::stop_token& stop) {
-    Reference reference;
-    reference.warmUp();
-    const std::unique_ptr<Predicate> predicate = makeConverterPredicate(converter, reference, settings);
-    return Hunt(model, settings, *predicate, reference, onProgress, stop).run();
+    return Hunt(model, settings, *makePredicate(), reference, observer.onTrial, stop).run();
 }
 
 } // namespace fxsleuth::minifier

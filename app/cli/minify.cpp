@@ -6,6 +6,8 @@
 #include "core/converter/registry.h"
 #include "core/support/text.h"
 #include "minifier/export.h"
+#include "minifier/hunt.h"
+#include "minifier/result_json.h"
 
 namespace fxsleuth::cli {
 namespace {
@@ -56,7 +58,8 @@ int minifyCommand(const Options& options) {
     }
     const Model model = openModel(options);
 
-    const minifier::HuntResult result = minifier::hunt(model, options.settings, printProgress, stop);
+    const minifier::HuntResult result =
+        minifier::hunt(model, options.settings, {.onTrial = printProgress}, stop);
     if (result.wasCancelled && result.culprits.empty())
         throw Cancelled();
     minifier::exportResult(result, options.output);

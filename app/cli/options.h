@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minifier/hunt.h"
+#include "minifier/settings.h"
 
 namespace fxsleuth::cli {
 

@@ -167,7 +167,8 @@ void Session::minify(const minifier::PredicateSettings& predicate) {
                     Q_EMIT stateChanged();
                 });
             };
-            const minifier::HuntResult result = minifier::hunt(model, settings, onProgress, job.stop);
+            const minifier::HuntResult result =
+                minifier::hunt(model, settings, {.onTrial = onProgress}, job.stop);
             const auto culprit =
                 result.culprits.empty() ? nullptr : makeDocument(result.culprits.front().model);
             return [this, result, culprit] { finishHunt(result, culprit); };

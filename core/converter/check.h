@@ -11,6 +11,9 @@ struct CheckOptions {
     Failure::Kind upTo = Failure::Kind::Mismatch;
     /// Its precision is taken from the converter's settings.
     Tolerance tolerance;
+    /// If the model passes on its own inputs, how many sets to try in all. Above 1, dynamic sizes are tried
+    /// at their bounds too.
+    int inputSets = 1;
     /// Its onStage also hears of "run", "reference" and "compare".
     ConvertRequest request;
     /// One that the user has, which is then run in place of a conversion.
@@ -32,6 +35,8 @@ struct Verdict {
     std::vector<Comparison> outputs;
     /// The first step that went wrong; empty if the model passes.
     std::optional<Failure> failure;
+    /// The model with other inputs, if only those make it fail.
+    std::optional<Model> withFailingInputs;
     /// From the reference to the artifact; empty unless the check climbed.
     std::vector<Step> ladder;
 

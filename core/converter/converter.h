@@ -21,6 +21,8 @@ struct Failure {
     std::vector<std::string> nodes;
     std::string op;
     std::string log;
+    /// The innermost calls of its traceback, as "file.py:function", innermost first.
+    std::vector<std::string> frames;
     /// Which method failed to run or to match, if several were converted together.
     std::string method;
     /// A crash, a time-out or no memory, which the machine may have caused and not the model.

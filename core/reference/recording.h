@@ -29,6 +29,8 @@ struct Recording {
     std::vector<std::vector<Version>> storages;
     /// For each node, the storages that it wrote to in place.
     std::vector<std::vector<size_t>> writes;
+    /// The nodes that could not run, and whose results were made up.
+    std::vector<std::string> seededNodes;
 
     /// Which version of the storage the node at `position` reads.
     size_t versionAt(size_t storage, size_t position) const;

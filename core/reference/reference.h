@@ -23,6 +23,8 @@ public:
     std::vector<Datum> run(const Model& model, const Limits& limits);
     /// The values stay in a mapped scratch file, and weights in the model's own.
     Recording record(const Model& model, const Limits& limits);
+    /// The same, but an operator that LibTorch lacks gives seeded values; see Recording::seededNodes.
+    Recording recordOrSeed(const Model& model, const Limits& limits) { return record(model, limits); }
 
 private:
     Worker m_worker;

@@ -1,6 +1,6 @@
 #include "core/graph/source_info.h"
 #include "core/support/text.h"
-#include "minifier/predicate.h"
+#include "minifier/predicates/predicate.h"
 #include "minifier/repro/repro.h"
 
 #include <fmt/ranges.h>

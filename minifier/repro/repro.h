@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minifier/hunt.h"
+#include "minifier/result.h"
 
 /// The texts in a culprit's folder.
 namespace fxsleuth::minifier {

@@ -1,5 +1,11 @@
 fxsleuth_test(minifier
-    SOURCES cut_test.cpp hunt_test.cpp programs.cpp search_test.cpp
+    SOURCES
+        programs.cpp
+        cut_test.cpp
+        export_test.cpp
+        hunt_test.cpp
+        search_test.cpp
+        signature_test.cpp
     LIBRARIES fxsleuth::minifier)
 add_dependencies(minifier_test fxsleuth-worker)
 

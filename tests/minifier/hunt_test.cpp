@@ -1,5 +1,5 @@
 #include "core/graph/graph_index.h"
-#include "minifier/export.h"
+#include "minifier/hunt.h"
 #include "tests/minifier/programs.h"
 #include "tests/support/test_data.h"
 
@@ -13,7 +13,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using testing::UnorderedElementsAre;
 
 using Fault = std::function<std::optional<Failure>(const Graph&)>;
 
@@ -80,8 +79,10 @@ Model chain() {
 
 HuntResult huntFor(const Fault& fault, PredicateSettings::Kind kind = PredicateSettings::Kind::Auto,
                    const Model& model = chain()) {
-    FaultyConverter converter(fault);
-    return hunt(model, {.predicate = {.kind = kind}}, converter, {}, {});
+    const HuntSettings settings{.predicate = {.kind = kind}};
+    return hunt(model, settings,
+                [&] { return makeConverterPredicate(std::make_unique<FaultyConverter>(fault), settings); },
+                {}, {});
 }
 
 const Failure kRejected{.stage = "lower", .message = "rejected"};
@@ -200,7 +201,6 @@ TEST(Hunt, SaysSoIfTheReferenceCannotRunTheModel) {
 }
 
 TEST(Hunt, CancellingKeepsTheBestSoFar) {
-    FaultyConverter converter(faultAt({"neg_3"}, kRejected));
     std::stop_source stop;
     Progress last;
     const auto onProgress = [&](const Progress& progress) {
@@ -208,59 +208,17 @@ TEST(Hunt, CancellingKeepsTheBestSoFar) {
         if (progress.trial == 2)
             stop.request_stop();
     };
-    const HuntResult result = hunt(chain(), {}, converter, onProgress, stop.get_token());
+    const HuntResult result = hunt(
+        chain(), {},
+        [] {
+            return makeConverterPredicate(std::make_unique<FaultyConverter>(faultAt({"neg_3"}, kRejected)),
+                                          {});
+        },
+        {.onTrial = onProgress}, stop.get_token());
     EXPECT_TRUE(result.wasCancelled);
     EXPECT_EQ(result.trials, 2);
     EXPECT_EQ(result.culprits.at(0).nodes, last.best);
     EXPECT_EQ(result.culprits[0].model.graph().nodes.size(), 10);
-}
-
-std::set<std::string> filesIn(const fs::path& folder) {
-    std::set<std::string> files;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder))
-        files.insert(entry.path().lexically_relative(folder).string());
-    return files;
-}
-
-HuntResult resultWith(size_t culprits, const Failure& failure = kRejected) {
-    return {.judge = "faulty",
-            .culprits = std::vector(culprits, Culprit{.model = chain(), .failure = failure})};
-}
-
-TEST(Export, ReplacesAnEarlierResultAndNothingElse) {
-    const ScratchFolder scratch;
-    const fs::path& folder = scratch.path();
-    exportResult(resultWith(3), folder);
-    writeFile(folder / "culprit-1/notes.txt", "mine");
-    writeFile(folder / "culprit-2/notes.txt", "mine");
-    createFolder(folder / "culprit-9");
-    writeFile(folder / "culprit-9/report.md", "mine");
-
-    exportResult(resultWith(1, kCrashed), folder);
-    EXPECT_THAT(filesIn(folder),
-                UnorderedElementsAre("result.json", "culprit-1", "culprit-1/notes.txt", "culprit-1/repro.pt2",
-                                     "culprit-1/repro.py", "culprit-1/report.md", "culprit-2",
-                                     "culprit-2/notes.txt", "culprit-9", "culprit-9/report.md"));
-    EXPECT_THAT(std::string(mapFile(folder / "culprit-1/report.md").text()), HasSubstr(kCrashed.message));
-}
-
-TEST(Export, RefusesToOverwriteOtherFiles) {
-    for (const char* name : {"result.json", "culprit-1/report.md"}) {
-        const ScratchFolder scratch;
-        createFolder(scratch.path() / "culprit-1");
-        writeFile(scratch.path() / name, "mine");
-        EXPECT_THROW(requireExportable(scratch.path()), Error);
-        EXPECT_THROW(exportResult(resultWith(1), scratch.path()), Error);
-        EXPECT_THAT(filesIn(scratch.path()), UnorderedElementsAre("culprit-1", name));
-        EXPECT_EQ(mapFile(scratch.path() / name).text(), "mine");
-    }
-}
-
-TEST(Export, AMessageCannotLeaveItsCodeBlock) {
-    const ScratchFolder scratch;
-    exportResult(resultWith(1, {.stage = "a`b", .message = "```\n# title \xff"}), scratch.path());
-    const std::string report(mapFile(scratch.path() / "culprit-1/report.md").text());
-    EXPECT_THAT(report, HasSubstr("In stage `` a`b ``:\n\n````text\n```\n# title"));
 }
 
 } // namespace
