@@ -2,6 +2,7 @@
 
 #include "app/window/document.h"
 #include "app/window/window.h"
+#include "minifier/hunt.h"
 #include "viewers/background_job.h"
 
 #include <QObject>
