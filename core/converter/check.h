@@ -29,6 +29,13 @@ struct Verdict {
         std::optional<Failure> failure;
     };
 
+    /// Inputs besides the model's own.
+    struct InputSet {
+        std::string name;
+        /// Empty if the artifact was judged on them.
+        std::string whySkipped;
+    };
+
     std::string converter;
     Conversion conversion;
     /// One for each output, if the check got that far.
@@ -37,6 +44,10 @@ struct Verdict {
     std::optional<Failure> failure;
     /// The model with other inputs, if only those make it fail.
     std::optional<Model> withFailingInputs;
+    /// Those that the check got to. With failing inputs, the last are the ones.
+    std::vector<InputSet> otherInputs;
+    /// A sentence for each reason that excused a difference.
+    std::vector<std::string> excuses;
     /// From the reference to the artifact; empty unless the check climbed.
     std::vector<Step> ladder;
 

@@ -8,8 +8,6 @@
 namespace fxsleuth {
 namespace {
 
-// Attention masks hold the lowest float in place of minus infinity; they say nothing about a tensor's scale.
-constexpr double kMaskMagnitude = 1e30;
 // What is left when float32 values near one cancel.
 constexpr double kSmallestAtol = 1e-7;
 
@@ -38,14 +36,28 @@ Comparison compareDiscrete(const std::vector<int64_t>& expected, const std::vect
     return result;
 }
 
-Comparison compareReal(const std::vector<double>& expected, const std::vector<double>& actual, double rtol,
-                       std::optional<double> givenAtol) {
-    Comparison result{.elements = std::ssize(expected)};
-    for (const double value : expected) {
+double scaleOf(const std::vector<double>& values) {
+    double largest = 0;
+    for (const double value : values) {
         if (std::abs(value) < kMaskMagnitude)
-            result.largestExpected = std::max(result.largestExpected, std::abs(value));
+            largest = std::max(largest, std::abs(value));
     }
-    const double atol = givenAtol.value_or(std::max(rtol * result.largestExpected, kSmallestAtol));
+    return largest;
+}
+
+Tolerance resolve(Tolerance tolerance, DType dtype, double scale) {
+    const double dtypeRtol = isDiscrete(dtype) ? 0 : defaultRtol(dtype);
+    tolerance.rtol = tolerance.rtol.value_or(std::max(dtypeRtol, defaultRtol(tolerance.precision)));
+    tolerance.atol = tolerance.atol.value_or(std::max(*tolerance.rtol * scale, kSmallestAtol));
+    return tolerance;
+}
+
+Comparison compareReal(const std::vector<double>& expected, const std::vector<double>& actual, DType dtype,
+                       const Tolerance& given) {
+    Comparison result{.largestExpected = scaleOf(expected), .elements = std::ssize(expected)};
+    const Tolerance tolerance = resolve(given, dtype, result.largestExpected);
+    const double rtol = *tolerance.rtol;
+    const double atol = *tolerance.atol;
     int64_t nonFinite = 0;
     for (size_t i = 0; i < expected.size(); ++i) {
         if (std::isfinite(expected[i]) && std::isfinite(actual[i])) {
@@ -86,6 +98,21 @@ std::string_view nameOf(Difference difference) {
     return {};
 }
 
+std::string_view nameOf(Excuse excuse) {
+    switch (excuse) {
+    case Excuse::None: return "none";
+    case Excuse::Quantisation: return "quantisation";
+    case Excuse::Rounding: return "rounding";
+    case Excuse::Tie: return "tie";
+    case Excuse::Randomness: return "randomness";
+    }
+    return {};
+}
+
+Tolerance resolve(const Tolerance& tolerance, const Tensor& expected) {
+    return resolve(tolerance, expected.dtype(), scaleOf(expected.toDoubles()));
+}
+
 Comparison compare(const Tensor& expected, const Tensor& actual, const Tolerance& tolerance) {
     if (expected.shape() != actual.shape() || isComplex(expected.dtype()) != isComplex(actual.dtype())) {
         return {.difference = Difference::Shape,
@@ -96,9 +123,7 @@ Comparison compare(const Tensor& expected, const Tensor& actual, const Tolerance
     }
     if (isDiscrete(expected.dtype()) && isDiscrete(actual.dtype()))
         return compareDiscrete(expected.toInts(), actual.toInts());
-    const double dtypeRtol = isDiscrete(expected.dtype()) ? 0 : defaultRtol(expected.dtype());
-    const double rtol = tolerance.rtol.value_or(std::max(dtypeRtol, defaultRtol(tolerance.precision)));
-    return compareReal(expected.toDoubles(), actual.toDoubles(), rtol, tolerance.atol);
+    return compareReal(expected.toDoubles(), actual.toDoubles(), expected.dtype(), tolerance);
 }
 
 } // namespace fxsleuth
