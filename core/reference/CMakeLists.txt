@@ -1,1 +1,3 @@
-fxsleuth_library(reference SOURCES recording.cpp recording_file.cpp reference.cpp PUBLIC fxsleuth::model)
+fxsleuth_library(reference
+    SOURCES recording.cpp recording_file.cpp reference.cpp seeded_results.cpp
+    PUBLIC fxsleuth::model)

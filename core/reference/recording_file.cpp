@@ -25,7 +25,7 @@ std::vector<Buffer> inputStorages(const Model& model) {
 
 RecordingWriter::RecordingWriter(const fs::path& file)
     : m_path(file), m_file(file, AtomicFile::Durability::Scratch), m_description(std::make_unique<Json>()) {
-    for (const char* list : {"storages", "writes", "tensors", "number_names"})
+    for (const char* list : {"storages", "writes", "tensors", "number_names", "seeded_nodes"})
         (*m_description)[list] = Json::array();
 }
 
@@ -66,6 +66,10 @@ void RecordingWriter::addNumber(const std::string& name, const Datum& number) {
     m_numbers.push_back(number);
 }
 
+void RecordingWriter::addSeededNode(const std::string& name) {
+    m_description->at("seeded_nodes").push_back(name);
+}
+
 Json RecordingWriter::finish() {
     m_file.commit();
     (*m_description)["file"] = m_path.string();
@@ -85,6 +89,7 @@ Recording readRecording(const Json& description, const Model& model) {
     const std::vector<Buffer> inputs = inputStorages(model);
     Recording recording;
     description.at("writes").get_to(recording.writes);
+    description.at("seeded_nodes").get_to(recording.seededNodes);
     for (const Json& storage : description.at("storages")) {
         auto& versions = recording.storages.emplace_back();
         for (const Json& version : storage) {

@@ -21,6 +21,7 @@ public:
     void addWrite(size_t storage, Bytes contents);
     void addTensor(const std::string& name, size_t storage, const Tensor& view);
     void addNumber(const std::string& name, const Datum& number);
+    void addSeededNode(const std::string& name);
 
     Json finish();
 

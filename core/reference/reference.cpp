@@ -63,4 +63,9 @@ Recording Reference::record(const Model& model, const Limits& limits) {
     return readRecording(ask(m_worker, "record", model, folder, limits).at("recording"), model);
 }
 
+Recording Reference::recordOrSeed(const Model& model, const Limits& limits) {
+    const ScratchFolder folder;
+    return readRecording(ask(m_worker, "record_or_seed", model, folder, limits).at("recording"), model);
+}
+
 } // namespace fxsleuth

@@ -13,7 +13,7 @@ public:
 };
 
 /// Runs programs on LibTorch, in a warm child process. For one thread at a time.
-/// Both calls throw ReferenceError, Error or Cancelled.
+/// Each call throws ReferenceError, Error or Cancelled.
 class Reference {
 public:
     Reference();
@@ -23,8 +23,9 @@ public:
     std::vector<Datum> run(const Model& model, const Limits& limits);
     /// The values stay in a mapped scratch file, and weights in the model's own.
     Recording record(const Model& model, const Limits& limits);
-    /// The same, but an operator that LibTorch lacks gives seeded values; see Recording::seededNodes.
-    Recording recordOrSeed(const Model& model, const Limits& limits) { return record(model, limits); }
+    /// The same, but a custom operator that cannot run gives seeded values, and so does any later node that
+    /// then cannot; see Recording::seededNodes.
+    Recording recordOrSeed(const Model& model, const Limits& limits);
 
 private:
     Worker m_worker;

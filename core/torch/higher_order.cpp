@@ -184,6 +184,10 @@ Values Call::run(size_t position, Values inputs, const Values& moreInputs) const
     return interpreter.runGraph(*subgraph->graph, inputs);
 }
 
+bool canRunHigherOrder(std::string_view op) {
+    return kOperators.contains(op);
+}
+
 Values runHigherOrder(const Call& call) {
     const auto found = kOperators.find(call.node.op);
     if (found == kOperators.end())

@@ -18,6 +18,7 @@ struct Call {
     Values run(size_t position, Values inputs, const Values& moreInputs = {}) const;
 };
 
+bool canRunHigherOrder(std::string_view op);
 /// Returns its flat results.
 Values runHigherOrder(const Call& call);
 

@@ -74,7 +74,8 @@ Values Interpreter::bindInputs(const Graph& graph, const std::vector<Datum>& use
     return values;
 }
 
-Values Interpreter::runGraph(const Graph& graph, const Values& inputs, const NodeObserver& observer) {
+Values Interpreter::runGraph(const Graph& graph, const Values& inputs, const NodeObserver& observer,
+                             const StandIn& standIn) {
     if (inputs.size() != graph.inputs.size())
         throw Error("a subgraph takes {}, not {}", countOf(graph.inputs.size(), "input"), inputs.size());
     std::unordered_map<std::string_view, IValue> values;
@@ -87,11 +88,16 @@ Values Interpreter::runGraph(const Graph& graph, const Values& inputs, const Nod
     for (size_t position = 0; position < graph.nodes.size(); ++position) {
         const Node& node = graph.nodes[position];
         const size_t writesBefore = m_written.size();
+        const int depth = m_depth;
         Values results;
         try {
             results = runNode(node, lookUp);
         } catch (const Error& error) {
-            throw Error("node {} ({}): {}", printable(node.name), printable(node.op), error.what());
+            m_depth = depth;
+            std::optional<Values> madeUp = standIn ? standIn(node) : std::nullopt;
+            if (!madeUp)
+                throw Error("node {} ({}): {}", printable(node.name), printable(node.op), error.what());
+            results = std::move(*madeUp);
         }
         if (observer)
             observer(node, results, {m_written.begin() + writesBefore, m_written.end()});

@@ -14,13 +14,16 @@ public:
     /// Hears of each node of a graph, with its flat results and the tensors that it wrote to.
     using NodeObserver =
         std::function<void(const Node&, const Values& results, const std::vector<at::Tensor>& written)>;
+    /// May give the results of a node that has thrown.
+    using StandIn = std::function<std::optional<Values>(const Node&)>;
 
     /// One value for each of the graph's inputs: its weights, tokens and the given user inputs. Throws Error.
     Values bindInputs(const Graph& graph, const std::vector<Datum>& userInputs);
     c10::IValue lend(const Datum& datum) { return m_lender.lend(datum); }
 
     /// Returns the graph's outputs. Throws Error that names the node.
-    Values runGraph(const Graph& graph, const Values& inputs, const NodeObserver& observer = {});
+    Values runGraph(const Graph& graph, const Values& inputs, const NodeObserver& observer = {},
+                    const StandIn& standIn = {});
     /// Returns one value for each of the node's results. Throws Error.
     Values runNode(const Node& node, const LookUp& lookUp);
     /// Returns the operator's results, with lists flattened.

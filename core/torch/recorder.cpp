@@ -1,6 +1,9 @@
 #include "core/torch/recorder.h"
 
-#include "core/torch/interpreter.h"
+#include "core/reference/seeded_results.h"
+#include "core/support/error.h"
+#include "core/torch/higher_order.h"
+#include "core/torch/python_functions.h"
 
 namespace fxsleuth::libtorch {
 namespace {
@@ -68,15 +71,63 @@ private:
     std::unordered_map<const c10::StorageImpl*, KnownStorage> m_storages;
 };
 
+bool isCustom(const std::string& op) {
+    if (op.starts_with("higher_order."))
+        return !canRunHigherOrder(op);
+    const bool isPyTorchs =
+        op.starts_with("aten.") || op.starts_with("prims.") || op.starts_with("quantized_decomposed.");
+    return !isPythonFunction(op) && (!isPyTorchs || findKernel(op) == nullptr);
+}
+
+bool callsCustomOperator(const Node& node) {
+    return isCustom(node.op) || std::ranges::any_of(node.arguments, [](const NamedArgument& argument) {
+               if (const auto* body = argument.value.as<Subgraph>())
+                   return std::ranges::any_of(body->graph->nodes, callsCustomOperator);
+               const auto* wrapped = argument.value.as<OperatorRef>();
+               return wrapped != nullptr && isCustom(wrapped->op);
+           });
+}
+
 } // namespace
 
-void recordGraph(const Graph& graph, const std::vector<Datum>& userInputs, RecordingWriter& writer) {
+void recordProgram(const Program& program, const std::vector<Datum>& userInputs, bool seeds,
+                   RecordingWriter& writer) {
+    const Graph& graph = program.graph;
     Interpreter interpreter;
     Recorder recorder(writer);
     const Values inputs = interpreter.bindInputs(graph, userInputs);
     for (size_t i = 0; i < inputs.size(); ++i)
         recorder.addInput(i, graph.inputs[i], inputs[i]);
-    interpreter.runGraph(graph, inputs, std::bind_front(&Recorder::addNode, &recorder));
+    if (!seeds) {
+        interpreter.runGraph(graph, inputs, std::bind_front(&Recorder::addNode, &recorder));
+        return;
+    }
+
+    ResultSeeder seeder(program, userInputs);
+    const auto observe = [&](const Node& node, const Values& results, const auto& written) {
+        recorder.addNode(node, results, written);
+        for (size_t i = 0; i < results.size(); ++i) {
+            if (!node.results[i].empty() && graph.typeOf(node.results[i]).symbolic)
+                seeder.learn(node.results[i], toDatum(results[i]));
+        }
+    };
+    bool hasSeeded = false;
+    const auto standIn = [&](const Node& node) -> std::optional<Values> {
+        // Until a value has been made up, an ordinary operator that throws means that the inputs are wrong.
+        if (!hasSeeded && !callsCustomOperator(node))
+            return std::nullopt;
+        Values results;
+        try {
+            for (const std::string& name : node.results)
+                results.push_back(name.empty() ? c10::IValue() : interpreter.lend(seeder.seed(name)));
+        } catch (const Error&) {
+            return std::nullopt; // The node's own error says what to do.
+        }
+        hasSeeded = true;
+        writer.addSeededNode(node.name);
+        return results;
+    };
+    interpreter.runGraph(graph, inputs, observe, standIn);
 }
 
 } // namespace fxsleuth::libtorch

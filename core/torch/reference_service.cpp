@@ -28,12 +28,12 @@ Json serveRun(const Json& request) {
     return {{"outputs", exportData(userOutputs, request.at("file").get<std::string>())}};
 }
 
-Json serveRecord(const Json& request) {
+Json serveRecord(const Json& request, bool seeds) {
     const Model model = Model::fromRequest(request.at("model"));
     const std::vector<Datum>& inputs = model.inputs();
     RecordingWriter writer(request.at("file").get<std::string>());
     try {
-        recordGraph(model.graph(), inputs, writer);
+        recordProgram(model.program(), inputs, seeds, writer);
     } catch (const Error& error) {
         return {{"failure", error.what()}};
     }

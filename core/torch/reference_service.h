@@ -6,6 +6,6 @@
 namespace fxsleuth::libtorch {
 
 Json serveRun(const Json& request);
-Json serveRecord(const Json& request);
+Json serveRecord(const Json& request, bool seeds);
 
 } // namespace fxsleuth::libtorch

@@ -15,7 +15,10 @@ int main() {
             {"add_operators", [](const Json& request, const auto&) { return serveAddOperators(request); }},
             {"convert", serveConvert},
             {"run", [](const Json& request, const auto&) { return libtorch::serveRun(request); }},
-            {"record", [](const Json& request, const auto&) { return libtorch::serveRecord(request); }},
+            {"record",
+             [](const Json& request, const auto&) { return libtorch::serveRecord(request, false); }},
+            {"record_or_seed",
+             [](const Json& request, const auto&) { return libtorch::serveRecord(request, true); }},
             {"versions",
              [](const Json&, const auto&) {
                  return Json{{"fxsleuth", installation::version()}, {"libtorch", libtorch::version()}};
