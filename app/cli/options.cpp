@@ -1,6 +1,7 @@
 #include "app/cli/options.h"
 
 #include "app/cli/commands.h"
+#include "app/cli/hunt_options.h"
 #include "core/converter/registry.h"
 #include "core/support/installation.h"
 
@@ -127,6 +128,14 @@ public:
                [&tolerance](double value) { tolerance.atol = value; });
     }
 
+    void count(const std::string& name, std::optional<int>& target, const std::string& help) const {
+        text(name, "N", help, [name, &target](const std::string& value) { target = readCount(name, value); });
+    }
+
+    void turnOff(const std::string& name, bool& target, const std::string& help) const {
+        m_app.add_flag_callback(name, [&target] { target = false; }, help);
+    }
+
 private:
     void number(const std::string& name, const std::string& typeName, const std::string& help,
                 const std::function<void(double)>& store) const {
@@ -177,40 +186,61 @@ void declareConvert(const CommandOptions& command, Options& options) {
     command.operators();
 }
 
-void declareJudging(const CommandOptions& command) {
+void declareJudging(const CommandOptions& command, Options& options) {
     command.execution();
     command.converter();
     command.python(kPythonForBoth);
     command.operators();
     command.tolerance();
+    command.count("--input-sets", options.settings.inputSets,
+                  "How many sets of inputs to try, the model's own included, before calling it right");
 }
 
-void declareCheck(const CommandOptions& command, Options& /*options*/) {
-    declareJudging(command);
+void declareCheck(const CommandOptions& command, Options& options) {
+    declareJudging(command, options);
     command.artifact();
+    command.app().add_flag("--per-node", options.perNode, "Give each node's error");
 }
 
-void declareMinify(const CommandOptions& command, Options& options) {
-    minifier::PredicateSettings& predicate = options.settings.predicate;
-    command.path("-o,--output", "DIR", options.output, "Receives result.json and culprit-N/")->required();
-    declareJudging(command);
-    command.choice("--predicate", predicate.kind,
-                   {{"auto", PredicateKind::Auto},
-                    {"convert", PredicateKind::Convert},
-                    {"run", PredicateKind::Run},
-                    {"mismatch", PredicateKind::Mismatch}},
-                   "The failure to keep (default: auto, however the model fails)");
+void declarePredicate(const CommandOptions& command, minifier::PredicateSettings& predicate) {
+    command.text("--predicate", "WHAT",
+                 fmt::format("What to keep: {} (default: auto, however the model fails)", kPredicateChoices),
+                 [&predicate](const std::string& value) { readPredicate(value, predicate); });
     CLI::Option* script =
         command.text("--script", "'CMD {}'",
                      "Judge each candidate {} with a shell command: exit 0 good, 125 skip, else bad",
-                     [&predicate](const std::string& text) { predicate = {PredicateKind::Script, text}; });
-    for (const char* replaced : {"--predicate", "--converter", "--precision", "--option", "--rtol", "--atol"})
+                     [&predicate](const std::string& text) {
+                         predicate.kind = PredicateKind::Script;
+                         predicate.script = text;
+                     });
+    for (const char* replaced :
+         {"--predicate", "--converter", "--precision", "--option", "--rtol", "--atol", "--input-sets"})
         script->excludes(replaced);
+    command.text("--match", "REGEX", "Keep any failure whose message or log matches, and no other",
+                 [&predicate](const std::string& pattern) { predicate.match = pattern; });
+}
+
+void declareMinify(const CommandOptions& command, Options& options) {
+    minifier::HuntSettings& settings = options.settings;
+    command.path("-o,--output", "DIR", options.output, "Receives result.json and culprit-N/")->required();
+    declareJudging(command, options);
+    declarePredicate(command, settings.predicate);
+    command.app().add_flag("--all", settings.findsAll, "Go on until the rest of the model passes");
+    command
+        .text("--budget", "N|TIME",
+              "Stop after N trials, or after a time such as 90s, 10m or 2h; give it twice for both",
+              [&settings](const std::string& value) { readBudget(value, settings.budget); })
+        ->trigger_on_parse();
+    command.app().add_flag("--resume", settings.resumes, "Continue the unfinished hunt in DIR");
+    command.count("--jobs", settings.jobs, "Trials at a time (default: by cores and free memory)");
     command.text(
         "--for-torch", "VERSION",
         "Write candidates and the repro for this torch (default: the judge's or the model's)",
-        [&options](const std::string& version) { options.settings.release = TorchRelease::parse(version); });
-    command.app().add_flag("--no-shrink", "Cut nodes only; leave shapes and values as they are");
+        [&settings](const std::string& version) { settings.release = TorchRelease::parse(version); });
+    command.turnOff("--no-shrink", settings.shrinks, "Cut nodes only; leave shapes and values as they are");
+    command.turnOff("--no-replay", settings.replays, "Do not run repro.py to confirm it");
+    command.app().add_flag("--anonymize", settings.anonymizes,
+                           "Give the repro synthetic weights, and none of your names or paths");
 }
 
 void declareConverters(CLI::App& app, Options& options) {
@@ -255,6 +285,8 @@ constexpr std::array kSubcommands{
     Subcommand{"minify", "Find the smallest failing subgraph and export it", declareMinify, minifyCommand,
                "  fxsleuth minify model.pt2 -o repro\n"
                "  fxsleuth minify model.pt2 -o repro --precision fp16 --predicate mismatch\n"
+               "  fxsleuth minify model.pt2 -o repro -c litert-torch --all --budget 10m\n"
+               "  fxsleuth minify model.pt2 -o repro -c litert-torch --predicate emits=TRANSPOSE\n"
                "  fxsleuth minify model.pt2 -o repro --script 'python my_test.py {}'\n\n"
                "Ctrl-C stops the search and exports the best result so far."},
 };
@@ -265,6 +297,15 @@ void refuseWindowOptions(const CLI::App& app, const CLI::App& command) {
         if (option->count() > 0) {
             throw CLI::ValidationError(fmt::format("{} comes before {}, but the command goes first",
                                                    option->get_name(), command.get_name()));
+        }
+    }
+}
+
+void refuseIgnoredOptions(const CLI::App& command, const minifier::PredicateSettings& predicate) {
+    for (const std::string& name : optionsIgnoredBy(predicate.kind)) {
+        if (command.count(name) > 0) {
+            throw CLI::ValidationError(
+                fmt::format("{} has no effect on the predicate {}", name, nameOf(predicate.kind)));
         }
     }
 }
@@ -309,8 +350,10 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
 
     try {
         app.parse(argc, argv);
-        for (const CLI::App* command : app.get_subcommands())
+        for (const CLI::App* command : app.get_subcommands()) {
             refuseWindowOptions(app, *command);
+            refuseIgnoredOptions(*command, options.settings.predicate);
+        }
     } catch (const CLI::Success& request) {
         app.exit(request);
         return std::nullopt;
