@@ -6,6 +6,8 @@ fxsleuth_library(minifier
         companions.cpp cut.cpp size_algebra.cpp size_nodes.cpp symbol_binding.cpp symbolic_sizes.cpp
 
         predicates/converter.cpp predicates/predicate.cpp predicates/script.cpp
+        predicates/artifact_predicate.cpp predicates/emits.cpp predicates/match.cpp predicates/op.cpp
+        predicates/operator_query.cpp predicates/undelegated.cpp
 
         numerics/diagnosis.cpp
 
@@ -13,4 +15,4 @@ fxsleuth_library(minifier
 
         export.cpp repro/module_source.cpp repro/replayer.cpp repro/report.cpp repro/script.cpp
     PUBLIC fxsleuth::converter
-    PRIVATE fxsleuth::pt2 nlohmann_json::nlohmann_json)
+    PRIVATE fxsleuth::artifact Pcre2 fxsleuth::pt2 nlohmann_json::nlohmann_json)

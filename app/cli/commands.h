@@ -19,6 +19,7 @@ int runCommand(const Options& options);
 int convertCommand(const Options& options);
 int checkCommand(const Options& options);
 int minifyCommand(const Options& options);
+int searchCommand(const Options& options);
 int convertersCommand(const Options& options);
 int installCommand(const Options& options);
 

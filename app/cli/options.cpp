@@ -128,6 +128,12 @@ public:
                [&tolerance](double value) { tolerance.atol = value; });
     }
 
+    void release(const std::string& help) const {
+        text("--for-torch", "VERSION", help, [&settings = m_options.settings](const std::string& version) {
+            settings.release = TorchRelease::parse(version);
+        });
+    }
+
     void count(const std::string& name, std::optional<int>& target, const std::string& help) const {
         text(name, "N", help, [name, &target](const std::string& value) { target = readCount(name, value); });
     }
@@ -233,14 +239,28 @@ void declareMinify(const CommandOptions& command, Options& options) {
         ->trigger_on_parse();
     command.app().add_flag("--resume", settings.resumes, "Continue the unfinished hunt in DIR");
     command.count("--jobs", settings.jobs, "Trials at a time (default: by cores and free memory)");
-    command.text(
-        "--for-torch", "VERSION",
-        "Write candidates and the repro for this torch (default: the judge's or the model's)",
-        [&settings](const std::string& version) { settings.release = TorchRelease::parse(version); });
+    command.release("Write candidates and the repro for this torch (default: the judge's or the model's)");
     command.turnOff("--no-shrink", settings.shrinks, "Cut nodes only; leave shapes and values as they are");
     command.turnOff("--no-replay", settings.replays, "Do not run repro.py to confirm it");
     command.app().add_flag("--anonymize", settings.anonymizes,
                            "Give the repro synthetic weights, and none of your names or paths");
+}
+
+void declareSearch(const CommandOptions& command, Options& options) {
+    minifier::HuntSettings& settings = options.settings;
+    command.choice("--until", options.searchUntil,
+                   {{"convert", Failure::Kind::Convert}, {"run", Failure::Kind::Run}},
+                   "The last step whose failures count (default: convert)");
+    command.execution();
+    command.converter();
+    command.python(kPythonForBoth);
+    command.operators();
+    CLI::Option* callback = command.app().add_flag_callback(
+        "--callback", [&settings] { settings.predicate.kind = PredicateKind::Callback; },
+        "Ask the caller about each candidate, and not a converter");
+    for (const char* replaced : {"--until", "--converter", "--precision", "--option"})
+        callback->excludes(replaced);
+    command.release("Write the programs that the caller gets for this torch (default: the newest)");
 }
 
 void declareConverters(CLI::App& app, Options& options) {
@@ -289,6 +309,9 @@ constexpr std::array kSubcommands{
                "  fxsleuth minify model.pt2 -o repro -c litert-torch --predicate emits=TRANSPOSE\n"
                "  fxsleuth minify model.pt2 -o repro --script 'python my_test.py {}'\n\n"
                "Ctrl-C stops the search and exports the best result so far."},
+    Subcommand{"search", "Stream culprits to another program, as JSON lines", declareSearch, searchCommand,
+               "  fxsleuth search model.pt2 -c litert-torch --until run\n\n"
+               "It waits for a reply to each line; docs/python.md describes both."},
 };
 
 /// The window's options have the same names as a command's, but the command might ignore them.

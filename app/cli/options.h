@@ -17,6 +17,7 @@ struct Options {
     fs::path screenshot;
     fs::path artifact;
     std::vector<std::string> convertersToInstall;
+    Failure::Kind searchUntil = Failure::Kind::Convert;
     bool perNode = false;
     bool json = false;
 };

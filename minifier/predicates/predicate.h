@@ -29,7 +29,7 @@ class Predicate {
 public:
     virtual ~Predicate() = default;
 
-    /// The converter's name, or "script".
+    /// The converter's name, "script", "graph" or "callback".
     virtual std::string judge() const = 0;
     /// Returns once the judge is ready.
     virtual std::map<std::string, std::string> versions(const Limits& /*limits*/) { return {}; }
@@ -55,6 +55,18 @@ std::unique_ptr<Predicate> makeConverterPredicate(std::unique_ptr<Converter> con
 
 /// Throws Error if the command has no place for the candidate.
 std::unique_ptr<Predicate> makeScriptPredicate(const std::string& script, TorchRelease release);
+
+/// Holds if the graph, or a body in it, has the operator.
+std::unique_ptr<Predicate> makeOpPredicate(const std::string& name, TorchRelease release);
+
+/// Holds if the artifact has the operator.
+std::unique_ptr<Predicate> makeEmitsPredicate(std::unique_ptr<Converter> converter, const std::string& name);
+
+/// Holds if the artifact has a kernel outside its delegates. Throws Error for a converter that has none.
+std::unique_ptr<Predicate> makeUndelegatedPredicate(std::unique_ptr<Converter> converter);
+
+/// Wants only those failures of `inner` whose message or log matches. Throws Error for a bad pattern.
+std::unique_ptr<Predicate> makeMatchPredicate(std::unique_ptr<Predicate> inner, const std::string& pattern);
 
 /// The shell command that runs a script on a file.
 std::string scriptCommand(std::string_view script, const fs::path& file);

@@ -12,6 +12,12 @@ find_package(CLI11 REQUIRED)
 find_package(flatbuffers REQUIRED)
 find_package(Qt6 REQUIRED COMPONENTS Widgets Concurrent Test)
 
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
+add_library(Pcre2 INTERFACE IMPORTED)
+target_include_directories(Pcre2 INTERFACE ${PCRE2_INCLUDE_DIR})
+target_link_libraries(Pcre2 INTERFACE ${PCRE2_LIBRARY})
+
 # Torch's own package file probes for CUDA, MKL and Protobuf, none of which the dispatcher needs.
 find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)
 find_library(C10_LIBRARY c10 REQUIRED)

@@ -1,24 +1,30 @@
-"""Exports a PyTorch model for fxsleuth, and opens it there. The manual is docs/python.md."""
+"""Exports a PyTorch model for fxsleuth, and opens or searches it there. The manual is docs/python.md."""
 
 import importlib
 from typing import TYPE_CHECKING
 
 from fxsleuth.errors import Error, ExportError
 
-__all__ = ["Error", "ExportError", "Recording", "find_binary", "record_inputs", "save", "show"]
+__all__ = ["Culprit", "Error", "ExportError", "Recording", "SearchResult", "find_binary", "find_culprits", "record_inputs", "save", "search_model", "show"]
 
 if TYPE_CHECKING:
     from fxsleuth.binary import find_binary
     from fxsleuth.recording import Recording, record_inputs
+    from fxsleuth.results import Culprit, SearchResult
     from fxsleuth.saving import save
+    from fxsleuth.searching import find_culprits, search_model
     from fxsleuth.window import show
 else:
     # The workers are in this package too, and must start without importing torch.
     _MODULES = {
+        "Culprit": "results",
         "Recording": "recording",
+        "SearchResult": "results",
         "find_binary": "binary",
+        "find_culprits": "searching",
         "record_inputs": "recording",
         "save": "saving",
+        "search_model": "searching",
         "show": "window",
     }
 

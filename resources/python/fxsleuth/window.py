@@ -3,8 +3,7 @@
 import contextlib
 import os
 import subprocess
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import torch
 from fxsleuth.binary import find_binary
 from fxsleuth.errors import Error
 from fxsleuth.saving import Arguments, save
+from fxsleuth.scratch import temporary_folder
 
 
 def show(
@@ -40,7 +40,7 @@ def show(
             if not path.is_file():
                 raise Error(f"there is no file {path}; write one with fxsleuth.save")
         else:
-            folder, descriptor = stack.enter_context(_temporary_folder())
+            folder, descriptor = stack.enter_context(temporary_folder())
             descriptors.append(descriptor)
             path = folder / f"{type(model_or_program).__name__}.pt2"
             save(model_or_program, args, kwargs, path, **export_options)
@@ -66,24 +66,3 @@ def _wait(window: subprocess.Popen[bytes]) -> None:
     # 1 says that the conversion failed, which is what the window is there to show.
     if window.returncode not in (0, 1):
         raise Error(log or f"fxsleuth ended with status {window.returncode}")
-
-
-@contextlib.contextmanager
-def _temporary_folder() -> Iterator[tuple[Path, int]]:
-    """A folder that lasts as long as the block, and as any process that inherits the descriptor."""
-    folder = tempfile.mkdtemp(prefix="fxsleuth-")
-    read_end, write_end = os.pipe()
-    try:
-        # A process of its own waits for the pipe to close, since Python may be gone by then.
-        subprocess.run(
-            ["/bin/sh", "-c", 'exec 3<&0; (read -r _ <&3; command -p rm -rf -- "$0") &', folder],
-            stdin=read_end,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            check=True,
-        )
-        yield Path(folder), write_end
-    finally:
-        os.close(read_end)
-        os.close(write_end)
