@@ -11,7 +11,11 @@ fxsleuth_library(minifier
 
         numerics/diagnosis.cpp
 
-        shrink/shrink.cpp
+        shrink/anonymize.cpp shrink/argument_variants.cpp
+        shrink/bypass.cpp shrink/findings.cpp shrink/lab.cpp shrink/program_edits.cpp
+        shrink/reduce_sizes.cpp shrink/resize.cpp shrink/retype.cpp shrink/scrub.cpp shrink/shrink.cpp
+        shrink/simplify_values.cpp shrink/size_classes.cpp shrink/strip_names.cpp shrink/synthetic.cpp
+        shrink/tensor_edits.cpp shrink/variants.cpp
 
         export.cpp repro/module_source.cpp repro/replayer.cpp repro/report.cpp repro/script.cpp
     PUBLIC fxsleuth::converter

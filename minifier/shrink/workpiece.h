@@ -25,7 +25,10 @@ public:
         return Model::store(std::move(program), m_model.options().operators, m_release);
     }
     /// Costs no trial. Throws ReferenceError if LibTorch rejects the program.
-    Recording record(const Model& model) const { return m_reference.record(model, m_limits); }
+    Recording record(const Model& model) const {
+        // Other values can keep a loop from ending.
+        return m_reference.record(model, {m_limits.timeout.value_or(Seconds(60)), m_limits.stop});
+    }
 
     Trial probe(const Model& candidate, std::string_view pass) const { return m_tester(candidate, pass); }
     /// Whether the candidate fails the same way. If so it becomes model().
@@ -33,9 +36,13 @@ public:
         const Trial trial = probe(candidate, pass);
         if (trial.outcome != Outcome::SameFailure || !trial.failure)
             return false;
-        m_model = candidate;
-        m_failure = *trial.failure;
+        replace(candidate, *trial.failure);
         return true;
+    }
+    /// For a caller that has judged the trial itself.
+    void replace(Model model, Failure failure) {
+        m_model = std::move(model);
+        m_failure = std::move(failure);
     }
 
 private:

@@ -11,3 +11,11 @@ add_dependencies(minifier_test fxsleuth-worker)
 
 fxsleuth_executable(random_cuts SOURCES random_cuts.cpp LIBRARIES fxsleuth::minifier fxsleuth::pt2 fxsleuth::archive)
 add_dependencies(random_cuts fxsleuth-worker)
+
+fxsleuth_test(shrink
+    SOURCES programs.cpp workbench.cpp anonymize_test.cpp shrink_test.cpp
+    LIBRARIES fxsleuth::minifier fxsleuth::pt2 nlohmann_json::nlohmann_json)
+add_dependencies(shrink_test fxsleuth-worker)
+
+fxsleuth_executable(shrink_programs SOURCES shrink_programs.cpp LIBRARIES fxsleuth::minifier fxsleuth::pt2)
+add_dependencies(shrink_programs fxsleuth-worker)
