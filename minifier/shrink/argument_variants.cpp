@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMaxVariations = 16;
 
 /// The number that makes each of these do nothing.
-const std::map<std::string_view, int64_t> kNeutral{{"alpha", 1},   {"beta", 1},          {"dilation", 1},
+const std::map<std::string_view, int64_t> kNeutral{{"dilation", 1},
                                                    {"padding", 0}, {"output_padding", 0}, {"step", 1},
                                                    {"stride", 1}};
 /// These say what to work on or where, or change nothing that a converter sees.
@@ -47,8 +47,6 @@ std::optional<Argument> plainerValue(const Node& node, const NamedArgument& argu
     const auto neutral = kNeutral.find(argument.name);
     if (neutral == kNeutral.end() || value.as<std::string>() != nullptr || readsWholeStorage(node))
         return std::nullopt;
-    if (value.as<double>() != nullptr)
-        return static_cast<double>(neutral->second);
     return mapIntegers(value, [&](int64_t) { return neutral->second; });
 }
 

@@ -22,7 +22,7 @@ std::vector<double> sampleValues(const Tensor& tensor);
 /// The same view of a new storage, with `values` in row-major order, repeated as needed and rounded to the
 /// dtype. A complex element takes two.
 Tensor withValues(const Tensor& like, const std::vector<double>& values);
-/// Row-major.
+/// The same view and values in another real type.
 Tensor converted(const Tensor& tensor, DType dtype);
 /// The same view and elements, with zeros in the rest of the storage.
 Tensor withoutHiddenValues(const Tensor& tensor);

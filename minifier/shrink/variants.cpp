@@ -191,6 +191,9 @@ Variations varyTypes(Lab& lab) {
         if (const DType dtype = findData(before, input)->dtype(); commonType(dtype) != dtype)
             groups[dtype].push_back(input);
     }
+    // Quantised operators name their types among their arguments, which only PyTorch checks.
+    if (std::ranges::any_of(before.graph.nodes, [](const Node& node) { return node.op.find("quantize") != std::string::npos; }))
+        return {};
     // A mask of floats is added to the scores, and so means something else.
     if (std::ranges::any_of(before.graph.nodes, [](const Node& node) { return node.findArgument("attn_mask") != nullptr; }))
         groups.erase(DType::Bool);

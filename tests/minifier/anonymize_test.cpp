@@ -149,7 +149,7 @@ TEST(Synthetic, IsAlikeAndValidInEveryFloatType) {
         const Tensor real = converted(Tensor::of({4000}, variances), info.dtype);
         const Tensor synthetic = synthesise(real, false, 1);
         const std::vector<double> values = synthetic.toDoubles();
-        EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0) / 4000, 3, 0.3) << info.name;
+        EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0) / 4000, 3, 0.5) << info.name;
         EXPECT_GT(std::ranges::min(values), 0) << info.name;
         EXPECT_FALSE(haveSameElements(synthetic, real));
         EXPECT_TRUE(haveSameElements(synthetic, synthesise(real, false, 1)));

@@ -121,7 +121,7 @@ TEST(Shrink, FindsTheSizeThatMatters) {
     EXPECT_THAT(bench.data("x").shape(), ElementsAre(2, 17));
     EXPECT_THAT(bench.sentences(),
                 Contains("The failure depends on a size: it passes with `x` of shape [2, 16] in place of [2, 17]."));
-    EXPECT_THAT(bench.findings.passingVariant->model.graph().typeOf("x").shape, ElementsAre(2, 16));
+    EXPECT_THAT(bench.findings.passingVariant.value().model.graph().typeOf("x").shape, ElementsAre(2, 16));
     EXPECT_LE(bench.trials, 15);
 }
 
@@ -165,7 +165,7 @@ TEST(Shrink, NamesTheArgumentAndGivesThePassingVariant) {
                 ElementsAre("The failure depends on an argument: it passes without alpha=0.2 in `add`.",
                             "It still fails with ones in `x` and `y`.",
                             "Shrunk: `x` from [8, 9] to [2, 2] and `y` from [8, 9] to [2, 2]."));
-    EXPECT_EQ(bench.findings.passingVariant->model.graph().nodes[0].findArgument("alpha"), nullptr);
+    EXPECT_EQ(bench.findings.passingVariant.value().model.graph().nodes[0].findArgument("alpha"), nullptr);
     EXPECT_EQ(bench.trials, 3);
 }
 
@@ -192,7 +192,7 @@ TEST(Shrink, NamesJustTheFactorThatMatters) {
         ASSERT_EQ(json["depends_on"].size(), 1) << json;
         EXPECT_EQ(json["depends_on"][0]["factor"], factor);
         EXPECT_TRUE(fails(bench.workpiece.program()));
-        EXPECT_FALSE(fails(bench.findings.passingVariant->model.program()));
+        EXPECT_FALSE(fails(bench.findings.passingVariant.value().model.program()));
         EXPECT_THAT(bench.data("x").shape(), ElementsAre(2, 2));
     }
 }
@@ -205,7 +205,7 @@ TEST(Shrink, KeepsADynamicSizeThatMatters) {
     shrink(bench.workpiece, bench.findings);
     EXPECT_LT(bench.data(input).count(), findData(program, input)->count());
     EXPECT_NE(bench.graph().typeOf(input).symbolic, nullptr);
-    EXPECT_EQ(bench.findings.passingVariant->factor, Findings::Factor::DynamicSize);
+    EXPECT_EQ(bench.findings.passingVariant.value().factor, Findings::Factor::DynamicSize);
 }
 
 TEST(Shrink, LeavesAFailingProgramWhereverItStops) {
