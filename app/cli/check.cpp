@@ -4,6 +4,7 @@
 #include "app/cli/json_output.h"
 #include "app/cli/verdict_text.h"
 #include "core/converter/registry.h"
+#include "core/model/input_sets.h"
 
 namespace fxsleuth::cli {
 namespace {
@@ -14,12 +15,27 @@ Verdict checkWith(Converter& converter, const Model& model, Reference& reference
     };
     Verdict verdict = check(model, converter, reference,
                             {.tolerance = options.settings.tolerance,
+                             .inputSets = options.settings.inputSets.value_or(kDefaultInputSets),
                              .request = {.onStage = onStage},
                              .artifact = options.artifact,
                              .climbs = true},
                             {.timeout = options.settings.timeout});
     printWarnings(verdict.conversion.warnings);
     return verdict;
+}
+
+/// Empty unless the check got as far as comparing.
+std::optional<minifier::Diagnosis> measureEachNode(const Verdict& verdict, const Model& model,
+                                                   Converter& converter, Reference& reference,
+                                                   const Options& options) {
+    if (verdict.failure && verdict.failure->kind != Failure::Kind::Mismatch) {
+        printNote("no node can be measured until the model converts and runs");
+        return std::nullopt;
+    }
+    showStatus(converter.settings().name + ": measuring each node");
+    const auto measure = verdict.failure ? minifier::diagnose : minifier::measureNodes;
+    return measure(verdict.withFailingInputs.value_or(model), converter, reference,
+                   options.settings.tolerance, {.timeout = options.settings.timeout});
 }
 
 int checkAll(const Options& options) {
@@ -56,19 +72,28 @@ int checkAll(const Options& options) {
 } // namespace
 
 int checkCommand(const Options& options) {
+    if (options.perNode && (options.settings.converter.name == "all" || !options.artifact.empty()))
+        throw Error(
+            "--per-node converts the model again with one converter; leave out -c all and --artifact");
     if (options.settings.converter.name == "all")
         return checkAll(options);
     const std::unique_ptr<Converter> converter = makeConverter(options.settings.converter);
     const Model model = openModel(options);
+    if (options.perNode && model.allMethods().size() > 1)
+        throw Error("--per-node measures one program at a time; choose one with --method");
     Reference reference;
     const Verdict verdict = checkWith(*converter, model, reference, options);
+    const auto diagnosis =
+        options.perNode ? measureEachNode(verdict, model, *converter, reference, options) : std::nullopt;
     const bool suggestsOthers = !verdict.failure && options.artifact.empty();
     const std::vector<std::string> others =
         suggestsOthers ? otherConverters(options) : std::vector<std::string>();
     if (options.json) {
-        printVerbatim(checkJson(verdict, others));
+        printVerbatim(checkJson(verdict, diagnosis, others));
     } else {
         printVerdict(verdict);
+        if (diagnosis)
+            printDiagnosis(*diagnosis);
         if (suggestsOthers)
             printOtherConverters(options);
     }

@@ -134,11 +134,19 @@ Document describeCheck(const Verdict& verdict) {
     for (const Comparison& output : verdict.outputs) {
         outputs.push_back({{"name", fmt::format("output_{}", outputs.size())},
                            {"difference", nameOf(output.difference)},
+                           {"excuse", nameOf(output.excuse)},
                            {"largest_error", output.largestError},
                            {"largest_expected", output.largestExpected},
                            {"wrong_elements", output.wrongElements},
                            {"elements", output.elements}});
     }
+    document["excuses"] = verdict.excuses;
+    document["other_inputs"] = arrayOf(verdict.otherInputs, [](const Verdict::InputSet& set) {
+        return Document{{"name", set.name},
+                        {"skipped", set.whySkipped.empty() ? Document() : Document(set.whySkipped)}};
+    });
+    document["failing_inputs"] =
+        verdict.withFailingInputs ? Document(verdict.otherInputs.back().name) : Document();
     document["ladder"] = arrayOf(verdict.ladder, [](const Verdict::Step& step) {
         return Document{{"name", step.name},
                         {"failure", step.failure ? describeFailure(*step.failure) : Document()}};
@@ -208,8 +216,11 @@ std::string convertJson(const Verdict& verdict, const fs::path& artifact,
     return textOf(document);
 }
 
-std::string checkJson(const Verdict& verdict, const std::vector<std::string>& otherConverters) {
+std::string checkJson(const Verdict& verdict, const std::optional<minifier::Diagnosis>& diagnosis,
+                      const std::vector<std::string>& otherConverters) {
     Document document = describeCheck(verdict);
+    if (diagnosis)
+        document["numerics"] = minifier::toJson(*diagnosis);
     document["other_converters"] = otherConverters;
     return textOf(document);
 }

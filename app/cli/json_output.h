@@ -13,7 +13,8 @@ std::string inspectJson(const ArtifactContents& contents);
 std::string runJson(const fs::path& file, const std::vector<NamedTensor>& outputs);
 std::string convertJson(const Verdict& verdict, const fs::path& artifact,
                         const std::vector<fs::path>& stageFiles);
-std::string checkJson(const Verdict& verdict, const std::vector<std::string>& otherConverters);
+std::string checkJson(const Verdict& verdict, const std::optional<minifier::Diagnosis>& diagnosis,
+                      const std::vector<std::string>& otherConverters);
 std::string checkTableJson(const std::vector<TableRow>& rows);
 
 struct ConverterState {

@@ -22,6 +22,18 @@ void printDetails(const Failure& failure) {
         printIndented(fmt::format("log: {}", line));
 }
 
+void printOtherInputs(const Verdict& verdict) {
+    std::vector<std::string> passed;
+    for (const Verdict::InputSet& set : verdict.otherInputs) {
+        if (set.whySkipped.empty())
+            passed.push_back(set.name);
+        else
+            printIndented(fmt::format("skipped {}: {}", set.name, set.whySkipped));
+    }
+    if (!verdict.failure && !passed.empty())
+        printIndented(fmt::format("also passed on {}", fmt::join(passed, ", ")));
+}
+
 } // namespace
 
 void printVerdict(const Verdict& verdict) {
@@ -31,10 +43,22 @@ void printVerdict(const Verdict& verdict) {
         for (size_t i = 0; i < verdict.outputs.size(); ++i)
             printIndented(fmt::format("output_{}: {}", i, verdict.outputs[i].description));
     }
+    for (const std::string& sentence : verdict.excuses)
+        printIndented(fmt::format("excused: {}", sentence));
+    printOtherInputs(verdict);
     if (verdict.failure)
         printDetails(*verdict.failure);
     if (!verdict.ladder.empty())
         printIndented(verdict.blame());
+}
+
+void printDiagnosis(const minifier::Diagnosis& diagnosis) {
+    for (const std::vector<std::string>& lines :
+         {minifier::tabulate(diagnosis), minifier::describe(diagnosis)}) {
+        if (!lines.empty())
+            printLine("");
+        std::ranges::for_each(lines, printLine);
+    }
 }
 
 void printRow(const TableRow& row) {
@@ -46,6 +70,8 @@ void printRow(const TableRow& row) {
         detail = row.error;
     } else if (const Verdict::Step* rung = verdict.firstBrokenRung()) {
         detail += fmt::format(" (first at: {})", rung->name);
+    } else if (!verdict.failure && !verdict.excuses.empty()) {
+        detail = fmt::format("excused: {}", verdict.excuses.front());
     } else if (!verdict.failure && !verdict.outputs.empty()) {
         detail = std::ranges::max(verdict.outputs, {}, &Comparison::largestError).description;
     }

@@ -1,11 +1,15 @@
 #pragma once
 
 #include "app/cli/options.h"
+#include "minifier/numerics/diagnosis.h"
 
 namespace fxsleuth::cli {
 
 /// The summary, then what else is known: each output's error, the rest of the message, the end of the log.
 void printVerdict(const Verdict& verdict);
+
+/// A row for each node, then what they add up to.
+void printDiagnosis(const minifier::Diagnosis& diagnosis);
 
 /// One converter's line of `check -c all`.
 struct TableRow {

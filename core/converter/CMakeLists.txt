@@ -2,5 +2,8 @@ fxsleuth_library(converter
     SOURCES
         builtin_converter.cpp catalogue.cpp check.cpp converter.cpp environments.cpp external_stages.cpp
         litert_runtime.cpp messages.cpp python_converter.cpp python_worker.cpp registry.cpp
+
+        numerics/arbiter.cpp numerics/float64.cpp numerics/operator_kinds.cpp numerics/retrace.cpp
+        numerics/rewriter.cpp numerics/taps.cpp numerics/ties.cpp
     PUBLIC fxsleuth::graph fxsleuth::model fxsleuth::process fxsleuth::reference
     PRIVATE fxsleuth::artifact fxsleuth::pt2)

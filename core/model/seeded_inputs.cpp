@@ -6,6 +6,7 @@
 #include "core/model/inputs_file.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
+#include "core/tensor/compare.h"
 
 #include <algorithm>
 #include <bit>
@@ -13,6 +14,7 @@
 #include <cstring>
 #include <random>
 #include <set>
+#include <unordered_set>
 
 namespace fxsleuth {
 namespace {
@@ -73,6 +75,45 @@ IntegerRange rangeFor(const Graph& graph, const std::string& input) {
     return limit ? IntegerRange{0, std::max<int64_t>(*limit, 1)} : IntegerRange{1, 4};
 }
 
+/// Whether the input's numbers only choose rows of embeddings, so that any in range are as good as others.
+bool holdsTokens(const Graph& graph, const std::string& input) {
+    std::unordered_set<std::string> copies{input};
+    bool isEmbedded = false;
+    for (const Node& node : graph.nodes) {
+        if (std::ranges::none_of(node.operands(), [&](const auto& value) { return copies.contains(value); }))
+            continue;
+        const std::string_view op = shortOperatorName(node.op);
+        if (kRearranging.contains(op))
+            copies.insert(node.results.begin(), node.results.end());
+        else if (op == "embedding")
+            isEmbedded = true;
+        else if (!op.starts_with("sym_") && !op.starts_with("_assert"))
+            return false;
+    }
+    return isEmbedded;
+}
+
+/// A tensor whose element at each row-major position is the source's at `choose(position)`.
+Tensor gathered(const Tensor& source, const Shape& shape, const std::function<int64_t(int64_t)>& choose) {
+    const Tensor dense = source.contiguous();
+    const size_t size = sizeOf(source.dtype());
+    std::vector<std::byte> bytes(elementCount(shape) * size);
+    for (size_t i = 0; i * size < bytes.size(); ++i)
+        std::memcpy(&bytes[i * size], dense.storage().data() + choose(static_cast<int64_t>(i)) * size, size);
+    return {source.dtype(), shape, Buffer::owning(std::move(bytes))};
+}
+
+/// Cut short, or repeated, along each axis.
+Tensor tiled(const Tensor& source, const Shape& shape) {
+    const Shape strides = contiguousStrides(source.shape());
+    return gathered(source, shape, [&](int64_t position) {
+        int64_t place = 0;
+        for (size_t axis = shape.size(); axis-- > 0; position /= shape[axis])
+            place += position % shape[axis] % source.shape()[axis] * strides[axis];
+        return place;
+    });
+}
+
 /// Gives the bits of a number in a real type.
 class Encoder {
 public:
@@ -113,6 +154,23 @@ DType partOf(DType dtype) {
 class InputMaker {
 public:
     explicit InputMaker(const Program& program) : m_program(program) {}
+    InputMaker(const Program& program, uint64_t seed, std::map<std::string, int64_t> symbols)
+        : m_program(program), m_symbols(std::move(symbols)), m_random(seed) {}
+
+    Datum makeLike(const Input& input, const Datum& example) {
+        const auto* tensor = std::get_if<Tensor>(&example);
+        if (tensor == nullptr)
+            return example;
+        const ValueType& type = m_program.graph.typeOf(input.name);
+        Shape shape = tensor->shape();
+        for (size_t axis = 0; type.symbolic && axis < type.symbolic->sizes.size(); ++axis) {
+            if (!type.symbolic->sizes[axis].empty())
+                shape[axis] = evaluate(type.symbolic->sizes[axis], input.name);
+        }
+        if (elementCount(shape) > kMaxElements)
+            throw Error("its input {} would have more than {} elements", printable(input.name), kMaxElements);
+        return withAxisOrderOf(type, makeTensorLike(input.name, *tensor, shape));
+    }
 
     Datum make(const Input& input) {
         if (input.literal)
@@ -128,8 +186,35 @@ public:
     }
 
 private:
+    Tensor makeTensorLike(const std::string& name, const Tensor& example, const Shape& shape) {
+        const auto seeded = [&] { return makeTensor(name, ValueType::tensor(example.dtype(), shape)); };
+        const auto kept = [&] { return shape == example.shape() ? example : tiled(example, shape); };
+        if (example.count() == 0)
+            return seeded();
+        const std::vector<double> values = example.toDoubles();
+        const bool isMask =
+            name.find("mask") != std::string::npos ||
+            !std::ranges::all_of(values, [](double x) { return std::abs(x) < kMaskMagnitude; });
+        // A lone number is a setting, such as a temperature.
+        if (isMask || example.count() == 1)
+            return kept();
+        if (isDiscrete(example.dtype()) && holdsTokens(m_program.graph, name))
+            return seeded();
+        // Bytes are pixels or quantised numbers. Wider integers may be lengths, offsets or a permutation.
+        if (isDiscrete(example.dtype()) && example.dtype() != DType::Int8 && example.dtype() != DType::UInt8)
+            return kept();
+        if (std::ranges::count(values, values.front()) == std::ssize(values))
+            return isDiscrete(example.dtype()) ? kept() : seeded();
+        // The example's own numbers keep to whatever domain the model needs.
+        return gathered(example, shape, [&, count = example.count()](int64_t) {
+            return static_cast<int64_t>(m_random() % count);
+        });
+    }
+
     int64_t evaluate(const std::string& text, const std::string& input) const {
         const auto valueOf = [&](const std::string& symbol) {
+            if (const auto given = m_symbols.find(symbol); given != m_symbols.end())
+                return std::optional(static_cast<double>(given->second));
             const auto found = m_program.ranges.find(symbol);
             const SymbolRange range = found != m_program.ranges.end() ? found->second : SymbolRange{};
             return std::optional(static_cast<double>(
@@ -182,6 +267,7 @@ private:
     }
 
     const Program& m_program;
+    std::map<std::string, int64_t> m_symbols;
     std::mt19937_64 m_random{1};
     int64_t m_elementsLeft = kMaxElements;
 };
@@ -193,6 +279,16 @@ std::vector<Datum> makeSeededInputs(const Program& program) {
     std::vector<Datum> inputs;
     for (const Input* input : program.graph.userInputs())
         inputs.push_back(maker.make(*input));
+    requireMatchingInputs(program, inputs);
+    return inputs;
+}
+
+std::vector<Datum> makeSimilarInputs(const Program& program, uint64_t seed,
+                                     const std::map<std::string, int64_t>& symbols) {
+    InputMaker maker(program, seed, symbols);
+    std::vector<Datum> inputs;
+    for (const Input* input : program.graph.userInputs())
+        inputs.push_back(maker.makeLike(*input, program.exampleInputs.value().at(inputs.size())));
     requireMatchingInputs(program, inputs);
     return inputs;
 }

@@ -1,1 +1,1 @@
-fxsleuth_library(tensor SOURCES compare.cpp dtype.cpp error_statistics.cpp tensor.cpp PUBLIC fxsleuth::support)
+fxsleuth_library(tensor SOURCES allowances.cpp compare.cpp dtype.cpp error_statistics.cpp tensor.cpp PUBLIC fxsleuth::support)

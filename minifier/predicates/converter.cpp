@@ -1,11 +1,10 @@
+#include "core/model/input_sets.h"
 #include "minifier/predicates/predicate.h"
 
 #include <fmt/format.h>
 
 namespace fxsleuth::minifier {
 namespace {
-
-constexpr int kDefaultInputSets = 3;
 
 std::optional<Failure::Kind> wantedKind(PredicateSettings::Kind kind) {
     switch (kind) {

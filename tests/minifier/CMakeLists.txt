@@ -19,3 +19,6 @@ add_dependencies(shrink_test fxsleuth-worker)
 
 fxsleuth_executable(shrink_programs SOURCES shrink_programs.cpp LIBRARIES fxsleuth::minifier fxsleuth::pt2)
 add_dependencies(shrink_programs fxsleuth-worker)
+
+fxsleuth_test(numerics SOURCES numerics_test.cpp programs.cpp LIBRARIES fxsleuth::minifier)
+add_dependencies(numerics_test fxsleuth-worker)

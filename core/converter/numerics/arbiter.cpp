@@ -1,0 +1,231 @@
+#include "core/converter/numerics/arbiter.h"
+
+#include "core/converter/numerics/float64.h"
+#include "core/converter/numerics/operator_kinds.h"
+#include "core/support/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace fxsleuth::numerics {
+namespace {
+
+/// No excuse covers a wrong shape.
+bool isExcusable(const Comparison& comparison) {
+    return comparison.difference != Difference::None && comparison.difference != Difference::Shape;
+}
+
+/// Why the node's result may be far off though its operands are near, if it may.
+Excuse decisionOf(const Graph& graph, const GraphIndex& index, const Node& node) {
+    if (isRandom(node))
+        return Excuse::Randomness;
+    if (ranks(node) || jumps(graph, node))
+        return Excuse::Tie;
+    // The integers between a quantise and a dequantise node are not every runtime's to return.
+    const bool endsRounding = dequantises(node) && !node.operands().empty() &&
+                              quantisationOf(graph, index, node.operands().front()).has_value();
+    return endsRounding || fakesQuantisation(node) ? Excuse::Quantisation : Excuse::None;
+}
+
+struct DecisionTaps {
+    std::set<Tap> needed;
+    /// The scores of a ranking, without which a tie is judged within the tolerance.
+    std::set<Tap> helpful;
+};
+
+DecisionTaps findDecisionTaps(const Graph& graph, const GraphIndex& index, const Recording& recording) {
+    const std::vector<bool> isConstant = findConstantNodes(graph, recording);
+    DecisionTaps taps;
+    const auto add = [&](std::set<Tap>& into, const std::vector<std::string>& values) {
+        for (const std::string& value : values) {
+            const auto producer = value.empty() ? std::nullopt : index.producerOf(value);
+            if (producer && !isConstant[*producer] && canTap(graph, recording, {*producer, value}) &&
+                (index.isOutput(value) || !index.usersOf(value).empty()))
+                into.insert({*producer, value});
+        }
+    };
+    for (const Node& node : graph.nodes) {
+        const Excuse decision = decisionOf(graph, index, node);
+        if (decision != Excuse::None)
+            add(taps.needed, node.results);
+        // A tap before a quantise node would undo an integer kernel, unless the scale is chosen from it.
+        if (decision == Excuse::Randomness || decision == Excuse::Tie ||
+            shortOperatorName(node.op).starts_with("choose_qparams"))
+            add(ranks(node) ? taps.helpful : taps.needed, node.operands());
+    }
+    return taps;
+}
+
+void note(Judgement& judgement, std::string sentence) {
+    if (std::ranges::count(judgement.excuses, sentence) == 0)
+        judgement.excuses.push_back(std::move(sentence));
+}
+
+std::string mention(const Node& node) {
+    return printable(fmt::format("node {} ({})", node.name, node.op));
+}
+
+std::string explainDecision(Excuse reason, const Node& node) {
+    if (reason == Excuse::Randomness)
+        return fmt::format("{} is random; given the converter's draws, the reference agrees", mention(node));
+    if (reason == Excuse::Tie)
+        return fmt::format("{} breaks a tie the other way; given that, the reference agrees", mention(node));
+    return fmt::format("from {} on, some values round to the next step; given those, the reference agrees",
+                       mention(node));
+}
+
+} // namespace
+
+Tolerance toleranceFor(const ConverterSettings& settings, Tolerance given) {
+    given.precision = settings.precision == Precision::Fp16 ? DType::Float16 : DType::Float32;
+    // These recipes quantise a float program, so its graph does not show it.
+    for (const std::string& option : settings.options) {
+        if (settings.name == "litert-torch" && option.starts_with("recipe=") && option != "recipe=None")
+            given.precision = option.find("fp16") != std::string::npos ? DType::Float16 : DType::Int8;
+    }
+    return given;
+}
+
+Arbiter::Arbiter(const Model& model, Converter* converter, Reference& reference, const Tolerance& tolerance,
+                 const Limits& limits)
+    : m_model(model), m_converter(converter), m_reference(reference), m_tolerance(tolerance),
+      m_limits(limits), m_index(model.graph()), m_outputs(outputValues(model.graph())),
+      m_randomValues(findRandomValues(model.graph())) {}
+
+Judgement Arbiter::judge(const Model& trial, const std::vector<Tensor>& expected,
+                         const std::vector<Tensor>& actual) {
+    Judgement judgement;
+    for (size_t i = 0; i < m_outputs.size(); ++i)
+        judgement.outputs.push_back(
+            compareValue(m_model.graph(), m_index, m_outputs[i], expected.at(i), actual.at(i), m_tolerance));
+    if (std::ranges::count(judgement.outputs, Excuse::Quantisation, &Comparison::excuse) > 0)
+        note(judgement, "a minority of quantised values are one step off, as another rounding leaves them");
+    const auto isOpen = [&] { return std::ranges::any_of(judgement.outputs, isExcusable); };
+    if (isOpen())
+        excuseRandomOutputs(followDecisions(trial, actual, judgement), judgement);
+    if (isOpen() && m_tolerance.isDefault())
+        excuseRounding(trial, expected, actual, judgement);
+    return judgement;
+}
+
+bool Arbiter::followDecisions(const Model& trial, const std::vector<Tensor>& actual, Judgement& judgement) {
+    const Graph& graph = m_model.graph();
+    const auto decides = [&](const Node& node) { return decisionOf(graph, m_index, node) != Excuse::None; };
+    if (std::ranges::none_of(graph.nodes, decides))
+        return false;
+    const Recording recording = m_reference.record(trial, m_limits);
+    DecisionTaps wanted = findDecisionTaps(graph, m_index, recording);
+
+    // Outputs are taps that cost nothing.
+    std::vector<Tap> taps;
+    Readings readings{.outputs = actual};
+    for (const Tap& tap : wanted.needed) {
+        if (const auto place = findAmongOutputs(m_outputs, recording, tap)) {
+            taps.push_back(tap);
+            readings.values.push_back(actual[*place]);
+        }
+    }
+    bool isComplete = taps.size() == wanted.needed.size();
+    if (!isComplete && m_converter != nullptr) {
+        if (!m_tapped) {
+            wanted.needed.merge(wanted.helpful);
+            m_taps.assign(wanted.needed.begin(), wanted.needed.end());
+            m_tapped.emplace(m_model, recording, m_taps, *m_converter, m_limits);
+        }
+        if (auto tapped = m_tapped->read(trial.inputs(), m_limits)) {
+            taps = m_taps;
+            readings = std::move(*tapped);
+            isComplete = true;
+        }
+    }
+    const auto retraced =
+        taps.empty() ? std::nullopt
+                     : retrace(trial, recording, taps, readings.values, m_reference, m_tolerance, m_limits);
+    if (retraced)
+        judgeByRetrace(*retraced, recording, readings.outputs, actual, judgement);
+    return retraced && isComplete;
+}
+
+void Arbiter::judgeByRetrace(const Retrace& retraced, const Recording& recording,
+                             const std::vector<Tensor>& tapped, const std::vector<Tensor>& actual,
+                             Judgement& judgement) const {
+    const Graph& graph = m_model.graph();
+    const Observation* fault = nullptr;
+    const Node* firstOtherDecision = nullptr;
+    for (const Observation& seen : retraced.observations) {
+        const Node& node = graph.nodes[seen.tap.node];
+        if (fault == nullptr && seen.comparison.difference != Difference::None)
+            fault = &seen;
+        if (firstOtherDecision == nullptr && !isRandom(node) &&
+            decisionOf(graph, m_index, node) != Excuse::None &&
+            compare(recordedValue(recording, seen.tap), seen.converted, m_tolerance).difference !=
+                Difference::None)
+            firstOtherDecision = &node;
+    }
+    for (size_t i = 0; i < m_outputs.size(); ++i) {
+        Comparison& output = judgement.outputs[i];
+        const auto random = m_randomValues.find(m_outputs[i]);
+        const bool isDrawn = random != m_randomValues.end();
+        const Node* cause = isDrawn ? random->second : firstOtherDecision;
+        if (!isExcusable(output) || cause == nullptr)
+            continue;
+        if (fault != nullptr) {
+            // The distance between two draws would say nothing of the fault.
+            if (isDrawn) {
+                output = fault->comparison;
+                output.description =
+                    fmt::format("at {}, {}", mention(graph.nodes[fault->tap.node]), output.description);
+            }
+            continue;
+        }
+        // The artifact without taps is the one on trial, but it drew other numbers.
+        const Comparison rest = compareValue(graph, m_index, m_outputs[i], retraced.outputs.at(i),
+                                             isDrawn ? tapped[i] : actual[i], m_tolerance);
+        if (rest.difference == Difference::None) {
+            const Excuse reason = decisionOf(graph, m_index, *cause);
+            excuse(output, reason);
+            note(judgement, explainDecision(reason, *cause));
+        } else if (isDrawn) {
+            output = rest;
+        }
+    }
+}
+
+void Arbiter::excuseRandomOutputs(bool wereFollowed, Judgement& judgement) const {
+    for (size_t i = 0; i < m_outputs.size(); ++i) {
+        Comparison& output = judgement.outputs[i];
+        if (!isExcusable(output))
+            continue;
+        const auto producer = m_index.producerOf(m_outputs[i]);
+        const auto random = m_randomValues.find(m_outputs[i]);
+        if (producer && isUninitialised(m_model.graph().nodes[*producer]) &&
+            m_index.usersOf(m_outputs[i]).empty()) {
+            excuse(output, Excuse::Randomness);
+            note(judgement,
+                 fmt::format("{} returns uninitialised memory", mention(m_model.graph().nodes[*producer])));
+        } else if (!wereFollowed && random != m_randomValues.end() &&
+                   output.difference != Difference::NonFinite) {
+            excuse(output, Excuse::Randomness);
+            note(judgement,
+                 fmt::format("{} is random and its draws could not be observed, so the values that "
+                             "depend on it are unchecked",
+                             mention(*random->second)));
+        }
+    }
+}
+
+void Arbiter::excuseRounding(const Model& trial, const std::vector<Tensor>& expected,
+                             const std::vector<Tensor>& actual, Judgement& judgement) const {
+    const auto precise = runInFloat64(trial, m_reference, m_limits);
+    for (size_t i = 0; precise && i < m_outputs.size(); ++i) {
+        if (isExcusable(judgement.outputs[i]) && !m_randomValues.contains(m_outputs[i]) &&
+            isRoundingNoise(expected[i], precise->at(i), actual[i], m_tolerance)) {
+            excuse(judgement.outputs[i], Excuse::Rounding);
+            note(judgement,
+                 "the model is ill-conditioned on these inputs: PyTorch's own rounding, against a run "
+                 "in float64, explains the difference");
+        }
+    }
+}
+
+} // namespace fxsleuth::numerics

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/converter/numerics/taps.h"
+#include "core/graph/graph_index.h"
+#include "core/reference/reference.h"
+#include "core/tensor/compare.h"
+
+namespace fxsleuth::numerics {
+
+/// Compares a value of the graph, with the allowance that its quantisation earns.
+Comparison compareValue(const Graph& graph, const GraphIndex& index, const std::string& value,
+                        const Tensor& expected, const Tensor& actual, const Tolerance& tolerance);
+
+struct Observation {
+    Tap tap;
+    /// What the converter computed, as integers where the reference has those.
+    Tensor converted;
+    /// What the reference computes from the converter's values at the taps before this one.
+    Tensor own;
+    /// Of those two.
+    Comparison comparison;
+};
+
+/// A run of the reference that goes on from each tap with the converter's value. So no error is handed down,
+/// and the two break each tie alike and draw the same random numbers.
+struct Retrace {
+    std::vector<Observation> observations;
+    std::vector<Tensor> outputs;
+};
+
+/// `values` has one for each tap. Empty if the reference rejects them, as it does an index out of range.
+std::optional<Retrace> retrace(const Model& model, const Recording& recording, const std::vector<Tap>& taps,
+                               const std::vector<Tensor>& values, Reference& reference,
+                               const Tolerance& tolerance, const Limits& limits);
+
+/// The tap's value in the reference's own run.
+Tensor recordedValue(const Recording& recording, const Tap& tap);
+
+} // namespace fxsleuth::numerics

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/tensor/compare.h"
+
+/// Differences beyond the tolerance that a correct converter makes too.
+namespace fxsleuth {
+
+/// The grid of a quantised value: a real number is (integer - zeroPoint) * scale.
+struct Quantisation {
+    /// Empty for integers whose scale varies by channel, or is chosen as the model runs.
+    std::optional<double> scale;
+    double zeroPoint = 0;
+};
+
+/// Runtimes hand a quantised output back as the real numbers that it stands for. This gives the integers
+/// again if those are expected, and otherwise `actual` itself.
+Tensor restoreIntegers(const Tensor& expected, const Tensor& actual, const Quantisation& quantisation);
+
+/// As compare, but under the default tolerance a minority of the elements may be one step off.
+Comparison compareQuantised(const Tensor& expected, const Tensor& actual, const Quantisation& quantisation,
+                            const Tolerance& tolerance);
+
+/// Whether `actual` is about as near to `precise`, the result in float64, as `expected` is.
+bool isRoundingNoise(const Tensor& expected, const Tensor& precise, const Tensor& actual,
+                     const Tolerance& tolerance);
+
+/// Turns a difference into a match that says why it is one.
+void excuse(Comparison& comparison, Excuse reason);
+
+} // namespace fxsleuth
