@@ -1,9 +1,15 @@
 fxsleuth_library(minifier
     SOURCES
-        hunt.cpp result_json.cpp search.cpp settings.cpp signature.cpp trial.cpp
-        passes/bisect.cpp passes/blame.cpp passes/delete.cpp passes/neighbours.cpp
+        hunt.cpp node_set.cpp result_json.cpp settings.cpp signature.cpp trial.cpp
+        hunt/chase.cpp hunt/control.cpp hunt/other_failures.cpp hunt/places.cpp hunt/polish.cpp hunt/pursuit.cpp
+        hunt/remainder.cpp hunt/subject.cpp
+        search/companions.cpp search/forecast.cpp search/search.cpp search/space.cpp search/twins.cpp
+        passes/bisect.cpp passes/blame.cpp passes/delete.cpp passes/methods.cpp passes/neighbours.cpp
+        passes/repetition.cpp passes/trim.cpp
+        trials/allowance.cpp trials/candidate.cpp trials/capacity.cpp trials/digest.cpp trials/journal.cpp
+        trials/lanes.cpp trials/runner.cpp
 
-        companions.cpp cut.cpp size_algebra.cpp size_nodes.cpp symbol_binding.cpp symbolic_sizes.cpp
+        cut.cpp size_algebra.cpp size_nodes.cpp symbol_binding.cpp symbolic_sizes.cpp
 
         predicates/converter.cpp predicates/predicate.cpp predicates/script.cpp
         predicates/artifact_predicate.cpp predicates/emits.cpp predicates/match.cpp predicates/op.cpp
@@ -19,4 +25,4 @@ fxsleuth_library(minifier
 
         export.cpp repro/module_source.cpp repro/replayer.cpp repro/report.cpp repro/script.cpp
     PUBLIC fxsleuth::converter
-    PRIVATE fxsleuth::artifact Pcre2 fxsleuth::pt2 nlohmann_json::nlohmann_json)
+    PRIVATE ${XXHASH_LIBRARY} fxsleuth::artifact Pcre2 fxsleuth::pt2 nlohmann_json::nlohmann_json)

@@ -1,50 +1,15 @@
 #include "minifier/hunt.h"
 
-#include "core/converter/registry.h"
 #include "core/support/installation.h"
 #include "core/support/text.h"
-#include "minifier/companions.h"
-#include "minifier/cut.h"
-#include "minifier/repro/repro.h"
-#include "minifier/search.h"
-#include "minifier/signature.h"
+#include "minifier/hunt/chase.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace fxsleuth::minifier {
 namespace {
-
-constexpr Seconds kShortestTimeout{60};
-constexpr int kTimeoutFactor = 10;
-constexpr int kAttemptsAfterLoss = 2;
-
-SearchSpace searchSpaceOf(const Graph& graph, const Failure& failure) {
-    const GraphIndex index(graph);
-    SearchSpace space{.companions = findCompanions(graph)};
-    for (size_t node = 0; node < graph.nodes.size(); ++node) {
-        std::vector<size_t>& neighbours = space.neighbours.emplace_back(index.producers(node));
-        neighbours.insert(neighbours.end(), index.consumers(node).begin(), index.consumers(node).end());
-        if (std::ranges::find(failure.nodes, graph.nodes[node].name) != failure.nodes.end())
-            space.blamed.push_back(node);
-    }
-    return space;
-}
-
-/// A judge may quote the file that it was given, whose path differs from trial to trial and can hold any
-/// text.
-Failure withExportedFileName(Failure failure, const Model& model) {
-    const fs::path name = model.path().filename();
-    const auto rename = [&](std::string& text) {
-        text = replaceAll(text, fs::absolute(model.path()).string(),
-                          name.has_extension() ? name.string() : std::string(kProgramFile));
-        if (name.has_extension())
-            text = replaceAll(text, name.string(), kProgramFile);
-    };
-    rename(failure.message);
-    rename(failure.log);
-    return failure;
-}
 
 /// Whoever saved the model can load that layout. torch 2.5's is the exception, since no later torch reads it.
 TorchRelease releaseThatSaved(const Program& program) try {
@@ -54,218 +19,167 @@ TorchRelease releaseThatSaved(const Program& program) try {
     return {};
 }
 
-/// What is left of one method.
-struct Part {
-    const Model* whole;
-    NodeSet nodes;
-    Model model;
-};
-using Parts = std::vector<Part>;
-
-Model joined(const Parts& parts) {
-    std::vector<Model> others;
-    for (const Part& part : std::span(parts).subspan(1))
-        others.push_back(part.model);
-    return parts.front().model.withOtherMethods(std::move(others));
-}
-
-size_t sizeOf(const Parts& parts) {
-    size_t size = 0;
-    for (const Part& part : parts)
-        size += part.nodes.size();
-    return size;
-}
-
-/// Joins the search, which knows node sets, to the predicate, which knows programs.
+/// Tries the whole model, sets up the chase, and says how it ended.
 class Hunt {
 public:
-    Hunt(const Model& model, const HuntSettings& settings, Predicate& predicate, Reference& reference,
-         const std::function<void(const Progress&)>& onProgress, const std::stop_token& stop)
-        : m_methods(model.allMethods()), m_predicate(predicate), m_reference(reference),
-          m_onProgress(onProgress), m_limits{.timeout = settings.timeout, .stop = stop},
-          m_signer(model.graph()),
+    Hunt(const Model& model, const HuntSettings& settings, const PredicateFactory& makePredicate,
+         const HuntObserver& observer, const std::stop_token& stop)
+        : m_model(model), m_settings(settings), m_observer(observer), m_stop(stop),
+          m_runner(model, settings, makePredicate, std::bind_front(&Hunt::report, this), stop),
+          m_signer(model.graph()), m_others(m_signer),
           m_result{.settings = settings,
-                   .judge = predicate.judge(),
+                   .judge = m_runner.predicate().judge(),
                    .versions = {{"fxsleuth", std::string(installation::version())}},
                    .release = settings.release.value_or(releaseThatSaved(model.program())),
-                   .modelName = model.path().filename().string()} {
-        for (const Model& method : m_methods) {
-            NodeSet all(method.graph().nodes.size());
-            std::iota(all.begin(), all.end(), 0);
-            m_best.push_back({&method, std::move(all), method});
+                   .modelName = settings.anonymizes ? "model.pt2" : model.path().filename().string()} {
+        for (const Model& method : model.allMethods()) {
+            method.requireRunnable(); // Before a long conversion.
             m_signer.learn(method.graph());
+            m_result.modelSize += method.graph().nodes.size();
         }
-        m_result.modelSize = sizeOf(m_best);
+        m_reference.warmUp();
+        if (settings.replays)
+            m_replayer.emplace(settings).warmUp();
     }
 
     HuntResult run() && {
         try {
-            if (testWholeModel())
-                reduce();
+            chase();
         } catch (const Cancelled&) {
-            m_result.wasCancelled = true;
+            (m_stop.stop_requested() ? m_result.wasCancelled : m_result.ranOutOfBudget) = true;
             if (m_result.culprits.empty())
-                m_result.note = "cancelled before the whole model had been tried";
+                m_result.note = fmt::format("{} before a failure to minify had been found",
+                                            m_result.wasCancelled ? "cancelled" : "the budget ran out");
+        } catch (const UselessJudge&) {
+            m_runner.journal().remove();
+            throw;
         } catch (const Error& error) {
-            const bool hasProgressed = m_hasCutFailed || m_best.size() < m_methods.size();
-            if (!hasProgressed && dynamic_cast<const ReferenceError*>(&error) != nullptr)
-                throw Error("cannot minify without the values of a reference run, and that failed: {}",
-                            error.what());
-            if (!hasProgressed)
-                throw;
-            m_result.note =
-                fmt::format("the search ended early, so a smaller graph may fail too: {}", error.what());
+            keepBestDespite(error);
         }
+        if (m_chase)
+            conclude();
         return std::move(m_result);
     }
 
 private:
-    bool testWholeModel() {
-        std::ranges::for_each(m_methods, &Model::requireRunnable); // Before a long conversion.
-        throwIfCancelled(m_limits.stop);
-        const Model model = joined(m_best);
-        const auto start = std::chrono::steady_clock::now();
-        const Answer answer = m_predicate.test(model, {.isWholeModel = true}, m_limits);
-        const std::optional<Failure> failure = answer.isWanted ? answer.failure : std::nullopt;
-        if (!failure)
-            m_result.note = m_predicate.explainAbsence(answer);
-        throwIfCancelled(m_limits.stop);
-        // A part of the model that takes far longer than the whole has hung.
-        if (!m_limits.timeout)
-            m_limits.timeout = std::max<Seconds>(kShortestTimeout,
-                                                 kTimeoutFactor * (std::chrono::steady_clock::now() - start));
-        if (failure)
-            keep(m_best, withExportedFileName(*failure, model));
-        report("whole model", m_result.modelSize, failure ? Outcome::SameFailure : Outcome::Pass);
-        return failure.has_value();
-    }
-
-    void reduce() {
-        m_result.versions.merge(m_predicate.versions(m_limits));
-        if (const auto release = m_predicate.torchRelease(m_limits)) {
-            m_candidateRelease = *release;
-            m_result.release = m_result.settings.release.value_or(*release);
+    void chase() {
+        const Answer answer = m_runner.askWholeModel(m_model);
+        // The failure that --match describes may hide behind another.
+        if (!answer.failure || (!answer.isWanted && m_settings.predicate.match.empty())) {
+            m_runner.count("whole model", m_result.modelSize,
+                           answer.failure ? Outcome::OtherFailure : Outcome::Pass);
+            m_result.note = m_runner.predicate().explainAbsence(answer);
+            m_runner.journal().remove();
+            return;
         }
-        dropMethods();
-        for (size_t part = 0; part < m_best.size(); ++part)
-            cutNodes(part);
-        if (!m_hasCutFailed) {
-            m_result.note = "the model fails this way only as it was exported, so the cause may lie in its "
-                            "inputs or its outputs";
-            if (m_methods.front().program().torchVersion.starts_with("2.5.") &&
-                m_candidateRelease.isAtLeast(2, 6))
-                m_result.note += ", or the judge needs --for-torch 2.5";
+        const Model failing = answer.withFailingInputs.value_or(m_model);
+        prepare(failing);
+        m_runner.count("whole model", m_result.modelSize,
+                       answer.isWanted ? Outcome::SameFailure : Outcome::OtherFailure);
+        m_chase->run({.nodes = nodeRange(0, m_result.modelSize),
+                      .model = failing,
+                      .failure = *answer.failure,
+                      .isWanted = answer.isWanted,
+                      .isCut = false});
+        if (m_result.culprits.empty())
+            m_result.note = m_runner.predicate().explainAbsence(answer);
+        else if (!m_chase->hasProgressed())
+            explainUncutModel();
+    }
+
+    void prepare(const Model& failing) {
+        const Limits limits{m_runner.limits().timeout, m_stop};
+        Predicate& predicate = m_runner.predicate();
+        m_result.versions.merge(predicate.versions(limits));
+        const std::optional<TorchRelease> release = predicate.torchRelease(limits);
+        if (release)
+            m_result.release = m_settings.release.value_or(*release);
+        if (!m_runner.journal().begin(m_result.versions))
+            m_result.warnings.emplace_back("the earlier hunt ran with other versions, so this one started afresh");
+        m_subject.emplace(failing, m_reference, release.value_or(TorchRelease()),
+                          Limits{m_settings.timeout, m_runner.allowance().stop()});
+        m_chase.emplace(HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others}, m_result,
+                        m_replayer ? &*m_replayer : nullptr, m_observer.onCulprit);
+    }
+
+    void explainUncutModel() {
+        m_result.note =
+            "the model fails this way only as it was exported, so the cause may lie in its inputs or its outputs";
+        if (m_model.program().torchVersion.starts_with("2.5.") && m_subject->release().isAtLeast(2, 6))
+            m_result.note += ", or the judge needs --for-torch 2.5";
+    }
+
+    /// Rethrows the error if there is nothing to show.
+    void keepBestDespite(const Error& error) {
+        if (m_chase && m_chase->hasProgressed() && !m_result.culprits.empty()) {
+            m_result.note =
+                fmt::format("the search ended early, so a smaller graph may fail too: {}", error.what());
+            return;
         }
+        if (dynamic_cast<const ReferenceError*>(&error) != nullptr)
+            throw Error("cannot minify without the values of a reference run, and that failed: {}", error.what());
+        throw;
     }
 
-    void dropMethods() {
-        const auto tryKeeping = [&](const Parts& parts) {
-            const Outcome outcome = test(parts);
-            report("methods", sizeOf(parts), outcome);
-            return outcome == Outcome::SameFailure;
-        };
-        for (size_t part = 0; m_best.size() > 1 && part < m_best.size(); ++part)
-            tryKeeping({m_best[part]});
-        for (size_t part = m_best.size(); m_best.size() > 2 && part-- > 0;) {
-            Parts rest = m_best;
-            rest.erase(rest.begin() + part);
-            tryKeeping(rest);
+    void conclude() {
+        try {
+            m_chase->wrapUp();
+        } catch (const Cancelled&) {
+            m_result.wasCancelled = true;
         }
-    }
-
-    void cutNodes(size_t part) {
-        const Model& method = *m_best[part].whole;
-        const Recording recording = m_reference.record(method, {m_result.settings.timeout, m_limits.stop});
-        const Cutter cutter(method.program(), recording);
-        const auto testCut = [&](const NodeSet& nodes) {
-            try {
-                Parts parts = m_best;
-                parts[part] = {
-                    &method, nodes,
-                    Model::store(cutter.cut(nodes).program, method.options().operators, m_candidateRelease)};
-                return test(parts);
-            } catch (const CutError&) {
-                return Outcome::Invalid;
-            }
-        };
-        const auto oracle = [&](const NodeSet& nodes, std::string_view pass) {
-            const Outcome outcome = testCut(nodes);
-            report(pass, nodes.size(), outcome);
-            m_hasCutFailed = m_hasCutFailed || outcome == Outcome::SameFailure;
-            return outcome == Outcome::SameFailure;
-        };
-        Search(searchSpaceOf(method.graph(), m_result.culprits[0].failure), oracle).run();
-    }
-
-    Outcome test(const Parts& parts) {
-        const Model candidate = joined(parts);
-        for (int attempt = 1;; ++attempt) {
-            throwIfCancelled(m_limits.stop);
-            Answer answer;
-            try {
-                answer = m_predicate.test(candidate, {.upTo = m_result.culprits[0].failure.kind}, m_limits);
-            } catch (const ReferenceError&) {
-                return Outcome::Invalid;
-            }
-            // Whatever stopped the hunt may have reached the judge too, whose answer then means nothing.
-            throwIfCancelled(m_limits.stop);
-            if (!answer.failure)
-                return answer.isSkipped ? Outcome::Invalid : Outcome::Pass;
-            const Failure failure = withExportedFileName(*answer.failure, candidate);
-            if (isSought(failure, parts)) {
-                keep(parts, failure);
-                return Outcome::SameFailure;
-            }
-            // The machine may have killed the worker, and hidden our failure from this trial.
-            if (!failure.wasWorkerLost || attempt == kAttemptsAfterLoss)
-                return Outcome::OtherFailure;
-            report("worker lost", sizeOf(parts), Outcome::OtherFailure);
+        m_result.resumedTrials = m_runner.counts().resumed;
+        m_result.isFlaky = m_runner.journal().isFlaky();
+        if (m_result.isFlaky) {
+            m_result.warnings.emplace_back("the failure is flaky: one candidate got two verdicts, so each pass was "
+                                           "tried again, and the repro may need several runs");
         }
+        warnOfSeededValues();
+        m_result.otherFailures = m_others.list();
+        if (!m_settings.anonymizes)
+            return;
+        // Both quote the model.
+        for (OtherFailure& other : m_result.otherFailures)
+            other.failure = {.kind = other.failure.kind, .stage = other.failure.stage, .type = other.failure.type};
+        if (!m_result.wasCancelled && !m_result.ranOutOfBudget)
+            m_runner.journal().remove();
     }
 
-    bool isSought(Failure failure, const Parts& parts) const {
-        Failure sought = m_result.culprits[0].failure;
-        // Only nodes of the first method can be blamed, so blame comes and goes as that method changes.
-        if (parts.front().whole != m_best.front().whole)
-            sought.op = failure.op = "";
-        return m_signer.sign(sought).admits(m_signer.sign(failure));
-    }
-
-    void keep(Parts parts, const Failure& failure) {
-        Culprit culprit{.model = joined(parts), .failure = failure};
-        for (const Part& part : parts) {
-            for (const size_t position : part.nodes) {
-                culprit.nodes.push_back(part.whole->graph().nodes[position].name);
-                culprit.ops.push_back(part.whole->graph().nodes[position].op);
-            }
-        }
-        m_best = std::move(parts);
-        m_result.culprits = {std::move(culprit)};
+    void warnOfSeededValues() {
+        const NodeSet seeded = m_subject->seededNodes();
+        if (seeded.empty())
+            return;
+        m_result.warnings.push_back(
+            fmt::format("LibTorch cannot run {}{}, so seeded values stand in for the results",
+                        countOf(seeded.size(), "node"),
+                        m_settings.anonymizes ? "" : fmt::format(" (first {})", m_subject->node(seeded[0]).op)));
     }
 
     void report(std::string_view pass, size_t candidateSize, Outcome outcome) {
-        ++m_result.trials;
-        if (!m_onProgress)
+        m_result.trials = m_runner.counts().all;
+        m_result.searchTrials = m_runner.counts().search;
+        if (!m_observer.onTrial)
             return;
-        m_onProgress(
+        m_observer.onTrial(
             {.trial = m_result.trials,
              .pass = std::string(pass),
              .candidateSize = candidateSize,
              .outcome = outcome,
-             .best = m_result.culprits.empty() ? std::vector<std::string>() : m_result.culprits[0].nodes,
+             .best = m_result.culprits.empty() ? std::vector<std::string>() : m_result.culprits.back().nodes,
              .modelSize = m_result.modelSize});
     }
 
-    const std::vector<Model> m_methods;
-    Parts m_best;
-    TorchRelease m_candidateRelease;
-    Predicate& m_predicate;
-    Reference& m_reference;
-    const std::function<void(const Progress&)>& m_onProgress;
-    Limits m_limits;
+    const Model& m_model;
+    const HuntSettings& m_settings;
+    const HuntObserver& m_observer;
+    std::stop_token m_stop;
+    Reference m_reference;
+    TrialRunner m_runner;
     Signer m_signer;
-    bool m_hasCutFailed = false;
+    OtherFailures m_others;
     HuntResult m_result;
+    std::optional<Replayer> m_replayer;
+    std::optional<Subject> m_subject;
+    std::optional<Chase> m_chase;
 };
 
 } // namespace
@@ -278,9 +192,7 @@ HuntResult hunt(const Model& model, const HuntSettings& settings, const HuntObse
 
 HuntResult hunt(const Model& model, const HuntSettings& settings, const PredicateFactory& makePredicate,
                 const HuntObserver& observer, const std::stop_token& stop) {
-    Reference reference;
-    reference.warmUp();
-    return Hunt(model, settings, *makePredicate(), reference, observer.onTrial, stop).run();
+    return Hunt(model, settings, makePredicate, observer, stop).run();
 }
 
 } // namespace fxsleuth::minifier

@@ -8,4 +8,10 @@ namespace fxsleuth::minifier {
 /// Positions in a graph's nodes, ascending, each once.
 using NodeSet = std::vector<size_t>;
 
+/// From `first` up to, but without, `end`.
+NodeSet nodeRange(size_t first, size_t end);
+NodeSet intersectionOf(const NodeSet& a, const NodeSet& b);
+NodeSet differenceOf(const NodeSet& a, const NodeSet& b);
+bool contains(const NodeSet& nodes, size_t node);
+
 } // namespace fxsleuth::minifier

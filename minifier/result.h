@@ -52,6 +52,8 @@ struct HuntResult {
     int trials = 0;
     /// Those among them that looked for the nodes. The rest tried the whole model, confirmed or shrank.
     int searchTrials = 0;
+    /// Verdicts that an earlier run had left, which are not among the trials.
+    int resumedTrials = 0;
     /// If so, the last culprit is the best so far and may not be the smallest.
     bool wasCancelled = false;
     bool ranOutOfBudget = false;

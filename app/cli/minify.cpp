@@ -8,11 +8,18 @@
 #include "minifier/export.h"
 #include "minifier/hunt.h"
 #include "minifier/result_json.h"
+#include "minifier/trials/journal.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
 
 namespace fxsleuth::cli {
 namespace {
 
 constexpr size_t kListedNodes = 20;
+constexpr size_t kListedPlaces = 4;
 
 void printProgress(const minifier::Progress& progress) {
     const std::string best =
@@ -21,24 +28,61 @@ void printProgress(const minifier::Progress& progress) {
                           countOf(progress.candidateSize, "node"), nameOf(progress.outcome), best));
 }
 
+void printPlaces(const minifier::Culprit& culprit) {
+    if (culprit.places.size() < 2)
+        return;
+    std::vector<std::string> places;
+    for (const auto& place : culprit.places | std::views::take(kListedPlaces))
+        places.push_back(fmt::to_string(fmt::join(place | std::views::take(kListedPlaces), " + ")));
+    printLine(fmt::format("  in {} places, of which {} tried: {}{}", culprit.places.size(), culprit.placesTried,
+                          fmt::join(places, ", "), culprit.places.size() > kListedPlaces ? ", ..." : ""));
+}
+
 void printCulprit(const minifier::Culprit& culprit) {
     for (size_t i = 0; i < culprit.nodes.size() && i < kListedNodes; ++i)
         printLine(fmt::format("  {}: {}", culprit.nodes[i], culprit.ops[i]));
     if (culprit.nodes.size() > kListedNodes)
         printLine(fmt::format("  and {} more", culprit.nodes.size() - kListedNodes));
     printIndented(fmt::format("fails in {}: {}", culprit.failure.stage, trim(culprit.failure.message)));
+    printPlaces(culprit);
+    if (culprit.diagnosis)
+        std::ranges::for_each(describe(*culprit.diagnosis), printIndented);
+    if (culprit.modelRecovers) {
+        printIndented(fmt::format("With the reference's results in its place, the rest of the model {}.",
+                                  *culprit.modelRecovers ? "is right" : "still fails; --all finds out why"));
+    }
+    std::ranges::for_each(describe(culprit.findings), printIndented);
+    if (culprit.anonymity)
+        std::ranges::for_each(describe(*culprit.anonymity), printIndented);
+    if (culprit.replay)
+        printIndented("Replay of repro.py: " + culprit.replay->description);
+}
+
+std::string headline(const minifier::HuntResult& result) {
+    const std::string trials = countOf(result.trials, "trial");
+    const std::string nodes = countOf(result.modelSize, "node");
+    const std::string found =
+        result.culprits.size() == 1
+            ? fmt::format("reduced {} to {} in {}", nodes, result.culprits[0].nodes.size(), trials)
+            : fmt::format("found {} culprits among {} in {}", result.culprits.size(), nodes, trials);
+    if (!result.wasCancelled && !result.ranOutOfBudget)
+        return found;
+    return fmt::format("{}; {}, so {}; --resume goes on", found, result.wasCancelled ? "cancelled" : "out of budget",
+                       result.culprits.back().isFinished ? "there may be more" : "it may not be the smallest");
 }
 
 void printResult(const minifier::HuntResult& result, const fs::path& folder) {
     if (result.culprits.empty())
         printLine(result.note.starts_with(result.judge) ? result.note : result.judge + ": " + result.note);
-    int number = 0;
-    for (const minifier::Culprit& culprit : result.culprits) {
-        printLine(fmt::format("{}: reduced {} to {} in {}{}", result.judge, countOf(result.modelSize, "node"),
-                              culprit.nodes.size(), countOf(result.trials, "trial"),
-                              result.wasCancelled ? "; cancelled, so it may not be the smallest" : ""));
-        printCulprit(culprit);
-        printLine(fmt::format("wrote {}", (folder / fmt::format("culprit-{}", ++number)).string()));
+    else
+        printLine(result.judge + ": " + headline(result));
+    for (size_t index = 0; index < result.culprits.size(); ++index) {
+        printCulprit(result.culprits[index]);
+        printLine(fmt::format("wrote {}", (folder / minifier::folderName(index)).string()));
+    }
+    for (const auto& [failure, size] : result.otherFailures | std::views::take(kListedNodes)) {
+        printLine(fmt::format("also met, in a part of {}: {}: {}", countOf(size, "node"), failure.stage,
+                              failure.message.empty() ? failure.type : firstLine(failure.message)));
     }
     if (!result.culprits.empty() && !result.note.empty())
         printLine("note: " + result.note);
@@ -58,8 +102,12 @@ int minifyCommand(const Options& options) {
     }
     const Model model = openModel(options);
 
-    const minifier::HuntResult result =
-        minifier::hunt(model, options.settings, {.onTrial = printProgress}, stop);
+    minifier::HuntSettings settings = options.settings;
+    settings.journal = options.output / minifier::kJournalFile;
+    if (settings.resumes && !fs::exists(settings.journal, ignored))
+        printWarnings({fmt::format("{} holds no hunt to resume, so a new one starts", options.output.string())});
+    const minifier::HuntResult result = minifier::hunt(model, settings, {.onTrial = printProgress}, stop);
+    printWarnings(result.warnings);
     if (result.wasCancelled && result.culprits.empty())
         throw Cancelled();
     minifier::exportResult(result, options.output);

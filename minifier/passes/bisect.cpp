@@ -8,16 +8,63 @@ namespace {
 // Each needed node costs a bisection. Past this many, the answers are hardly monotone and deleting is
 // cheaper.
 constexpr size_t kMaxNeededNodes = 8;
-constexpr size_t kNearbyHops = 2;
+// Below this, a trial costs about the same whatever its size.
+constexpr size_t kFewNodes = 64;
+// So many windows pass in a row by chance one time in eight.
+constexpr int kSuspiciousPasses = 3;
+
+NodeSet slice(const std::vector<size_t>& nodes, size_t first, size_t end) {
+    return {nodes.begin() + static_cast<std::ptrdiff_t>(first), nodes.begin() + static_cast<std::ptrdiff_t>(end)};
+}
+
+/// The last node, in running order, that the failure needs. A prefix that passes says exactly that this node
+/// comes later. A window, which leaves out most of the prefix that has passed, is cheaper to convert but says
+/// so only of a local fault: one that spans the model passes every window, and then prefixes take over.
+size_t findLastNeededNode(Search& search) {
+    const NodeSet order = search.best();
+    const auto prefix = [&](size_t end) { return intersectionOf(slice(order, 0, end), search.best()); };
+    const auto window = [&](size_t first, size_t end) {
+        return search.space().withProducers(intersectionOf(slice(order, first, end), search.best()),
+                                            kContextHops, search.best());
+    };
+    size_t passing = 0;
+    size_t surelyPassing = 0;
+    size_t failing = order.size();
+    int passedWindows = 0;
+    bool usesWindows = true;
+    while (failing - passing > 1 || passedWindows > 0) {
+        if (passedWindows == kSuspiciousPasses || failing - passing == 1) {
+            usesWindows = search.tryKeeping(window(passing, failing));
+            passing = surelyPassing = usesWindows ? passing : surelyPassing;
+            passedWindows = 0;
+            continue;
+        }
+        const size_t middle = passing + (failing - passing) / 2;
+        const NodeSet exact = prefix(middle);
+        const NodeSet nodes = usesWindows && exact.size() > kFewNodes ? window(passing, middle) : exact;
+        if (search.tryKeeping(nodes)) {
+            failing = middle;
+            surelyPassing = passing;
+            passedWindows = 0;
+        } else if (nodes == exact) {
+            passing = surelyPassing = middle;
+            passedWindows = 0;
+        } else {
+            passing = middle;
+            ++passedWindows;
+        }
+    }
+    return order[failing - 1];
+}
 
 /// Puts the nodes nearest to the needed ones first. Returns how many lie within one hop, within two, and so
 /// on.
 std::vector<size_t> sortByDistance(const Search& search, const std::vector<size_t>& needed,
                                    std::vector<size_t>& rest) {
-    const std::vector<size_t> distances = search.distancesFrom(needed);
+    const std::vector<size_t> distances = search.space().distancesFrom(needed, search.best());
     std::ranges::stable_sort(rest, {}, [&](size_t node) { return distances[node]; });
     std::vector<size_t> counts;
-    for (size_t hops = 1; hops <= kNearbyHops; ++hops)
+    for (size_t hops = 1; hops <= kContextHops; ++hops)
         counts.push_back(std::ranges::count_if(rest, [&](size_t node) { return distances[node] <= hops; }));
     return counts;
 }
@@ -28,8 +75,8 @@ size_t shortestFailingPrefix(Search& search, const std::vector<size_t>& needed,
     size_t passing = 0;
     size_t failing = rest.size();
     const auto narrow = [&](size_t length) {
-        std::vector<size_t> nodes = needed;
-        nodes.insert(nodes.end(), rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(length));
+        std::vector<size_t> nodes = slice(rest, 0, length);
+        nodes.insert(nodes.end(), needed.begin(), needed.end());
         (search.tryKeeping(std::move(nodes)) ? failing : passing) = length;
     };
     for (const size_t guess : guesses) {
@@ -44,14 +91,15 @@ size_t shortestFailingPrefix(Search& search, const std::vector<size_t>& needed,
 } // namespace
 
 void bisectForNeededNodes(Search& search) {
-    std::vector<size_t> needed;
-    std::vector<size_t> rest = search.best();
-    while (!rest.empty() && needed.size() < kMaxNeededNodes && !search.tryKeeping(needed)) {
-        // The first round goes in running order: a prefix of the model computes from its real inputs.
-        const auto guesses = needed.empty() ? std::vector<size_t>() : sortByDistance(search, needed, rest);
+    if (search.best().empty())
+        return;
+    std::vector<size_t> needed{findLastNeededNode(search)};
+    if (!search.confirmBest())
+        return;
+    std::vector<size_t> rest = intersectionOf(search.best(), nodeRange(0, needed[0]));
+    while (!search.tryKeeping(needed) && !rest.empty() && needed.size() < kMaxNeededNodes) {
+        const std::vector<size_t> guesses = sortByDistance(search, needed, rest);
         const size_t length = shortestFailingPrefix(search, needed, rest, guesses);
-        if (!search.confirmBest())
-            return;
         needed.push_back(rest[length - 1]);
         rest.resize(length - 1);
     }

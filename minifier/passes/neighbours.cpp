@@ -1,14 +1,11 @@
 #include "minifier/passes/passes.h"
 
-#include <algorithm>
-#include <ranges>
-
 namespace fxsleuth::minifier {
 namespace {
 
-// A larger result is rarely one node and its setting, and has too many neighbours to try.
+// A larger result is rarely one node and its setting.
 constexpr size_t kLargestResult = 4;
-constexpr size_t kMostPairs = 6;
+constexpr size_t kMostPairs = 3;
 
 } // namespace
 
@@ -17,19 +14,18 @@ void pairWithOtherNeighbours(Search& search) {
     if (kept.size() <= 2 || kept.size() > kLargestResult)
         return;
     const SearchSpace& space = search.space();
+    const size_t node = space.rarestOf(kept);
     size_t pairs = 0;
-    for (const size_t node : std::views::reverse(kept)) {
-        for (const size_t neighbour : space.neighbours[node]) {
-            // With companions, a pair might be no smaller than what we have.
-            if (std::ranges::binary_search(kept, neighbour) || !space.companions[node].empty() ||
-                !space.companions[neighbour].empty())
-                continue;
-            if (++pairs > kMostPairs)
-                return;
-            if (search.tryKeeping({node, neighbour})) {
-                deleteSingleNodes(search);
-                return;
-            }
+    for (const size_t neighbour : space[node].neighbours) {
+        // With companions, a pair might be no smaller than what we have.
+        if (contains(kept, neighbour) || !contains(search.plan().start, neighbour) ||
+            !space[node].companions.empty() || !space[neighbour].companions.empty())
+            continue;
+        if (++pairs > kMostPairs)
+            return;
+        if (search.tryKeeping({node, neighbour})) {
+            deleteSingleNodes(search);
+            return;
         }
     }
 }

@@ -1,4 +1,4 @@
-#include "minifier/companions.h"
+#include "minifier/search/companions.h"
 
 #include "core/graph/graph_index.h"
 

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "minifier/hunt/remainder.h"
+#include "minifier/repro/replayer.h"
+
+namespace fxsleuth::minifier {
+
+/// The judge fails whatever it is given.
+class UselessJudge : public Error {
+public:
+    using Error::Error;
+};
+
+/// Turns failure after failure into culprits. The result holds the best so far at every moment.
+class Chase {
+public:
+    /// All must outlive it. `replayer` is null if nothing is replayed.
+    Chase(const HuntContext& context, HuntResult& result, Replayer* replayer,
+          const std::function<void(const Culprit&)>& onCulprit);
+
+    /// Starts from the whole model's failure. Throws what TrialRunner does, or UselessJudge.
+    void run(Sighting whole);
+    /// After run() has thrown: does for the last culprit what cannot be left undone.
+    void wrapUp();
+    /// Whether any part of the model has been seen to fail.
+    bool hasProgressed() const { return m_hasProgressed; }
+
+private:
+    /// What makes two culprits one.
+    struct Fault {
+        Signature signature;
+        std::vector<std::string> operators;
+        /// Its place in the result; empty for a failure that was not wanted.
+        std::optional<size_t> culprit;
+    };
+
+    void recheckJournal();
+    void pursue(Sighting sighting);
+    void narrow(const NodeSet& blamed);
+    void publishBest();
+    void requireUsefulJudge();
+    const Fault* findOrAddFault();
+    void confirmRecovery(Places& places);
+    void addPlaces(Culprit& culprit, const Places& places, size_t first) const;
+    void deliver();
+    std::optional<Sighting> findNext();
+
+    HuntContext m_context;
+    HuntResult& m_result;
+    Replayer* m_replayer;
+    const std::function<void(const Culprit&)>& m_onCulprit;
+    Remainder m_remainder;
+    std::optional<Pursuit> m_pursuit;
+    std::vector<Fault> m_faults;
+    bool m_isCoarse = false;
+    bool m_isLastDelivered = true;
+    bool m_hasProgressed = false;
+};
+
+} // namespace fxsleuth::minifier

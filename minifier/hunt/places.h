@@ -1,0 +1,24 @@
+#pragma once
+
+#include "minifier/hunt/pursuit.h"
+#include "minifier/search/twins.h"
+
+namespace fxsleuth::minifier {
+
+/// Where a model has one fault.
+struct Places {
+    std::vector<Place> all;
+    /// How many of them were seen to fail.
+    size_t tried = 0;
+};
+
+/// The place that the pursuit has arrived at.
+Places ownPlace(const Pursuit& pursuit);
+
+/// Adds its twins among `nodes`, if a few of them fail in the same way. If only some do, it adds those.
+void addTwins(Places& places, Pursuit& pursuit, const NodeSet& nodes);
+
+/// Adds the places among `nodes` that have its operators and fail in the same way, whatever their arguments.
+void addLookalikes(Places& places, Pursuit& pursuit, const NodeSet& nodes);
+
+} // namespace fxsleuth::minifier

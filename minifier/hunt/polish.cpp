@@ -1,0 +1,82 @@
+#include "minifier/hunt/polish.h"
+
+#include "minifier/shrink/shrink.h"
+
+namespace fxsleuth::minifier {
+namespace {
+
+Model withMethod(const Model& model, size_t index, const Model& replacement) {
+    std::vector<Model> methods = model.allMethods();
+    methods[index] = replacement;
+    return methods.front().withOtherMethods({methods.begin() + 1, methods.end()});
+}
+
+void workOn(Culprit& culprit, size_t method, Pursuit& pursuit, const std::function<void(Workpiece&)>& work) {
+    const HuntContext& context = pursuit.context();
+    const auto tester = [&](const Model& candidate, std::string_view pass) {
+        return pursuit.probe(withMethod(culprit.model, method, candidate), pass);
+    };
+    Workpiece workpiece(culprit.model.allMethods()[method], culprit.failure, tester, context.subject.release(),
+                        context.reference, context.runner.limits());
+    const auto keep = [&] {
+        culprit.model = withMethod(culprit.model, method, workpiece.model());
+        culprit.failure = workpiece.failure();
+    };
+    try {
+        work(workpiece);
+    } catch (...) {
+        keep();
+        throw;
+    }
+    keep();
+}
+
+void bypass(Culprit& culprit, Pursuit& pursuit) {
+    const Subject& subject = pursuit.context().subject;
+    NodeSet pinned = pursuit.best().nodes;
+    std::erase_if(pinned, [&](size_t node) {
+        return !subject.space().isCompanion(node) && subject.space()[node].companions.empty();
+    });
+    const auto listNodesLeft = [&] {
+        std::vector<std::string> names;
+        for (const Node& node : culprit.model.graph().nodes)
+            names.push_back(node.name);
+        const NodeSet left = subject.find(names, pursuit.best().nodes);
+        culprit.nodes = culprit.places.front() = subject.namesOf(left);
+        culprit.ops = subject.operatorsOf(left);
+    };
+    try {
+        workOn(culprit, 0, pursuit, [&](Workpiece& workpiece) { bypassNodes(workpiece, subject.namesOf(pinned)); });
+    } catch (...) {
+        listNodesLeft();
+        throw;
+    }
+    listNodesLeft();
+}
+
+} // namespace
+
+void simplifyCulprit(Culprit& culprit, Pursuit& pursuit) {
+    const HuntSettings& settings = pursuit.context().settings;
+    // Methods that fail only together share weights and sizes, which a change to one would tear apart.
+    // A caller's own predicate is promised subgraphs.
+    if (culprit.model.allMethods().size() > 1 || settings.predicate.kind == PredicateSettings::Kind::Callback)
+        return;
+    bypass(culprit, pursuit);
+    // Each trial that kept a hang would take the whole timeout.
+    if (settings.shrinks && culprit.failure.type != Exit{.cause = Exit::Cause::TimedOut}.name())
+        workOn(culprit, 0, pursuit, [&](Workpiece& workpiece) { shrink(workpiece, culprit.findings); });
+}
+
+void anonymizeCulprit(Culprit& culprit, Pursuit& pursuit) {
+    Anonymity anonymity;
+    for (size_t method = 0; method < culprit.model.allMethods().size(); ++method) {
+        Failure scrubbed;
+        workOn(culprit, method, pursuit,
+               [&](Workpiece& workpiece) { scrubbed = anonymize(workpiece, culprit.findings, anonymity); });
+        culprit.failure = std::move(scrubbed);
+    }
+    culprit.anonymity = std::move(anonymity);
+}
+
+} // namespace fxsleuth::minifier

@@ -1,0 +1,233 @@
+#include "minifier/trials/journal.h"
+
+#include "core/support/text.h"
+#include "minifier/trials/digest.h"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <cstring>
+#include <fcntl.h>
+#include <fstream>
+
+namespace fxsleuth::minifier {
+namespace {
+
+constexpr int kJournalVersion = 1;
+constexpr std::string_view kFormat = "fxsleuth hunt";
+
+std::string lineOf(const Json& entry) {
+    return entry.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json encode(const Failure& failure) {
+    return {{"kind", nameOf(failure.kind)}, {"stage", failure.stage},
+            {"type", failure.type},         {"message", failure.message},
+            {"nodes", failure.nodes},       {"op", failure.op},
+            {"log", failure.log},           {"frames", failure.frames},
+            {"method", failure.method},     {"worker_lost", failure.wasWorkerLost}};
+}
+
+Failure decodeFailure(const Json& entry) {
+    Failure failure{.stage = entry.at("stage"),
+                    .type = entry.at("type"),
+                    .message = entry.at("message"),
+                    .nodes = entry.at("nodes"),
+                    .op = entry.at("op"),
+                    .log = entry.at("log"),
+                    .frames = entry.at("frames"),
+                    .method = entry.at("method"),
+                    .wasWorkerLost = entry.at("worker_lost")};
+    for (const Failure::Kind kind : {Failure::Kind::Run, Failure::Kind::Mismatch}) {
+        if (entry.at("kind").get<std::string>() == nameOf(kind))
+            failure.kind = kind;
+    }
+    return failure;
+}
+
+Json encode(const std::string& key, const Answer& answer) {
+    return {{"candidate", key},
+            {"failure", answer.failure ? encode(*answer.failure) : Json()},
+            {"skipped", answer.isSkipped},
+            {"wanted", answer.isWanted}};
+}
+
+Json encode(const Journal::Best& best) {
+    return {{"best", best.nodes}, {"failure", encode(best.failure)}};
+}
+
+/// Those that can change a verdict.
+std::vector<std::string> optionsOf(const Model& model, const HuntSettings& settings) {
+    std::vector<std::string> options = settings.converter.toArguments();
+    std::ranges::copy(model.options().operators.toArguments(), std::back_inserter(options));
+    const auto add = [&](const std::string& option, const std::string& value) {
+        if (!value.empty())
+            options.insert(options.end(), {option, value});
+    };
+    const auto addNumber = [&](const std::string& option, const auto& number) {
+        add(option, number ? fmt::to_string(*number) : "");
+    };
+    const PredicateSettings& predicate = settings.predicate;
+    const bool isNamed =
+        predicate.kind != PredicateSettings::Kind::Auto && predicate.kind != PredicateSettings::Kind::Script;
+    add("--predicate", isNamed ? nameOf(predicate) : "");
+    add("--script", predicate.script);
+    add("--match", predicate.match);
+    add("--method", model.options().method);
+    add("--for-torch", settings.release ? fmt::format("{}.{}", settings.release->major, settings.release->minor) : "");
+    addNumber("--rtol", settings.tolerance.rtol);
+    addNumber("--atol", settings.tolerance.atol);
+    addNumber("--input-sets", settings.inputSets);
+    addNumber("--timeout", settings.timeout ? std::optional(settings.timeout->count()) : std::nullopt);
+    // As they will read after a round trip, should they not be UTF-8.
+    return Json::parse(lineOf(options));
+}
+
+std::string digestOfFiles(const Model& model) {
+    std::string digest = digestOf(mapFile(model.path()).bytes());
+    if (!model.options().inputsFile.empty())
+        digest += digestOf(mapFile(model.options().inputsFile).bytes());
+    return digest;
+}
+
+Json parseLine(std::istream& stream) {
+    std::string line;
+    std::getline(stream, line);
+    return Json::parse(line, nullptr, false);
+}
+
+bool isHeader(const Json& entry) {
+    return entry.is_object() && entry.value("format", Json()) == Json(kFormat);
+}
+
+} // namespace
+
+Journal::Journal(const Model& model, const HuntSettings& settings) : m_path(settings.journal) {
+    if (m_path.empty())
+        return;
+    m_modelDigest = digestOfFiles(model);
+    m_options = optionsOf(model, settings);
+    std::error_code ignored;
+    if (!fs::exists(fs::symlink_status(m_path, ignored)))
+        return;
+    std::ifstream stream;
+    if (fs::is_regular_file(m_path, ignored))
+        stream.open(m_path);
+    if (!isHeader(parseLine(stream)))
+        throw Error("{} is not a hunt that fxsleuth wrote; move it, or choose another folder", m_path.string());
+    if (settings.resumes)
+        read();
+}
+
+void Journal::read() try {
+    std::ifstream stream(m_path);
+    const Json first = parseLine(stream);
+    if (first.at("version") != kJournalVersion)
+        throw Error("{} is from a newer fxsleuth; use that one, or leave out --resume", m_path.string());
+    if (first.at("model") != m_modelDigest)
+        throw Error("{} is a hunt in another model or with other inputs; leave out --resume", m_path.string());
+    if (std::vector<std::string> options = first.at("options"); options != m_options) {
+        std::ranges::transform(options, options.begin(), quoteForShell);
+        throw Error("{} is a hunt with other options; give the same again, or leave out --resume: {}",
+                    m_path.string(), fmt::join(options, " "));
+    }
+    m_versions = first.at("versions");
+    m_isFlaky = first.at("flaky");
+    // A kill may have cut the last line short.
+    for (Json entry = parseLine(stream); entry.is_object(); entry = parseLine(stream)) {
+        const Json& failure = entry.at("failure");
+        if (entry.contains("best")) {
+            m_best = Best{.nodes = entry.at("best"), .failure = decodeFailure(failure)};
+        } else if (entry.contains("candidate")) {
+            m_answers[entry.at("candidate")] = {
+                .failure = failure.is_null() ? std::nullopt : std::optional(decodeFailure(failure)),
+                .isSkipped = entry.at("skipped"),
+                .isWanted = entry.at("wanted")};
+        }
+    }
+} catch (const Json::exception&) {
+    throw Error("{} is damaged; leave out --resume to start again", m_path.string());
+}
+
+bool Journal::begin(const std::map<std::string, std::string>& versions) {
+    const bool isCurrent = m_answers.empty() || versions == m_versions;
+    m_versions = versions;
+    if (!m_path.empty() && m_path.has_parent_path()) {
+        m_hasMadeFolder = !fs::exists(m_path.parent_path());
+        createFolder(m_path.parent_path());
+    }
+    isCurrent ? rewrite() : forget();
+    return isCurrent;
+}
+
+void Journal::forget() {
+    m_answers.clear();
+    m_best.reset();
+    rewrite();
+}
+
+void Journal::remove() {
+    m_file = FileDescriptor();
+    std::error_code ignored;
+    fs::remove(m_path, ignored);
+    if (m_hasMadeFolder)
+        fs::remove(m_path.parent_path(), ignored);
+}
+
+const Answer* Journal::find(const std::string& key) const {
+    const auto found = m_answers.find(key);
+    return found == m_answers.end() ? nullptr : &found->second;
+}
+
+void Journal::keep(const std::string& key, const Answer& answer) {
+    m_answers[key] = answer;
+    append(encode(key, answer));
+}
+
+void Journal::keepBest(Best best) {
+    append(encode(best));
+    m_best = std::move(best);
+}
+
+void Journal::markFlaky() {
+    m_isFlaky = true;
+    forget();
+}
+
+std::string Journal::header() const {
+    return lineOf({{"format", kFormat},
+                   {"version", kJournalVersion},
+                   {"model", m_modelDigest},
+                   {"options", m_options},
+                   {"versions", m_versions},
+                   {"flaky", m_isFlaky}});
+}
+
+void Journal::rewrite() {
+    if (m_path.empty())
+        return;
+    AtomicFile file(m_path, AtomicFile::Durability::Scratch);
+    file.write(header());
+    for (const auto& [key, answer] : m_answers)
+        file.write(lineOf(encode(key, answer)));
+    if (m_best)
+        file.write(lineOf(encode(*m_best)));
+    file.commit();
+    m_file = FileDescriptor(::open(m_path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!m_file.isOpen())
+        throw Error("cannot write {}: {}", m_path.string(), std::strerror(errno));
+}
+
+void Journal::append(const Json& entry) {
+    if (!m_file.isOpen())
+        return;
+    const std::string line = lineOf(entry);
+    for (std::string_view left = line; !left.empty();) {
+        const ssize_t written = ::write(m_file.get(), left.data(), left.size());
+        if (written < 0 && errno != EINTR)
+            throw Error("cannot write {}: {}", m_path.string(), std::strerror(errno));
+        left.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+}
+
+} // namespace fxsleuth::minifier

@@ -1,0 +1,127 @@
+#include "minifier/trials/runner.h"
+
+#include "minifier/cut.h"
+#include "minifier/trials/capacity.h"
+
+namespace fxsleuth::minifier {
+namespace {
+
+// A part of the model that takes far longer than the whole has hung.
+constexpr Seconds kShortestTimeout{60};
+constexpr int kTimeoutFactor = 10;
+constexpr int kAttemptsAfterLoss = 2;
+// A fault that shows half of the time then slips through one time in 64.
+constexpr int kAttemptsIfFlaky = 6;
+
+std::string keyOf(const Candidate& candidate, const Query& query) {
+    return fmt::format("{} {}", candidate.key(), nameOf(query.upTo));
+}
+
+/// Trouble in a trial that ran ahead, such as a lane that cannot start, must not change the result.
+std::optional<Answer> answerIfAny(const std::shared_future<Answer>& trial) try {
+    return trial.get();
+} catch (const std::exception&) {
+    return std::nullopt;
+}
+
+} // namespace
+
+TrialRunner::TrialRunner(const Model& model, const HuntSettings& settings, PredicateFactory makePredicate,
+                         Listener listener, const std::stop_token& stop)
+    : m_settings(settings), m_listener(std::move(listener)), m_allowance(settings.budget, stop),
+      m_lanes(std::move(makePredicate)), m_journal(model, settings),
+      m_hasConverter(m_lanes.first().converter() != nullptr), m_timeout(settings.timeout) {}
+
+Answer TrialRunner::askWholeModel(const Model& model) {
+    throwIfCancelled(m_allowance.userStop());
+    const auto start = std::chrono::steady_clock::now();
+    Answer answer = m_lanes.start(model, {.isWholeModel = true}, {m_timeout, m_allowance.userStop()}).get();
+    if (!m_timeout)
+        m_timeout =
+            std::max<Seconds>(kShortestTimeout, kTimeoutFactor * (std::chrono::steady_clock::now() - start));
+    return answer;
+}
+
+Trial TrialRunner::run(const Candidate& candidate, const Query& query) {
+    const std::string key = keyOf(candidate, query);
+    const bool isNew = m_asked.insert(key).second;
+    if (const Answer* known = m_journal.find(key); known != nullptr && !query.isFresh) {
+        throwIfCancelled(m_allowance.stop());
+        const Answer answer = *known;
+        const Outcome outcome = query.interpret(answer);
+        m_counts.resumed += isNew ? 1 : 0;
+        m_hasSeenPass = m_hasSeenPass || outcome == Outcome::Pass;
+        return {outcome, answer.failure};
+    }
+    for (int attempts = 1;; ++attempts) {
+        m_allowance.requireAnother(m_counts.all);
+        const Answer answer = ask(candidate, query);
+        const Outcome outcome = query.interpret(answer);
+        const bool isSettled = !needsRepeat(answer, outcome, attempts);
+        if (isSettled)
+            m_journal.keep(key, answer);
+        m_counts.search += query.isSearch ? 1 : 0;
+        count(query.pass, candidate.size(), outcome);
+        if (isSettled)
+            return {outcome, answer.failure};
+    }
+}
+
+void TrialRunner::count(std::string_view pass, size_t candidateSize, Outcome outcome) {
+    ++m_counts.all;
+    m_hasSeenPass = m_hasSeenPass || outcome == Outcome::Pass;
+    m_listener(pass, candidateSize, outcome);
+}
+
+bool TrialRunner::needsRepeat(const Answer& answer, Outcome outcome, int attempts) const {
+    // The machine may have killed the worker, and hidden our failure from this trial.
+    if (outcome == Outcome::OtherFailure && answer.failure->wasWorkerLost)
+        return attempts < kAttemptsAfterLoss;
+    return outcome == Outcome::Pass && m_journal.isFlaky() && attempts < kAttemptsIfFlaky;
+}
+
+Answer TrialRunner::ask(const Candidate& candidate, const Query& query) {
+    if (const auto ahead = m_ahead.extract(keyOf(candidate, query)); ahead && !query.isFresh) {
+        runAhead(query);
+        if (auto answer = answerIfAny(ahead.mapped()))
+            return std::move(*answer);
+    }
+    std::shared_future<Answer> trial;
+    try {
+        trial = m_lanes.start(candidate.model(), {.upTo = query.upTo}, limits());
+    } catch (const CutError&) {
+        return {.isSkipped = true};
+    }
+    runAhead(query);
+    try {
+        return trial.get();
+    } catch (const ReferenceError&) {
+        return {.isSkipped = true};
+    }
+}
+
+void TrialRunner::runAhead(const Query& query) {
+    // A budget of trials is for those that run, not for those that count.
+    if (!query.forecast || m_settings.budget.trials || jobs() == 1)
+        return;
+    m_lanes.widen(jobs());
+    for (const Candidate& candidate : query.forecast(std::min(m_lanes.idleCount(), jobs() - 1))) {
+        const std::string key = keyOf(candidate, query);
+        if (m_ahead.contains(key) || m_journal.find(key) != nullptr)
+            continue;
+        try {
+            m_ahead.emplace(key, m_lanes.start(candidate.model(), {.upTo = query.upTo}, limits()));
+        } catch (const Error&) {
+            return; // It is thrown again if that candidate is ever asked about.
+        }
+    }
+}
+
+size_t TrialRunner::jobs() {
+    // Two copies of a script may write to one file, so only the user can say that it is safe.
+    if (!m_jobs)
+        m_jobs = m_settings.jobs ? *m_settings.jobs : m_hasConverter ? Capacity::measure().jobs() : 1;
+    return *m_jobs;
+}
+
+} // namespace fxsleuth::minifier

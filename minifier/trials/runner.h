@@ -1,0 +1,78 @@
+#pragma once
+
+#include "minifier/trial.h"
+#include "minifier/trials/allowance.h"
+#include "minifier/trials/candidate.h"
+#include "minifier/trials/journal.h"
+#include "minifier/trials/lanes.h"
+
+#include <set>
+
+namespace fxsleuth::minifier {
+
+struct Query {
+    std::string_view pass;
+    Failure::Kind upTo = Failure::Kind::Mismatch;
+    /// Hears each answer before it is reported.
+    std::function<Outcome(const Answer&)> interpret;
+    /// Whether it looks for the nodes.
+    bool isSearch = false;
+    /// Whether to ask even if the answer is known.
+    bool isFresh = false;
+    /// Up to so many candidates that may be asked about next, for the idle lanes.
+    std::function<std::vector<Candidate>(size_t count)> forecast;
+};
+
+/// Gets verdicts at the least cost: from the journal, from a lane that has run ahead, or from a new trial.
+/// Any trial may throw Error, or Cancelled if the user or the budget says to stop.
+class TrialRunner {
+public:
+    using Listener = std::function<void(std::string_view pass, size_t candidateSize, Outcome outcome)>;
+
+    struct Counts {
+        int all = 0;
+        int search = 0;
+        int resumed = 0;
+    };
+
+    /// The settings must outlive it.
+    TrialRunner(const Model& model, const HuntSettings& settings, PredicateFactory makePredicate,
+                Listener listener, const std::stop_token& stop);
+
+    /// No budget stops it, since there would be nothing to show. It sets the timeout of later trials.
+    Answer askWholeModel(const Model& model);
+    Trial run(const Candidate& candidate, const Query& query);
+    /// Counts and reports a trial that did not go through run().
+    void count(std::string_view pass, size_t candidateSize, Outcome outcome);
+
+    Predicate& predicate() { return m_lanes.first(); }
+    bool hasConverter() const { return m_hasConverter; }
+    Journal& journal() { return m_journal; }
+    Allowance& allowance() { return m_allowance; }
+    const Counts& counts() const { return m_counts; }
+    bool hasSeenPass() const { return m_hasSeenPass; }
+    Limits limits() const { return {m_timeout, m_allowance.stop()}; }
+
+private:
+    Answer ask(const Candidate& candidate, const Query& query);
+    void runAhead(const Query& query);
+    bool needsRepeat(const Answer& answer, Outcome outcome, int attempts) const;
+    size_t jobs();
+
+    const HuntSettings& m_settings;
+    Listener m_listener;
+    Allowance m_allowance;
+    Lanes m_lanes;
+    Journal m_journal;
+    bool m_hasConverter;
+    std::optional<Seconds> m_timeout;
+    std::optional<size_t> m_jobs;
+
+    /// Trials that were started before anybody asked. They count only once somebody does.
+    std::map<std::string, std::shared_future<Answer>> m_ahead;
+    std::set<std::string> m_asked;
+    Counts m_counts;
+    bool m_hasSeenPass = false;
+};
+
+} // namespace fxsleuth::minifier
