@@ -1,6 +1,9 @@
 fxsleuth_test(minifier
     SOURCES
+        faults.cpp
         programs.cpp
+        all_culprits_test.cpp
+        trials_test.cpp
         cut_test.cpp
         export_test.cpp
         hunt_test.cpp

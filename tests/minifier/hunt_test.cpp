@@ -1,11 +1,9 @@
-#include "core/graph/graph_index.h"
-#include "minifier/hunt.h"
+#include "minifier/cut.h"
+#include "tests/minifier/faults.h"
 #include "tests/minifier/programs.h"
 #include "tests/support/test_data.h"
 
 #include <gmock/gmock.h>
-
-#include <set>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -14,92 +12,43 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-using Fault = std::function<std::optional<Failure>(const Graph&)>;
-
-/// Fails when its fault says so, at the step that the failure's kind names, and is otherwise the reference.
-class FaultyConverter : public Converter {
-public:
-    explicit FaultyConverter(Fault fault) : m_fault(std::move(fault)) {}
-
-    const ConverterSettings& settings() const override { return m_settings; }
-    std::map<std::string, std::string> versions(const Limits& /*limits*/) override {
-        return {{"faulty", "7"}};
-    }
-    void warmUpRuntime() override {}
-
-    Conversion convert(const Model& model, const ConvertRequest& /*request*/,
-                       const Limits& /*limits*/) override {
-        validate(model.graph());
-        m_model = model;
-        m_failure = m_fault(model.graph());
-        // As with the real converters, only nodes of the first method can be blamed.
-        for (const Model& method : model.allMethods()) {
-            if (m_failure || &method.graph() == &model.graph())
-                continue;
-            m_failure = m_fault(method.graph());
-            if (m_failure)
-                m_failure->op.clear();
-        }
-        if (m_failure && m_failure->kind == Failure::Kind::Convert)
-            return {.failure = m_failure};
-        return {.artifact = Artifact{.path = model.path()}};
-    }
-
-    Execution run(const Artifact& /*artifact*/, const RunRequest& /*request*/,
-                  const Limits& limits) override {
-        if (m_failure)
-            return {.failure = m_failure};
-        return {.outputs = tensorsIn(m_reference.run(*m_model, limits))};
-    }
-
-private:
-    Fault m_fault;
-    ConverterSettings m_settings{.name = "faulty"};
-    Reference m_reference;
-    std::optional<Model> m_model;
-    std::optional<Failure> m_failure;
-};
-
-Fault faultAt(const std::vector<std::string>& names, const Failure& failure) {
-    return [=](const Graph& graph) {
-        const GraphIndex index(graph);
-        const auto isKept = [&](const std::string& name) { return index.findNode(name).has_value(); };
-        return std::ranges::all_of(names, isKept) ? std::optional(failure) : std::nullopt;
-    };
-}
-
-/// neg, neg_1, ... neg_19.
-Model chain() {
-    test::ProgramBuilder builder;
-    std::string value = "x";
-    for (int i = 0; i < 20; ++i)
-        value = builder.call("neg.default", value);
-    return Model::store(builder.returning({value}));
-}
+using test::chain;
+using test::Fault;
+using test::faultAt;
+using test::kRejected;
 
 HuntResult huntFor(const Fault& fault, PredicateSettings::Kind kind = PredicateSettings::Kind::Auto,
                    const Model& model = chain()) {
-    const HuntSettings settings{.predicate = {.kind = kind}};
-    return hunt(model, settings,
-                [&] { return makeConverterPredicate(std::make_unique<FaultyConverter>(fault), settings); },
-                {}, {});
+    HuntSettings settings = test::nodesOnly();
+    settings.predicate.kind = kind;
+    return test::huntWith(fault, settings, model);
 }
 
-const Failure kRejected{.stage = "lower", .message = "rejected"};
 const Failure kCrashed{.kind = Failure::Kind::Run, .stage = "run", .message = "index out of range"};
 
 TEST(Hunt, FindsFaultsPlantedInRandomGraphs) {
-    for (unsigned seed = 0; seed < 6; ++seed) {
+    Reference reference;
+    for (unsigned seed = 0; seed < 12; ++seed) {
+        SCOPED_TRACE(seed);
         std::mt19937 random(seed);
         const Model model = Model::store(test::randomProgram(random, 30));
         std::vector<std::string> planted;
         for (size_t node = random() % 10; planted.size() <= seed % 3; node += 1 + random() % 10)
             planted.push_back(model.graph().nodes[node].name);
-        const Fault fault = faultAt(planted, kRejected);
+        const Fault decoy = faultAt({model.graph().nodes[random() % 30].name}, {.message = "a decoy"});
+        const Fault fault = test::firstOf({faultAt(planted), decoy});
 
         const Culprit culprit = huntFor(fault, PredicateSettings::Kind::Auto, model).culprits.at(0);
-        EXPECT_EQ(culprit.nodes, planted) << seed;
-        EXPECT_TRUE(fault(Model::open(culprit.model.path()).graph())) << seed;
+        EXPECT_EQ(culprit.nodes, planted);
+        const Model exported = Model::open(culprit.model.path());
+        const Recording recording = reference.record(exported, {});
+        EXPECT_EQ(fault(exported.graph()).value().message, kRejected.message);
+        const NodeSet all = nodeRange(0, exported.graph().nodes.size());
+        for (const std::string& name : planted) {
+            const NodeSet rest = differenceOf(all, {GraphIndex(exported.graph()).findNode(name).value()});
+            const auto failure = fault(Cutter(exported.program(), recording).cut(rest).program.graph);
+            EXPECT_NE(failure.value_or(Failure()).message, kRejected.message);
+        }
     }
 }
 
@@ -173,6 +122,7 @@ TEST(Hunt, DoesNotDriftToAnotherFailure) {
     const HuntResult result =
         huntFor([&](const Graph& graph) { return wanted(graph) ? wanted(graph) : other(graph); });
     EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_15"));
+    EXPECT_EQ(result.otherFailures.at(0).failure.message, "something else");
 }
 
 TEST(Hunt, SaysWhyThereIsNothingToMinify) {
@@ -193,11 +143,19 @@ TEST(Hunt, KeepsAModelThatFailsOnlyAsExported) {
     EXPECT_THAT(result.note, HasSubstr("only as it was exported"));
 }
 
-TEST(Hunt, SaysSoIfTheReferenceCannotRunTheModel) {
+TEST(Hunt, SeedsWhatTheReferenceCannotRunAndSaysSo) {
     test::ProgramBuilder builder;
-    const Model model = Model::store(builder.returning({builder.call("no_such_operator.default", "x")}));
-    EXPECT_THAT([&] { huntFor(faultAt({}, kRejected), PredicateSettings::Kind::Auto, model); },
-                ThrowsMessage<Error>(testing::AllOf(HasSubstr("reference"), HasSubstr("no_such_operator"))));
+    const Model model = Model::store(
+        builder.returning({builder.call("neg.default", builder.call("no_such_operator.default", "x"))}));
+    const HuntResult result = huntFor(faultAt({"neg"}), PredicateSettings::Kind::Auto, model);
+    EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg"));
+    EXPECT_THAT(result.warnings, ElementsAre(testing::AllOf(HasSubstr("seeded"), HasSubstr("no_such_operator"))));
+}
+
+TEST(Hunt, RefusesAJudgeThatFailsOnEverything) {
+    EXPECT_THAT([] { huntFor(faultAt({})); }, ThrowsMessage<Error>(HasSubstr("fails on everything")));
+    // Here too, every candidate fails.
+    EXPECT_THAT(huntFor(faultAt({"neg"})).culprits.at(0).nodes, ElementsAre("neg"));
 }
 
 TEST(Hunt, CancellingKeepsTheBestSoFar) {
@@ -208,13 +166,8 @@ TEST(Hunt, CancellingKeepsTheBestSoFar) {
         if (progress.trial == 2)
             stop.request_stop();
     };
-    const HuntResult result = hunt(
-        chain(), {},
-        [] {
-            return makeConverterPredicate(std::make_unique<FaultyConverter>(faultAt({"neg_3"}, kRejected)),
-                                          {});
-        },
-        {.onTrial = onProgress}, stop.get_token());
+    const HuntResult result = test::huntWith(faultAt({"neg_3"}), test::nodesOnly(), chain(),
+                                             {.onTrial = onProgress}, stop.get_token());
     EXPECT_TRUE(result.wasCancelled);
     EXPECT_EQ(result.trials, 2);
     EXPECT_EQ(result.culprits.at(0).nodes, last.best);

@@ -1,4 +1,4 @@
-#include "minifier/search.h"
+#include "minifier/search/forecast.h"
 #include "tests/minifier/programs.h"
 
 #include <gtest/gtest.h>
@@ -9,39 +9,47 @@
 namespace fxsleuth::minifier {
 namespace {
 
-/// A chain with skip connections.
-SearchSpace randomSpace(std::mt19937& random, size_t size) {
-    SearchSpace space{.neighbours = std::vector<std::vector<size_t>>(size)};
+using Points = std::vector<SearchSpace::Point>;
+
+/// A chain with skip connections, whose nodes are all different.
+Points randomSpace(std::mt19937& random, size_t size) {
+    Points points(size);
     const auto link = [&](size_t a, size_t b) {
-        space.neighbours[a].push_back(b);
-        space.neighbours[b].push_back(a);
+        points[a].neighbours.push_back(b);
+        points[b].neighbours.push_back(a);
     };
     for (size_t node = 1; node < size; ++node) {
+        points[node].op = points[node].kind = node;
         link(node - 1, node);
         if (node > 6 && random() % 4 == 0)
             link(node - 2 - random() % 5, node);
     }
-    return space;
+    return points;
 }
 
 struct Found {
     NodeSet nodes;
     size_t trials = 0;
+    size_t nodesSent = 0;
 };
 
-Found search(const SearchSpace& space, const std::function<bool(const NodeSet&)>& fails) {
+Found search(const Points& points, const std::function<bool(const NodeSet&)>& fails, SearchPlan plan = {}) {
+    Found found;
     std::set<NodeSet> asked;
     const auto oracle = [&](const NodeSet& nodes, std::string_view) {
         EXPECT_FALSE(nodes.empty());
         EXPECT_TRUE(asked.insert(nodes).second) << "a trial was repeated";
+        ++found.trials;
+        found.nodesSent += nodes.size();
         return fails(nodes);
     };
-    NodeSet nodes = Search(space, oracle).run();
-    return {std::move(nodes), asked.size()};
+    plan.start = nodeRange(0, points.size());
+    found.nodes = Search(SearchSpace(points), plan, oracle).run();
+    return found;
 }
 
-Found searchFor(const SearchSpace& space, const NodeSet& fault) {
-    return search(space, [&](const NodeSet& nodes) { return std::ranges::includes(nodes, fault); });
+Found searchFor(const Points& points, const NodeSet& fault, const SearchPlan& plan = {}) {
+    return search(points, [&](const NodeSet& nodes) { return std::ranges::includes(nodes, fault); }, plan);
 }
 
 TEST(Search, FindsPlantedFaultsInFewTrials) {
@@ -49,7 +57,7 @@ TEST(Search, FindsPlantedFaultsInFewTrials) {
     double logTrials = 0;
     int cases = 0;
     for (int round = 0; round < 40; ++round) {
-        const SearchSpace space = randomSpace(random, 256);
+        const Points space = randomSpace(random, 256);
         const size_t at = random() % 80;
         for (const NodeSet& fault : {NodeSet{at}, {at, at + 1}, {at, at + 1, at + 2}, {at, at + 170}}) {
             const Found found = searchFor(space, fault);
@@ -63,22 +71,64 @@ TEST(Search, FindsPlantedFaultsInFewTrials) {
 
 TEST(Search, TriesBlamedNodesFirstAndSurvivesWrongBlame) {
     std::mt19937 random(2);
-    SearchSpace space = randomSpace(random, 1000);
-    space.blamed = {500};
-    EXPECT_EQ(searchFor(space, {500}).trials, 1);
-    EXPECT_LE(searchFor(space, {499, 500}).trials, 10);
-    EXPECT_EQ(searchFor(space, {7}).nodes, NodeSet{7});
+    const Points space = randomSpace(random, 1000);
+    const SearchPlan plan{.hints = {{500}}};
+    EXPECT_EQ(searchFor(space, {500}, plan).trials, 1);
+    EXPECT_LE(searchFor(space, {499, 500}, plan).trials, 10);
+    EXPECT_EQ(searchFor(space, {7}, plan).nodes, NodeSet{7});
+}
+
+TEST(Search, SendsWindowsInsteadOfPrefixes) {
+    std::mt19937 random(6);
+    const Points space = randomSpace(random, 4096);
+    // Prefixes alone would send ten times the model.
+    const Found found = searchFor(space, {3500, 3501});
+    EXPECT_EQ(found.nodes, (NodeSet{3500, 3501}));
+    EXPECT_LT(found.nodesSent, 2 * space.size());
+}
+
+TEST(Search, LooksInOneOfManyLikeLayers) {
+    std::mt19937 random(7);
+    Points space = randomSpace(random, 4096);
+    for (size_t node = 0; node < space.size(); ++node)
+        space[node].kind = node % 32;
+    const Found found = search(space, [](const NodeSet& nodes) {
+        return std::ranges::any_of(nodes, [](size_t node) { return node % 32 == 20; });
+    });
+    EXPECT_EQ(found.nodes, NodeSet{20});
+    EXPECT_LE(found.trials, 7);
+    EXPECT_LT(found.nodesSent, 200);
+}
+
+TEST(Search, OnlyTrimsTheEndsOfABuildUp) {
+    std::mt19937 random(8);
+    const Found found = searchFor(randomSpace(random, 1600), nodeRange(400, 1000), {.isCoarse = true});
+    EXPECT_LE(found.trials, 8);
+    EXPECT_LE(found.nodes.size(), 600 + 2 * 100);
+}
+
+TEST(Search, AForecastHoldsTheNextQuestion) {
+    std::mt19937 random(9);
+    const SearchSpace space(randomSpace(random, 300));
+    const SearchPlan plan{.start = nodeRange(0, 300)};
+    Answers answers;
+    std::vector<NodeSet> expected{nodeRange(0, 150)};
+    Search(space, plan, [&](const NodeSet& nodes, std::string_view) {
+        EXPECT_NE(std::ranges::find(expected, nodes), expected.end());
+        expected = forecastQuestions(space, plan, answers, nodes, 2);
+        return answers[nodes] = std::ranges::includes(nodes, NodeSet{40, 250, 251});
+    }).run();
+    EXPECT_GT(answers.size(), 10);
 }
 
 TEST(Search, KeepsCompanionsAndNothingElse) {
     std::mt19937 random(4);
     for (int round = 0; round < 40; ++round) {
-        SearchSpace space = randomSpace(random, 60);
-        space.companions.resize(60);
+        Points space = randomSpace(random, 60);
         // In each six nodes, the first two need each other, and the third needs them.
         for (size_t node = 0; node < 60; node += 6) {
-            space.companions[node] = {node + 1};
-            space.companions[node + 1] = space.companions[node + 2] = {node};
+            space[node].companions = {node + 1};
+            space[node + 1].companions = space[node + 2].companions = {node};
         }
         const NodeSet fault{random() % 30, 30 + random() % 30};
         const auto withCompanions = [](const NodeSet& nodes) {
@@ -137,7 +187,7 @@ TEST(Search, GivesUpEarlyIfNoCutFails) {
     std::mt19937 random(4);
     const Found found = search(randomSpace(random, 1024), [](const NodeSet&) { return false; });
     EXPECT_EQ(found.nodes.size(), 1024);
-    EXPECT_LE(found.trials, 11);
+    EXPECT_LE(found.trials, 15);
     EXPECT_EQ(search({}, [](const NodeSet&) { return true; }).trials, 0);
 }
 

@@ -1,0 +1,154 @@
+#include "minifier/result_json.h"
+#include "minifier/trials/capacity.h"
+#include "tests/minifier/faults.h"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <fstream>
+#include <random>
+#include <thread>
+
+namespace fxsleuth::minifier {
+namespace {
+
+using test::faultAt;
+using test::huntWith;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+const test::Fault kFarApart = faultAt({"neg_3", "neg_16"});
+
+TEST(Jobs, RunAheadWithoutChangingTheResult) {
+    std::atomic<int> running = 0;
+    std::atomic<bool> haveOverlapped = false;
+    const test::Fault slow = [&](const Graph& graph) {
+        haveOverlapped = ++running > 1 || haveOverlapped;
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        --running;
+        return kFarApart(graph);
+    };
+    HuntSettings settings = test::nodesOnly();
+    const std::string alone = resultJson(huntWith(slow, settings));
+    EXPECT_FALSE(haveOverlapped);
+    for (const int jobs : {2, 5}) {
+        settings.jobs = jobs;
+        EXPECT_EQ(resultJson(huntWith(slow, settings)), alone);
+    }
+    EXPECT_TRUE(haveOverlapped);
+}
+
+TEST(Jobs, FollowFromCoresAndMemory) {
+    constexpr size_t kGigabyte = 1 << 30;
+    EXPECT_EQ((Capacity{.cores = 4, .freeBytes = 64 * kGigabyte, .bytesPerJob = kGigabyte}.jobs()), 4);
+    EXPECT_EQ((Capacity{.cores = 4, .freeBytes = 7 * kGigabyte, .bytesPerJob = 3 * kGigabyte}.jobs()), 2);
+    EXPECT_EQ((Capacity{.cores = 4, .freeBytes = kGigabyte, .bytesPerJob = 3 * kGigabyte}.jobs()), 1);
+    EXPECT_EQ((Capacity{.cores = 0, .freeBytes = kGigabyte}.jobs()), 1);
+    EXPECT_GT(Capacity::measure().freeBytes, 0);
+}
+
+TEST(Budget, OfTrialsLeavesTheBestSoFar) {
+    HuntSettings settings = test::nodesOnly();
+    settings.budget.trials = 2;
+    const HuntResult result = huntWith(faultAt({"neg_3"}), settings);
+    EXPECT_TRUE(result.ranOutOfBudget);
+    EXPECT_FALSE(result.wasCancelled);
+    EXPECT_EQ(result.trials, 2);
+    EXPECT_EQ(result.culprits.at(0).model.graph().nodes.size(), 10);
+    EXPECT_FALSE(result.culprits[0].isFinished);
+}
+
+TEST(Budget, OfTimeSparesTheWholeModel) {
+    HuntSettings settings = test::nodesOnly();
+    settings.budget.time = Seconds(0.001);
+    const auto slow = [](const Graph& graph) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+        return kFarApart(graph);
+    };
+    const HuntResult result = huntWith(slow, settings);
+    EXPECT_TRUE(result.ranOutOfBudget);
+    EXPECT_EQ(result.culprits.at(0).nodes.size(), 20);
+}
+
+TEST(Flaky, FailuresAreReportedAndStillTraced) {
+    for (unsigned seed = 0; seed < 8; ++seed) {
+        std::mt19937 random(seed);
+        bool isFirst = true;
+        const auto sometimes = [&](const Graph& graph) {
+            return std::exchange(isFirst, false) || random() % 5 < 3 ? faultAt({"neg_2"})(graph) : std::nullopt;
+        };
+        const HuntResult result = huntWith(sometimes, test::nodesOnly());
+        EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_2")) << seed;
+        // A hunt that never met a false pass has nothing to tell.
+        EXPECT_EQ(result.isFlaky, result.trials > huntWith(faultAt({"neg_2"}), test::nodesOnly()).trials) << seed;
+    }
+}
+
+TEST(Flaky, IsNotSaidOfAFaultThatOtherNodesHide) {
+    const auto hidden = [](const Graph& graph) {
+        return graph.nodes.size() == 10 ? std::nullopt : faultAt({"neg_2"})(graph);
+    };
+    const HuntResult result = huntWith(hidden, test::nodesOnly());
+    EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_2"));
+    EXPECT_FALSE(result.isFlaky);
+}
+
+class Resume : public testing::Test {
+protected:
+    Resume() {
+        settings.journal = folder.path() / "out/hunt.jsonl";
+        HuntSettings cutShort = settings;
+        cutShort.budget.trials = kTrialsBefore;
+        huntWith(kFarApart, cutShort, model);
+        settings.resumes = true;
+    }
+
+    static constexpr int kTrialsBefore = 8;
+    const ScratchFolder folder;
+    const Model model = test::chain();
+    HuntSettings settings = test::nodesOnly();
+};
+
+TEST_F(Resume, RepeatsOnlyTheWholeModelAndTheBest) {
+    std::ofstream(settings.journal, std::ios::app) << R"({"candidate": "cut sho)";
+    const HuntResult result = huntWith(kFarApart, settings, model);
+    EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_3", "neg_16"));
+    EXPECT_EQ(result.trials, huntWith(kFarApart, test::nodesOnly()).trials - kTrialsBefore + 2);
+    EXPECT_GT(result.resumedTrials, 0);
+}
+
+TEST_F(Resume, StartsAfreshIfTheBestNoLongerFails) {
+    const HuntResult result = huntWith(faultAt({"neg_19"}), settings, model);
+    EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_19"));
+    EXPECT_EQ(result.resumedTrials, 0);
+    EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("afresh")));
+}
+
+TEST_F(Resume, ANewHuntTrustsNoOldVerdict) {
+    settings.resumes = false;
+    const HuntResult result = huntWith(faultAt({"neg_3"}), settings, model);
+    EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_3"));
+    EXPECT_EQ(result.trials, huntWith(faultAt({"neg_3"}), test::nodesOnly()).trials);
+}
+
+TEST_F(Resume, RefusesAnotherHuntAndKeepsItsFile) {
+    const std::string before(mapFile(settings.journal).text());
+    Program other = model.program();
+    other.method = "other";
+    EXPECT_THAT([&] { huntWith(kFarApart, settings, Model::store(other)); },
+                ThrowsMessage<Error>(HasSubstr("another model")));
+    settings.tolerance.rtol = 0.5;
+    EXPECT_THAT([&] { huntWith(kFarApart, settings, model); }, ThrowsMessage<Error>(HasSubstr("other options")));
+    EXPECT_EQ(mapFile(settings.journal).text(), before);
+}
+
+TEST_F(Resume, LeavesAFileThatIsNotOurs) {
+    writeFile(settings.journal, "{\"mine\": 1}\n");
+    settings.resumes = false;
+    EXPECT_THAT([&] { huntWith(kFarApart, settings, model); }, ThrowsMessage<Error>(HasSubstr("not a hunt")));
+    EXPECT_EQ(mapFile(settings.journal).text(), "{\"mine\": 1}\n");
+}
+
+} // namespace
+} // namespace fxsleuth::minifier
