@@ -66,7 +66,7 @@ private:
         const Answer answer = m_runner.askWholeModel(m_model);
         // The failure that --match describes may hide behind another.
         if (!answer.failure || (!answer.isWanted && m_settings.predicate.match.empty())) {
-            m_runner.count("whole model", m_result.modelSize,
+            m_runner.count(kWholeModelPass, m_result.modelSize,
                            answer.failure ? Outcome::OtherFailure : Outcome::Pass);
             m_result.note = m_runner.predicate().explainAbsence(answer);
             m_runner.journal().remove();
@@ -74,8 +74,6 @@ private:
         }
         const Model failing = answer.withFailingInputs.value_or(m_model);
         prepare(failing);
-        m_runner.count("whole model", m_result.modelSize,
-                       answer.isWanted ? Outcome::SameFailure : Outcome::OtherFailure);
         m_chase->run({.nodes = nodeRange(0, m_result.modelSize),
                       .model = failing,
                       .failure = *answer.failure,

@@ -57,8 +57,11 @@ void Chase::pursue(Sighting sighting) {
         m_isLastDelivered = false;
         publishBest();
     }
-    if (isFirst)
+    if (isFirst) {
+        m_context.runner.count(kWholeModelPass, best.nodes.size(),
+                               best.isWanted ? Outcome::SameFailure : Outcome::OtherFailure);
         recheckJournal();
+    }
     narrow(blamed);
     if (blamed.empty())
         requireUsefulJudge();

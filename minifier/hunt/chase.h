@@ -5,6 +5,8 @@
 
 namespace fxsleuth::minifier {
 
+inline constexpr std::string_view kWholeModelPass = "whole model";
+
 /// The judge fails whatever it is given.
 class UselessJudge : public Error {
 public:
@@ -18,7 +20,7 @@ public:
     Chase(const HuntContext& context, HuntResult& result, Replayer* replayer,
           const std::function<void(const Culprit&)>& onCulprit);
 
-    /// Starts from the whole model's failure. Throws what TrialRunner does, or UselessJudge.
+    /// Reports the whole model's failure, and starts from it. Throws what TrialRunner does, or UselessJudge.
     void run(Sighting whole);
     /// After run() has thrown: does for the last culprit what cannot be left undone.
     void wrapUp();

@@ -99,9 +99,9 @@ TEST(Hunt, ACompositeKeepsAllItsMarkersOrNone) {
 
 TEST(Hunt, AnErrorKeepsTheBestSoFar) {
     const HuntResult result = huntFor([](const Graph& graph) {
-        if (graph.nodes.size() < 10)
+        if (graph.nodes.size() == 5)
             throw Error("the disk is full");
-        return std::optional(kRejected);
+        return faultAt({"neg_3"})(graph);
     });
     EXPECT_EQ(result.culprits.at(0).nodes.size(), 10);
     EXPECT_THAT(result.note, HasSubstr("the disk is full"));
@@ -163,13 +163,13 @@ TEST(Hunt, CancellingKeepsTheBestSoFar) {
     Progress last;
     const auto onProgress = [&](const Progress& progress) {
         last = progress;
-        if (progress.trial == 2)
+        if (progress.trial == 3)
             stop.request_stop();
     };
     const HuntResult result = test::huntWith(faultAt({"neg_3"}), test::nodesOnly(), chain(),
                                              {.onTrial = onProgress}, stop.get_token());
     EXPECT_TRUE(result.wasCancelled);
-    EXPECT_EQ(result.trials, 2);
+    EXPECT_EQ(result.trials, 3);
     EXPECT_EQ(result.culprits.at(0).nodes, last.best);
     EXPECT_EQ(result.culprits[0].model.graph().nodes.size(), 10);
 }

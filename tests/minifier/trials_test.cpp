@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <fstream>
-#include <random>
 #include <thread>
 
 namespace fxsleuth::minifier {
@@ -50,11 +49,11 @@ TEST(Jobs, FollowFromCoresAndMemory) {
 
 TEST(Budget, OfTrialsLeavesTheBestSoFar) {
     HuntSettings settings = test::nodesOnly();
-    settings.budget.trials = 2;
+    settings.budget.trials = 3;
     const HuntResult result = huntWith(faultAt({"neg_3"}), settings);
     EXPECT_TRUE(result.ranOutOfBudget);
     EXPECT_FALSE(result.wasCancelled);
-    EXPECT_EQ(result.trials, 2);
+    EXPECT_EQ(result.trials, 3);
     EXPECT_EQ(result.culprits.at(0).model.graph().nodes.size(), 10);
     EXPECT_FALSE(result.culprits[0].isFinished);
 }
@@ -72,16 +71,16 @@ TEST(Budget, OfTimeSparesTheWholeModel) {
 }
 
 TEST(Flaky, FailuresAreReportedAndStillTraced) {
-    for (unsigned seed = 0; seed < 8; ++seed) {
-        std::mt19937 random(seed);
-        bool isFirst = true;
+    for (const int period : {2, 3, 4}) {
+        int meetings = 0;
         const auto sometimes = [&](const Graph& graph) {
-            return std::exchange(isFirst, false) || random() % 5 < 3 ? faultAt({"neg_2"})(graph) : std::nullopt;
+            const auto failure = faultAt({"neg_2"})(graph);
+            return failure && ++meetings % period == 0 ? std::nullopt : failure;
         };
         const HuntResult result = huntWith(sometimes, test::nodesOnly());
-        EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_2")) << seed;
-        // A hunt that never met a false pass has nothing to tell.
-        EXPECT_EQ(result.isFlaky, result.trials > huntWith(faultAt({"neg_2"}), test::nodesOnly()).trials) << seed;
+        EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_2")) << period;
+        EXPECT_TRUE(result.isFlaky) << period;
+        EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("flaky")));
     }
 }
 
@@ -135,7 +134,7 @@ TEST_F(Resume, ANewHuntTrustsNoOldVerdict) {
 TEST_F(Resume, RefusesAnotherHuntAndKeepsItsFile) {
     const std::string before(mapFile(settings.journal).text());
     Program other = model.program();
-    other.method = "other";
+    other.graph.nodes[0].op = "aten.abs.default";
     EXPECT_THAT([&] { huntWith(kFarApart, settings, Model::store(other)); },
                 ThrowsMessage<Error>(HasSubstr("another model")));
     settings.tolerance.rtol = 0.5;
