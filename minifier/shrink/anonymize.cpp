@@ -33,7 +33,8 @@ std::string renamedIn(std::string_view change, const Renaming& names) {
     bool isName = false;
     for (const std::string_view part : split(change, '`')) {
         const auto found = names.find(part);
-        result += !isName ? std::string(part) : fmt::format("`{}`", found != names.end() ? found->second : "?");
+        result +=
+            !isName ? std::string(part) : fmt::format("`{}`", found != names.end() ? found->second : "?");
         isName = !isName;
     }
     return result;
@@ -172,7 +173,9 @@ private:
         Renaming blanks;
         for (const auto& [name, replacement] : m_names)
             blanks.insert({{name, ""}, {replacement, ""}});
-        const auto gist = [&](const Failure& one) { return replaceWords(withoutPaths(firstLine(one.message)), blanks); };
+        const auto gist = [&](const Failure& one) {
+            return replaceWords(withoutPaths(firstLine(one.message)), blanks);
+        };
         return failure.kind == m_firstFailure.kind && failure.stage == m_firstFailure.stage &&
                failure.type == m_firstFailure.type && failure.op == m_firstFailure.op &&
                gist(failure) == gist(m_firstFailure);

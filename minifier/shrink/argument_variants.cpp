@@ -15,13 +15,13 @@ namespace {
 constexpr size_t kMaxVariations = 16;
 
 /// The number that makes each of these do nothing.
-const std::map<std::string_view, int64_t> kNeutral{{"dilation", 1},
-                                                   {"padding", 0}, {"output_padding", 0}, {"step", 1},
-                                                   {"stride", 1}};
+const std::map<std::string_view, int64_t> kNeutral{
+    {"dilation", 1}, {"padding", 0}, {"output_padding", 0}, {"step", 1}, {"stride", 1}};
 /// These say what to work on or where, or change nothing that a converter sees.
 const std::set<std::string_view> kUninteresting{
-    "cudnn_enable", "cudnn_enabled", "device", "dim",  "dims",  "dtype",      "end",        "eps",  "groups",
-    "layout",       "momentum",      "self",   "size", "start", "pin_memory", "transposed", "training"};
+    "cudnn_enable", "cudnn_enabled", "device",     "dim",        "dims",     "dtype",
+    "end",          "eps",           "groups",     "layout",     "momentum", "self",
+    "size",         "start",         "pin_memory", "transposed", "training"};
 const std::set<std::string_view> kOptionalTensors{"attn_mask", "bias"};
 
 /// The argument with `change` applied to each integer in it.
@@ -52,17 +52,20 @@ std::optional<Argument> plainerValue(const Node& node, const NamedArgument& argu
 
 bool mayBeLeftOut(const NamedArgument& argument) {
     const Argument& value = argument.value;
-    const bool isZero = (value.as<double>() != nullptr || value.as<int64_t>() != nullptr) && value.toDouble() == 0;
-    return !value.isNone() && !isZero && value.as<ValueRef>() == nullptr && value.as<ArgumentList>() == nullptr;
+    const bool isZero =
+        (value.as<double>() != nullptr || value.as<int64_t>() != nullptr) && value.toDouble() == 0;
+    return !value.isNone() && !isZero && value.as<ValueRef>() == nullptr &&
+           value.as<ArgumentList>() == nullptr;
 }
 
 Variation withValue(const Program& program, size_t position, size_t index, const Argument& value) {
     Variation variation{.factor = Findings::Factor::Argument, .program = program};
     Node& node = variation.program.graph.nodes[position];
     NamedArgument& argument = node.arguments[index];
-    variation.change = value.isNone() ? fmt::format("without the {} of `{}`", argument.name, node.name)
-                                      : fmt::format("with {}={} in place of {} in `{}`", argument.name,
-                                                    formatArgument(value), formatArgument(argument.value), node.name);
+    variation.change = value.isNone()
+                           ? fmt::format("without the {} of `{}`", argument.name, node.name)
+                           : fmt::format("with {}={} in place of {} in `{}`", argument.name,
+                                         formatArgument(value), formatArgument(argument.value), node.name);
     argument.value = value;
     removeUnusedInputs(variation.program);
     return variation;

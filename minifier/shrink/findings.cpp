@@ -96,8 +96,9 @@ std::vector<std::string> describe(const Anonymity& anonymity) {
             fmt::format("Real values remain in {}, since no trial showed the failure without them.",
                         enumerate(quoted(kept), kept.size())));
     if (anonymity.keepsSourceLines)
-        sentences.emplace_back("The model's names, source lines and paths remain, since the failure goes away "
-                               "without them.");
+        sentences.emplace_back(
+            "The model's names, source lines and paths remain, since the failure goes away "
+            "without them.");
     else if (anonymity.keepsNames)
         sentences.emplace_back("Source lines and paths are stripped, but the model's names remain, since the "
                                "failure goes away without them.");

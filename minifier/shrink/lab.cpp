@@ -103,7 +103,8 @@ std::optional<Recording> Lab::run(const Program& program) {
 
 std::optional<Program> Lab::vet(Program program) {
     const auto recording = run(program);
-    if (!recording || isOdd(program, *recording) || !retype(program, *recording, std::bind_front(&Lab::run, this)))
+    if (!recording || isOdd(program, *recording) ||
+        !retype(program, *recording, std::bind_front(&Lab::run, this)))
         return std::nullopt;
     return program;
 }

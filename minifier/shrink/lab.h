@@ -59,7 +59,8 @@ private:
 };
 
 /// Offers all the items, and then the halves of each group that is refused, down to single items.
-void offerInHalves(const std::vector<size_t>& items, const std::function<bool(const std::vector<size_t>&)>& accepts);
+void offerInHalves(const std::vector<size_t>& items,
+                   const std::function<bool(const std::vector<size_t>&)>& accepts);
 
 /// 0 to count - 1.
 std::vector<size_t> firstNumbers(size_t count);

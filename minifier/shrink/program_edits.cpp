@@ -95,7 +95,9 @@ void removeUnusedInputs(Program& program) {
 }
 
 void replaceUses(Graph& graph, const std::string& value, const Argument& replacement) {
-    const auto replace = [&](const std::string& name) { return name == value ? replacement : ValueRef{name}; };
+    const auto replace = [&](const std::string& name) {
+        return name == value ? replacement : ValueRef{name};
+    };
     for (Node& node : graph.nodes)
         node.replaceOperands(replace);
     for (Output& output : graph.outputs)

@@ -125,8 +125,29 @@ private:
                     }
                 }
             }
+            lowerMultiples(group, allows, plan);
         }
         return plan;
+    }
+
+    /// Divides a size together with one of its multiples, as a width and its fused query, key and value.
+    void lowerMultiples(const Group& group, const SizeFilter& allows, SizePlan& plan) {
+        const auto divide = [&](SizePlan& next, size_t variable, int64_t divisor) {
+            const SizeClasses::Variable& range = m_classes.variables()[variable];
+            next[variable] /= divisor;
+            return plan[variable] % divisor == 0 && next[variable] >= range.least &&
+                   allows(next[variable], range.original);
+        };
+        for (const size_t size : group) {
+            for (const size_t multiple : group) {
+                for (const int64_t divisor : {8, 4, 3, 2}) {
+                    SizePlan next = plan;
+                    if (size != multiple && divide(next, size, divisor) && divide(next, multiple, divisor) &&
+                        plan[multiple] % plan[size] == 0 && isValid(next))
+                        plan = next;
+                }
+            }
+        }
     }
 
     /// Whether the workpiece has those sizes afterwards.
@@ -195,12 +216,11 @@ private:
                 continue;
             const auto changes = changesBetween(m_lab.program(), entry->second.program());
             const std::string change =
-                changes.empty()
-                    ? fmt::format("with the size {} among the arguments lowered to {}", m_plan[variable],
-                                  entry->first[variable])
-                    : fmt::format("with `{}` of shape {} in place of {}{}", changes[0].input,
-                                  formatShape(changes[0].to), formatShape(changes[0].from),
-                                  changes.size() > 1 ? ", and other inputs to match" : "");
+                changes.empty() ? fmt::format("with the size {} among the arguments lowered to {}",
+                                              m_plan[variable], entry->first[variable])
+                                : fmt::format("with `{}` of shape {} in place of {}{}", changes[0].input,
+                                              formatShape(changes[0].to), formatShape(changes[0].from),
+                                              changes.size() > 1 ? ", and other inputs to match" : "");
             m_findings.notePass(Findings::Factor::Size, change, entry->second);
             return;
         }

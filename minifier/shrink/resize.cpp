@@ -40,7 +40,8 @@ Tensor rankIndices(const Tensor& indices) {
 /// before it, whose sizes come from running those nodes.
 class Resizer {
 public:
-    Resizer(const Program& program, const SizeClasses& classes, const SizePlan& plan, Sampling sampling, Lab& lab)
+    Resizer(const Program& program, const SizeClasses& classes, const SizePlan& plan, Sampling sampling,
+            Lab& lab)
         : m_old(program), m_new(program), m_classes(classes), m_plan(plan), m_sampling(sampling), m_lab(lab),
           m_indices(findIndices(program.graph)) {
         for (size_t i = 0; i < plan.size(); ++i) {
@@ -124,7 +125,8 @@ private:
                 throw Unfit();
         }
         const Tensor smaller = resampled(*data, shape, m_sampling);
-        setData(m_new, input, m_indices.contains(input) && mayBeOutOfRange(smaller) ? rankIndices(smaller) : smaller);
+        setData(m_new, input,
+                m_indices.contains(input) && mayBeOutOfRange(smaller) ? rankIndices(smaller) : smaller);
         m_shapes[input] = shape;
     }
 
@@ -185,7 +187,8 @@ private:
     int64_t adjustedGroups(const Node& node) {
         const Shape filter = newShape(node.argument("weight").toValueName());
         const Shape input = newShape(node.argument("input").toValueName());
-        const int64_t groups = input.at(input.size() + 1 - filter.size()) / std::max<int64_t>(filter.at(1), 1);
+        const int64_t groups =
+            input.at(input.size() + 1 - filter.size()) / std::max<int64_t>(filter.at(1), 1);
         if (groups < 2)
             throw Unfit();
         return groups;
@@ -231,7 +234,8 @@ private:
             if (std::min<int64_t>(before[axis], 2) != std::min<int64_t>(after[axis], 2))
                 return false;
             if (hasSameAxes && m_classes.isNewSize(position, {result, axis}) &&
-                (before[axis] <=> oldShape(self)[axis]) != (after[axis] <=> graph.typeOf(self).shape.at(axis)))
+                (before[axis] <=> oldShape(self)[axis]) !=
+                    (after[axis] <=> graph.typeOf(self).shape.at(axis)))
                 return false;
         }
         return true;

@@ -46,9 +46,9 @@ bool retypeSymbolic(ValueType& type, const Recording::View& view, const Symbols&
             type.shape[axis] = view.shape[axis];
         const bool isFixed = axis >= symbolic.strides.size() || symbolic.strides[axis].empty();
         // A fixed stride may have a new number, and a symbolic one may have a number built in.
-        stridesHold = stridesHold && (isFixed ? view.strides[axis] <= 1 || symbolic.sizes.empty()
-                                              : evaluateSize(symbolic.strides[axis], symbols) ==
-                                                    view.strides[axis]);
+        stridesHold =
+            stridesHold && (isFixed ? view.strides[axis] <= 1 || symbolic.sizes.empty()
+                                    : evaluateSize(symbolic.strides[axis], symbols) == view.strides[axis]);
     }
     if (stridesHold)
         type.strides = view.strides;

@@ -43,7 +43,8 @@ bool startsPath(std::string_view text, size_t at) {
     if (text[at] != '/' || at + 1 == text.size() || (!isInName(text[at + 1]) && text[at + 1] != '.'))
         return false;
     const std::string_view before = text.substr(0, at);
-    return at == 0 || before.ends_with("file://") || std::string_view(" \t\n\"'`=:,;([{<@").find(before.back()) != kNone;
+    return at == 0 || before.ends_with("file://") ||
+           std::string_view(" \t\n\"'`=:,;([{<@").find(before.back()) != kNone;
 }
 
 /// A quoted path may hold spaces.
@@ -77,7 +78,8 @@ std::string replaceWords(std::string_view text, const Renaming& words) {
     std::string result;
     for (size_t at = 0; at < text.size();) {
         const auto length = splitsName(at) ? lengths.end() : std::ranges::find_if(lengths, [&](size_t size) {
-            return at + size <= text.size() && !splitsName(at + size) && words.contains(text.substr(at, size));
+            return at + size <= text.size() && !splitsName(at + size) &&
+                   words.contains(text.substr(at, size));
         });
         if (length == lengths.end()) {
             result += text[at++];
@@ -93,7 +95,8 @@ std::string withoutPaths(std::string_view text) {
     // The folders that we know may hold spaces, which would end an unquoted path.
     std::string plain(text);
     std::error_code ignored;
-    for (const std::string& folder : {fs::current_path(ignored).string(), variable("TMPDIR"), variable("HOME")}) {
+    for (const std::string& folder :
+         {fs::current_path(ignored).string(), variable("TMPDIR"), variable("HOME")}) {
         if (folder.find(' ') != kNone)
             plain = replaceAll(plain, folder, "/folder");
     }

@@ -96,12 +96,15 @@ private:
         }
         std::string change;
         for (const auto& [contents, group] : byContents)
-            change += fmt::format("{} {} in {}", change.empty() ? "with" : ", and", contents, listNames(group));
+            change +=
+                fmt::format("{} {} in {}", change.empty() ? "with" : ", and", contents, listNames(group));
         return change;
     }
 
     /// Equal indices would make the order of writes matter, or hide which row is read.
-    bool keepsValues(const std::string& name) const { return m_lab.isAboutNumbers() && m_indices.contains(name); }
+    bool keepsValues(const std::string& name) const {
+        return m_lab.isAboutNumbers() && m_indices.contains(name);
+    }
 
     Lab::Result replace(Names names, Style style) {
         const bool isAlone = names.size() == 1;

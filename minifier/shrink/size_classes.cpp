@@ -9,11 +9,11 @@
 namespace fxsleuth::minifier {
 namespace {
 
-const std::set<std::string_view> kSizeArguments{"group",       "input_size", "normalized_shape", "num_groups",
-                                                "output_size", "shape",      "size",             "sizes"};
+const std::set<std::string_view> kSizeArguments{
+    "group", "input_size", "normalized_shape", "num_groups", "output_size", "shape", "size", "sizes"};
 /// These are sizes in some operators only, so they count if an axis of the node agrees.
-const std::set<std::string_view> kLikelySizeArguments{"C", "N", "end", "k", "length", "m", "n", "num_classes",
-                                                      "steps"};
+const std::set<std::string_view> kLikelySizeArguments{"C", "N", "end",         "k",    "length",
+                                                      "m", "n", "num_classes", "steps"};
 const std::set<std::string_view> kReshaping{"_unsafe_view", "reshape", "unflatten", "view", "view_copy"};
 
 std::pair<std::string, int64_t> keyIn(size_t position, int64_t size) {
@@ -84,7 +84,8 @@ bool SizeClasses::isFixedAxis(const std::string& value, size_t axis) const {
 void SizeClasses::joinWithin(size_t position) {
     const Node& node = m_graph.nodes[position];
     std::vector<std::string> values = node.operands();
-    std::ranges::copy_if(node.results, std::back_inserter(values), [](const auto& name) { return !name.empty(); });
+    std::ranges::copy_if(node.results, std::back_inserter(values),
+                         [](const auto& name) { return !name.empty(); });
     for (const std::string& value : values) {
         const Shape& shape = m_graph.typeOf(value).shape;
         const bool isFilter = isConvolution(node) && node.argument("weight").toValueName() == value;

@@ -12,12 +12,12 @@ namespace fxsleuth::minifier {
 namespace {
 
 const std::set<std::string_view> kPublicNamespaces{
-    "_operator", "ai_edge_torch", "aten",     "builtins",   "higher_order",         "litert_torch", "math",
-    "prims",     "profiler",      "pt2e_quant", "quantized", "quantized_decomposed", "torch",        "torchao",
-    "torchvision", "xla"};
+    "_operator", "ai_edge_torch", "aten",        "builtins",   "higher_order", "litert_torch",
+    "math",      "prims",         "profiler",    "pt2e_quant", "quantized",    "quantized_decomposed",
+    "torch",     "torchao",       "torchvision", "xla"};
 /// Their texts are for people, or only tell one call from another.
 const std::set<std::string_view> kLabellingOperators{
-    "_assert_async", "_assert_scalar", "_functional_assert_async", "_functional_assert_scalar",
+    "_assert_async", "_assert_scalar",         "_functional_assert_async",   "_functional_assert_scalar",
     "_print",        "_record_function_enter", "_record_function_enter_new", "invoke_subgraph"};
 
 void editBodies(Node& node, const std::function<void(std::string& name, Graph& body)>& edit) {
@@ -77,8 +77,9 @@ std::string_view stemOf(InputKind kind) {
 std::string stemOf(const Node& node) {
     const std::string_view name = shortOperatorName(node.op);
     const size_t start = name.find_first_not_of('_');
-    return std::string(start == std::string_view::npos ? "node"
-                                                       : name.substr(start, name.find_last_not_of('_') + 1 - start));
+    return std::string(start == std::string_view::npos
+                           ? "node"
+                           : name.substr(start, name.find_last_not_of('_') + 1 - start));
 }
 
 class Renamer {
@@ -97,7 +98,8 @@ public:
         for (Node& node : graph.nodes)
             renameNode(node);
         for (Output& output : graph.outputs) {
-            output.value.replaceValues([&](const std::string& name) { return ValueRef{m_renaming.at(name)}; });
+            output.value.replaceValues(
+                [&](const std::string& name) { return ValueRef{m_renaming.at(name)}; });
             if (output.value.as<std::string>() != nullptr)
                 renameText(output.value);
             if (!output.target.empty()) {
@@ -225,7 +227,8 @@ Renaming sourceWordsOf(const Graph& graph) {
 std::set<std::string> customOperatorsOf(const Graph& graph) {
     std::set<std::string> operators;
     forEachNode(graph, [&](const Node& node) {
-        if (const std::string_view op = calledOperator(node); !kPublicNamespaces.contains(op.substr(0, op.find('.'))))
+        if (const std::string_view op = calledOperator(node);
+            !kPublicNamespaces.contains(op.substr(0, op.find('.'))))
             operators.emplace(op);
     });
     return operators;

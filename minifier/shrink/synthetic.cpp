@@ -92,8 +92,8 @@ Values drawIntegers(const Values& sample, size_t count, bool holdsIndices, Rando
     }
     low = std::min(low, holdsIndices || low <= 0 ? 0.0 : 1.0);
     high = std::max(high, -1.0);
-    const bool isDistinct = holdsIndices && count == sample.size() &&
-                            std::set(sample.begin(), sample.end()).size() == count;
+    const bool isDistinct =
+        holdsIndices && count == sample.size() && std::set(sample.begin(), sample.end()).size() == count;
     if (isDistinct) {
         std::iota(values.begin(), values.end(), low);
         for (size_t i = count; i > 1; --i)

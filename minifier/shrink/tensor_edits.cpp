@@ -202,7 +202,8 @@ Tensor withValues(const Tensor& like, const std::vector<double>& values) {
 Tensor converted(const Tensor& tensor, DType dtype) {
     const size_t elements = tensor.storage().size() / sizeOf(tensor.dtype());
     const Buffer storage = Buffer::owning(std::vector<std::byte>(elements * sizeOf(dtype)));
-    return withValues({dtype, tensor.shape(), tensor.strides(), tensor.offset(), storage}, tensor.toDoubles());
+    return withValues({dtype, tensor.shape(), tensor.strides(), tensor.offset(), storage},
+                      tensor.toDoubles());
 }
 
 Tensor withoutHiddenValues(const Tensor& tensor) {

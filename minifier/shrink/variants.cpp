@@ -83,8 +83,8 @@ Variations varyDynamicSizes(Lab& lab) {
         return node.operands().empty() && std::ranges::all_of(node.results, &std::string::empty);
     });
     const bool keepsNodes = graph.nodes.size() == before.nodes.size();
-    return {{Factor::DynamicSize, fmt::format("with the sizes of {} fixed", listNames(names)), std::move(program),
-             keepsNodes}};
+    return {{Factor::DynamicSize, fmt::format("with the sizes of {} fixed", listNames(names)),
+             std::move(program), keepsNodes}};
 }
 
 Variation withKind(const Program& before, const Names& names, InputKind kind, std::string change) {
@@ -137,11 +137,13 @@ Variation withoutOutput(Program program, const std::string& value) {
 Variation withOwnCopy(Program program, const std::string& value, size_t user, const Tensor& data) {
     const std::string copy = NamePool(program.graph).fresh(value + "_copy");
     const bool isWeight = program.graph.findWeight(value) != nullptr;
-    addInput(program, isWeight ? InputKind::Constant : InputKind::User, copy, program.graph.typeOf(value),
-             {data.dtype(), data.shape(), data.strides(), data.offset(), Buffer::copyOf(data.storage().bytes())});
+    addInput(
+        program, isWeight ? InputKind::Constant : InputKind::User, copy, program.graph.typeOf(value),
+        {data.dtype(), data.shape(), data.strides(), data.offset(), Buffer::copyOf(data.storage().bytes())});
     Node& node = program.graph.nodes[user];
     node.replaceOperands([&](const std::string& name) { return ValueRef{name == value ? copy : name}; });
-    std::string change = fmt::format("with `{}` reading an input of its own in place of `{}`", node.name, value);
+    std::string change =
+        fmt::format("with `{}` reading an input of its own in place of `{}`", node.name, value);
     return {Factor::SecondConsumer, std::move(change), std::move(program)};
 }
 
@@ -152,7 +154,8 @@ Variations varyConsumers(Lab& lab) {
     // Results first, since it is their second consumer that stops a fusion.
     Names values;
     for (const Node& node : graph.nodes)
-        std::ranges::copy_if(node.results, std::back_inserter(values), [](const auto& name) { return !name.empty(); });
+        std::ranges::copy_if(node.results, std::back_inserter(values),
+                             [](const auto& name) { return !name.empty(); });
     std::ranges::copy(tensorInputs(program), std::back_inserter(values));
 
     Variations variations;
@@ -170,8 +173,9 @@ Variations varyConsumers(Lab& lab) {
             variations.push_back(withoutOutput(program, value));
         } else if (users.size() > 1 && (!type.symbolic || index.findInput(value) != nullptr)) {
             if (const auto recording = lab.run(program))
-                variations.push_back(withOwnCopy(program, value, users.back(),
-                                                 std::get<Tensor>(recording->valueAt(value, users.back())).trimmed()));
+                variations.push_back(
+                    withOwnCopy(program, value, users.back(),
+                                std::get<Tensor>(recording->valueAt(value, users.back())).trimmed()));
         }
     }
     return variations;
@@ -192,14 +196,18 @@ Variations varyTypes(Lab& lab) {
             groups[dtype].push_back(input);
     }
     // Quantised operators name their types among their arguments, which only PyTorch checks.
-    if (std::ranges::any_of(before.graph.nodes, [](const Node& node) { return node.op.find("quantize") != std::string::npos; }))
+    if (std::ranges::any_of(before.graph.nodes,
+                            [](const Node& node) { return node.op.find("quantize") != std::string::npos; }))
         return {};
     // A mask of floats is added to the scores, and so means something else.
-    if (std::ranges::any_of(before.graph.nodes, [](const Node& node) { return node.findArgument("attn_mask") != nullptr; }))
+    if (std::ranges::any_of(before.graph.nodes,
+                            [](const Node& node) { return node.findArgument("attn_mask") != nullptr; }))
         groups.erase(DType::Bool);
     Variations variations;
     for (const auto& [dtype, names] : groups) {
-        const auto isLarge = [&](const std::string& name) { return findData(before, name)->count() > kMaxCopiedElements; };
+        const auto isLarge = [&](const std::string& name) {
+            return findData(before, name)->count() > kMaxCopiedElements;
+        };
         if (std::ranges::any_of(names, isLarge))
             continue;
         Program program = before;

@@ -30,15 +30,16 @@ const Tensor kWeight(DType::Float32, {6}, {2}, 0, kWholeWeight.storage());
 
 Program secretProgram() {
     test::Sketch sketch;
-    Program program = sketch.returning({sketch.call(
-        "secret_sum", "add.Tensor",
-        {{"self", sketch.input("secret_x", kInput)}, {"other", sketch.weight("secret_w", kWeight)}, {"alpha", 0.2}})});
+    Program program = sketch.returning({sketch.call("secret_sum", "add.Tensor",
+                                                    {{"self", sketch.input("secret_x", kInput)},
+                                                     {"other", sketch.weight("secret_w", kWeight)},
+                                                     {"alpha", 0.2}})});
     program.method = "secret_method";
     program.unknownModuleFields = {{"metadata", R"({"custom":"secret"})"}};
     program.graph.nodes[0].origins = {"secret_origin"};
-    program.graph.nodes[0].metadata = std::make_shared<const Metadata>(
-        Metadata{{"stack_trace", "File \"/home/ada/secret_net.py\", line 3, in secret_step\n    return secret(x)"},
-                 {"nn_module_stack", "L__self__,secret.block,lab.SecretNet"}});
+    program.graph.nodes[0].metadata = std::make_shared<const Metadata>(Metadata{
+        {"stack_trace", "File \"/home/ada/secret_net.py\", line 3, in secret_step\n    return secret(x)"},
+        {"nn_module_stack", "L__self__,secret.block,lab.SecretNet"}});
     return program;
 }
 
@@ -67,9 +68,10 @@ int countElementsIn(const Model& model, const Tensor& tensor) {
 
 void expectNoSecret(const Workbench& bench) {
     const Failure& failure = bench.workpiece.failure();
-    EXPECT_THAT((std::vector{textOf(bench.workpiece.model()), bench.workpiece.program().method, failure.message,
-                             failure.log, failure.frames.at(0), failure.nodes.at(0), toJson(bench.findings).dump()}),
-                Each(testing::AllOf(Not(HasSubstr("ecret")), Not(HasSubstr("ada/")))));
+    EXPECT_THAT(
+        (std::vector{textOf(bench.workpiece.model()), bench.workpiece.program().method, failure.message,
+                     failure.log, failure.frames.at(0), failure.nodes.at(0), toJson(bench.findings).dump()}),
+        Each(testing::AllOf(Not(HasSubstr("ecret")), Not(HasSubstr("ada/")))));
 }
 
 TEST(Anonymize, LeavesNoNameAndNoRealValue) {
@@ -78,7 +80,8 @@ TEST(Anonymize, LeavesNoNameAndNoRealValue) {
     ASSERT_EQ(countElementsIn(bench.workpiece.model(), kWholeWeight), 12);
     Program passing = secretProgram();
     passing.graph.nodes[0].arguments.pop_back();
-    bench.findings.notePass(Findings::Factor::Argument, "without alpha in `secret_sum`", Model::store(passing));
+    bench.findings.notePass(Findings::Factor::Argument, "without alpha in `secret_sum`",
+                            Model::store(passing));
 
     Anonymity anonymity;
     EXPECT_EQ(anonymize(bench.workpiece, bench.findings, anonymity).message, "cannot lower add_1 of input_1");
@@ -88,8 +91,8 @@ TEST(Anonymize, LeavesNoNameAndNoRealValue) {
     EXPECT_THAT(textOf(variant.model), Not(HasSubstr("ecret")));
     for (const Model& model : {bench.workpiece.model(), variant.model})
         EXPECT_EQ(countElementsIn(model, kInput) + countElementsIn(model, kWholeWeight), 0);
-    EXPECT_THAT(describe(anonymity),
-                ElementsAre("All weights and inputs are synthetic.", "Names, source lines and paths are stripped."));
+    EXPECT_THAT(describe(anonymity), ElementsAre("All weights and inputs are synthetic.",
+                                                 "Names, source lines and paths are stripped."));
     EXPECT_EQ(bench.trials, 2);
 }
 
@@ -111,7 +114,8 @@ TEST(Anonymize, SaysSoIfTheFailureNeedsAName) {
     anonymize(bench.workpiece, bench.findings, anonymity);
     EXPECT_THAT(describe(anonymity), Contains(HasSubstr("the model's names remain")));
     EXPECT_THAT(anonymity.realValuesKept, IsEmpty());
-    EXPECT_THAT(textOf(bench.workpiece.model()), testing::AllOf(HasSubstr("secret_x"), Not(HasSubstr("SecretNet"))));
+    EXPECT_THAT(textOf(bench.workpiece.model()),
+                testing::AllOf(HasSubstr("secret_x"), Not(HasSubstr("SecretNet"))));
 }
 
 TEST(Anonymize, WithoutATrialStripsNamesAndOwnsUpToTheValues) {
@@ -130,7 +134,8 @@ TEST(Anonymize, StripsEveryMethod) {
     Workbench bench(secretProgram(), talkativeFault);
     Program other = secretProgram();
     other.method = "secret_other";
-    bench.workpiece.replace(bench.workpiece.model().withOtherMethods({Model::store(other)}), bench.workpiece.failure());
+    bench.workpiece.replace(bench.workpiece.model().withOtherMethods({Model::store(other)}),
+                            bench.workpiece.failure());
     Anonymity anonymity;
     anonymize(bench.workpiece, bench.findings, anonymity);
     const Model second = bench.workpiece.model().allMethods().at(1);
@@ -157,7 +162,8 @@ TEST(Synthetic, IsAlikeAndValidInEveryFloatType) {
 }
 
 TEST(Synthetic, HidesALoneValueAndKeepsIndicesAndMasksValid) {
-    EXPECT_THAT(synthesise(Tensor::of<float>({}, {0.5F}), false, 1).toDoubles(), ElementsAre(testing::Ne(0.5)));
+    EXPECT_THAT(synthesise(Tensor::of<float>({}, {0.5F}), false, 1).toDoubles(),
+                ElementsAre(testing::Ne(0.5)));
     EXPECT_THAT(synthesise(Tensor::of<int64_t>({4}, {90, 7, 31, 12}), true, 1).toInts(),
                 testing::UnorderedElementsAre(0, 1, 2, 3));
     EXPECT_THAT(synthesise(Tensor::of<float>({3}, {0, -INFINITY, 0}), false, 1).toDoubles(),

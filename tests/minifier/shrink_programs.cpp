@@ -37,8 +37,8 @@ int main(int count, char** arguments) {
         fxsleuth::Reference reference;
         for (int position = 2; position < count; ++position) {
             fmt::print(stderr, "{}\n", arguments[position]);
-            fxsleuth::minifier::shrinkModel(arguments[position], fmt::format("{}/{}", arguments[1], position - 2),
-                                            reference);
+            fxsleuth::minifier::shrinkModel(arguments[position],
+                                            fmt::format("{}/{}", arguments[1], position - 2), reference);
         }
         return 0;
     } catch (const std::exception& error) {

@@ -106,8 +106,9 @@ TEST(Shrink, KeepsKernelsAndGroupsAndNoAxisFallsToOne) {
 
 TEST(Shrink, AnEnlargementStillEnlarges) {
     Sketch sketch;
-    const Argument larger = sketch.call("up", "upsample_nearest2d.default",
-                                        {{"self", sketch.input("x", noise({1, 8, 14, 14}))}, {"output_size", Shape{20, 20}}});
+    const Argument larger =
+        sketch.call("up", "upsample_nearest2d.default",
+                    {{"self", sketch.input("x", noise({1, 8, 14, 14}))}, {"output_size", Shape{20, 20}}});
     Workbench bench(sketch.returning({larger}), kAlways);
     shrink(bench.workpiece, bench.findings);
     EXPECT_THAT(bench.data("x").shape(), ElementsAre(1, 2, 2, 2));
@@ -119,8 +120,9 @@ TEST(Shrink, FindsTheSizeThatMatters) {
                     failsIf([](const Program& program) { return program.graph.typeOf("x").shape[1] > 16; }));
     shrink(bench.workpiece, bench.findings);
     EXPECT_THAT(bench.data("x").shape(), ElementsAre(2, 17));
-    EXPECT_THAT(bench.sentences(),
-                Contains("The failure depends on a size: it passes with `x` of shape [2, 16] in place of [2, 17]."));
+    EXPECT_THAT(
+        bench.sentences(),
+        Contains("The failure depends on a size: it passes with `x` of shape [2, 16] in place of [2, 17]."));
     EXPECT_THAT(bench.findings.passingVariant.value().model.graph().typeOf("x").shape, ElementsAre(2, 16));
     EXPECT_LE(bench.trials, 15);
 }
@@ -154,9 +156,10 @@ TEST(Shrink, AMismatchStaysPlainAndOfItsKind) {
 
 TEST(Shrink, NamesTheArgumentAndGivesThePassingVariant) {
     Sketch sketch;
-    const Argument sum = sketch.call(
-        "add", "add.Tensor",
-        {{"self", sketch.input("x", noise({8, 9}))}, {"other", sketch.input("y", noise({8, 9}))}, {"alpha", 0.2}});
+    const Argument sum = sketch.call("add", "add.Tensor",
+                                     {{"self", sketch.input("x", noise({8, 9}))},
+                                      {"other", sketch.input("y", noise({8, 9}))},
+                                      {"alpha", 0.2}});
     Workbench bench(sketch.returning({sum}), failsIf([](const Program& program) {
                         return program.graph.nodes[0].findArgument("alpha") != nullptr;
                     }));
@@ -174,7 +177,8 @@ Program eventful() {
     const Tensor base = converted(noise({6, 8}), DType::Float16);
     Sketch sketch;
     const Argument x = sketch.input("x", Tensor(DType::Float16, {8, 6}, {1, 8}, 0, base.storage()));
-    const Argument product = sketch.call("mul", "mul.Tensor", {{"self", x}, {"other", sketch.weight("w", noise({6}))}});
+    const Argument product =
+        sketch.call("mul", "mul.Tensor", {{"self", x}, {"other", sketch.weight("w", noise({6}))}});
     return sketch.returning({sketch.call("neg", "neg.default", {{"self", product}}),
                              sketch.call("abs", "abs.default", {{"self", product}})});
 }
@@ -183,7 +187,8 @@ TEST(Shrink, NamesJustTheFactorThatMatters) {
     const std::map<std::string, std::function<bool(const Program&)>> faults{
         {"strides", [](const Program& program) { return !findData(program, "x")->isContiguous(); }},
         {"constant", [](const Program& program) { return program.graph.findWeight("w") != nullptr; }},
-        {"second_consumer", [](const Program& program) { return GraphIndex(program.graph).usersOf("mul").size() > 1; }},
+        {"second_consumer",
+         [](const Program& program) { return GraphIndex(program.graph).usersOf("mul").size() > 1; }},
         {"dtype", [](const Program& program) { return program.graph.typeOf("x").dtype == DType::Float16; }}};
     for (const auto& [factor, fails] : faults) {
         Workbench bench(eventful(), failsIf(fails));
@@ -201,7 +206,9 @@ TEST(Shrink, KeepsADynamicSizeThatMatters) {
     Program program = Model::open(test::featureProgram("dynamic_batch_and_size")).program();
     program.convention.reset();
     const std::string input = program.graph.userInputs()[0]->name;
-    Workbench bench(program, failsIf([&](const Program& candidate) { return candidate.graph.typeOf(input).symbolic != nullptr; }));
+    Workbench bench(program, failsIf([&](const Program& candidate) {
+                        return candidate.graph.typeOf(input).symbolic != nullptr;
+                    }));
     shrink(bench.workpiece, bench.findings);
     EXPECT_LT(bench.data(input).count(), findData(program, input)->count());
     EXPECT_NE(bench.graph().typeOf(input).symbolic, nullptr);
@@ -223,10 +230,12 @@ TEST(Shrink, TrialsAreCappedWhenNothingCanChange) {
     ArgumentList outputs;
     for (int64_t i = 0; i < 20; ++i) {
         const Argument x = sketch.input(fmt::format("x{}", i), noise({3 + i}));
-        outputs.push_back(sketch.call(fmt::format("n{}", i), "leaky_relu.default", {{"self", x}, {"negative_slope", 0.3}}));
+        outputs.push_back(
+            sketch.call(fmt::format("n{}", i), "leaky_relu.default", {{"self", x}, {"negative_slope", 0.3}}));
     }
     bool isFirst = true;
-    Workbench bench(sketch.returning(outputs), failsIf([&](const Program&) { return std::exchange(isFirst, false); }));
+    Workbench bench(sketch.returning(outputs),
+                    failsIf([&](const Program&) { return std::exchange(isFirst, false); }));
     shrink(bench.workpiece, bench.findings);
     EXPECT_EQ(bench.trials, 26);
 }

@@ -25,16 +25,15 @@ Fault failsIf(std::function<bool(const Program&)> condition) {
 }
 
 Workbench::Workbench(const Program& program, const Fault& fault)
-    : workpiece(
-          Model::store(program), fault(program).value(),
-          [this, fault](const Model& candidate, std::string_view) {
-              if (trials == budget)
-                  throw Cancelled();
-              ++trials;
-              const auto failure = fault(Model::open(candidate.path()).program());
-              return Trial{failure ? Outcome::SameFailure : Outcome::Pass, failure};
-          },
-          {}, sharedReference(), {}) {}
+    : workpiece(Model::store(program), fault(program).value(),
+                [this, fault](const Model& candidate, std::string_view) {
+                    if (trials == budget)
+                        throw Cancelled();
+                    ++trials;
+                    const auto failure = fault(Model::open(candidate.path()).program());
+                    return Trial{failure ? Outcome::SameFailure : Outcome::Pass, failure};
+                },
+                {}, sharedReference(), {}) {}
 
 const Tensor& Workbench::data(const std::string& input) const {
     const Tensor* found = minifier::findData(workpiece.program(), input);
