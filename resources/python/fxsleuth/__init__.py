@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING
 
 from fxsleuth.errors import Error, ExportError
 
-__all__ = ["Culprit", "Error", "ExportError", "Recording", "SearchResult", "find_binary", "find_culprits", "record_inputs", "save", "search_model", "show"]
+__all__ = [
+    "Culprit",
+    "Error",
+    "ExportError",
+    "Recording",
+    "SearchResult",
+    "find_binary",
+    "find_culprits",
+    "record_inputs",
+    "save",
+    "search_model",
+    "show",
+]
 
 if TYPE_CHECKING:
     from fxsleuth.binary import find_binary

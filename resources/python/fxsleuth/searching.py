@@ -36,16 +36,16 @@ def find_culprits(
 ) -> Generator[Culprit, None, None]:
     """Yields a smallest subgraph for each fault that stops the conversion, as soon as it is found.
 
-    With `runtime_errors`, so it does for each that stops the converted model from running. `converter` is a
-    name or a pipeline file: by default litert-torch if this Python has it, or else the built-in one. A culprit
-    of more than `max_granularity` nodes comes with a warning. `enable_fx_minifier_logging` prints each trial.
-    `flags` go to the command line.
+    With `runtime_errors`, a converted model that fails to run counts too. `converter` is a name or a pipeline
+    file: by default litert-torch if this Python has it, or else the built-in one. A culprit of more than
+    `max_granularity` nodes comes with a warning. `enable_fx_minifier_logging` prints each trial. `flags` go
+    to the command line.
     """
     if max_granularity is not None and (type(max_granularity) is not int or max_granularity < 1):
         raise ValueError(f"max_granularity must be a whole number from 1 up, not {max_granularity!r}")
     default = "litert-torch" if _installed_module("litert-torch") else "builtin"
     name = default if converter is None else os.fspath(converter)
-    choice = ["--converter", name, *map(os.fspath, flags)]
+    choice = ["--converter", name, *(os.fspath(flag) for flag in flags)]
     names_python = any(flag.partition("=")[0] == "--python" for flag in choice)
     if not names_python and (_installed_module(name) or name.endswith(".py")):
         choice += ["--python", sys.executable]
