@@ -62,6 +62,16 @@ def test_search_model_does_not_merge_twins():
     assert sorted(result.nodes for result in results) == [["sin"], ["sin_1"], ["sin_2"]]
 
 
+def test_search_model_yields_results_that_share_a_node():
+    def takes_cosine_of_sine(module, _):
+        calls = module.graph.find_nodes(op="call_function", target=aten.cos.default)
+        return any(call.args[0].target == aten.sin.default for call in calls)
+
+    model = Function(lambda x: ((sine := x.sin()).cos(), sine.cos()))
+    results = fxsleuth.search_model(takes_cosine_of_sine, model, X)
+    assert sorted(result.nodes for result in results) == [["sin", "cos"], ["sin", "cos_1"]]
+
+
 def test_the_predicate_gets_flat_inputs_real_weights_and_real_values():
     class Nested(torch.nn.Module):
         def __init__(self):
