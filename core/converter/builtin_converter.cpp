@@ -1,5 +1,6 @@
 #include "core/converter/builtin_converter.h"
 
+#include "core/converter/litert_blame.h"
 #include "core/converter/litert_runtime.h"
 #include "core/converter/messages.h"
 #include "core/support/installation.h"
@@ -36,12 +37,16 @@ public:
                      {"artifact", artifact.path.string()}};
         if (request.captureStages)
             message["stages_folder"] = folder->path().string();
+        m_blame = {artifact.path, model.graph(), LiteRtBlame::Naming::Values};
 
         return messages::runConversion(m_worker, message, artifact, request, limits);
     }
 
     Execution run(const Artifact& artifact, const RunRequest& request, const Limits& limits) override {
-        return m_runtime.run(artifact.path, request, limits);
+        Execution execution = m_runtime.run(artifact.path, request, limits);
+        if (execution.failure)
+            m_blame.apply(artifact.path, *execution.failure);
+        return execution;
     }
 
     std::vector<Rung> climb(const Model* /*model*/, const Artifact& artifact, const RunRequest& request,
@@ -53,6 +58,7 @@ private:
     ConverterSettings m_settings;
     Worker m_worker;
     LiteRtRuntime m_runtime;
+    LiteRtBlame m_blame;
 };
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "core/converter/messages.h"
 
 #include "core/converter/external_stages.h"
+#include "core/converter/log_clues.h"
 #include "core/process/data_transfer.h"
 #include "core/pt2/pt2.h"
 #include "core/support/error.h"
@@ -76,15 +77,19 @@ Failure decodeFailure(const Json& message, Failure::Kind kind, const std::string
             .nodes = message.value("nodes", std::vector<std::string>()),
             .op = message.value("op", ""),
             .log = log,
+            .frames = message.value("frames", std::vector<std::string>()),
             .wasWorkerLost = message.at("type") == "MemoryError"};
 }
 
 Failure failureOf(const WorkerLost& lost, std::string_view subject, Failure::Kind kind,
                   const std::string& stage) {
+    // Only this tells one abort from another.
+    const std::string_view reason = lost.exit.name() == "SIGABRT" ? findFatalLine(lost.log) : "";
     return {.kind = kind,
             .stage = stage,
             .type = lost.exit.name(),
-            .message = fmt::format("{} {}", subject, lost.exit.describe()),
+            .message =
+                fmt::format("{} {}{}{}", subject, lost.exit.describe(), reason.empty() ? "" : ": ", reason),
             .log = lost.log,
             .wasWorkerLost = true};
 }

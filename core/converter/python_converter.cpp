@@ -1,6 +1,7 @@
 #include "core/converter/python_converter.h"
 
 #include "core/converter/environments.h"
+#include "core/converter/litert_blame.h"
 #include "core/converter/litert_runtime.h"
 #include "core/converter/messages.h"
 #include "core/converter/python_worker.h"
@@ -111,6 +112,8 @@ public:
         Json message = describeJob(model, transfers, artifact.path, request.tracesOrigins, limits);
         if (request.captureStages)
             message["stages_folder"] = transfers.path().string();
+        if (m_liteRt && request.tracesOrigins)
+            m_blame = {artifact.path, model.graph(), LiteRtBlame::Naming::Stamps};
 
         Conversion conversion = messages::runConversion(m_worker, message, artifact, request, limits);
         if (conversion.failure)
@@ -123,8 +126,12 @@ public:
     }
 
     Execution run(const Artifact& artifact, const RunRequest& request, const Limits& limits) override {
-        if (m_liteRt)
-            return m_liteRt->run(artifact.path, request, limits);
+        if (m_liteRt) {
+            Execution execution = m_liteRt->run(artifact.path, request, limits);
+            if (execution.failure)
+                m_blame.apply(artifact.path, *execution.failure);
+            return execution;
+        }
         versions(limits);
         return messages::runArtifact(m_worker, "the runtime", artifact.path, request, Json::object(), limits);
     }
@@ -201,6 +208,7 @@ private:
     ConverterSettings m_settings;
     Worker m_worker;
     std::optional<LiteRtRuntime> m_liteRt;
+    LiteRtBlame m_blame;
     std::map<std::string, std::string> m_versions;
 };
 

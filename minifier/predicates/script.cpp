@@ -1,5 +1,8 @@
+#include "core/converter/log_clues.h"
 #include "core/support/text.h"
 #include "minifier/predicates/predicate.h"
+
+#include <csignal>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -8,15 +11,28 @@ namespace {
 constexpr int kSkipCode = 125;
 constexpr int kNotExecutableCode = 126;
 constexpr int kNotFoundCode = 127;
-
-/// Where a traceback or a log says what went wrong.
-std::string_view lastLine(std::string_view text) {
-    text = trim(text);
-    return trim(text.substr(text.rfind('\n') + 1));
-}
+constexpr int kAbortedCode = 128 + SIGABRT;
 
 bool exitedWith(const CommandResult& result, int code) {
     return result.exit.cause == Exit::Cause::Exited && result.exit.code == code;
+}
+
+Failure failureOf(const CommandResult& result) {
+    Failure failure{.stage = "script", .type = result.exit.name(), .log = result.output + result.errors};
+    // A shell that outlives its command has the last word, and says only "Aborted".
+    const bool hasAborted = exitedWith(result, kAbortedCode) ||
+                            (result.exit.cause == Exit::Cause::Signalled && result.exit.code == SIGABRT);
+    if (hasAborted) {
+        failure.message = findFatalLine(result.errors);
+    } else if (auto traceback = findUncaughtException(result.errors); traceback && exitedWith(result, 1)) {
+        failure.message = traceback->complaint;
+        failure.frames = std::move(traceback->frames);
+    }
+    if (failure.message.empty() && result.exit.cause != Exit::Cause::TimedOut)
+        failure.message = lastLine(result.errors);
+    if (failure.message.empty())
+        failure.message = "the script " + result.exit.describe();
+    return failure;
 }
 
 class ScriptPredicate : public Predicate {
@@ -55,13 +71,7 @@ private:
     static Answer interpret(const CommandResult& result) {
         if (result.exit.isSuccess() || exitedWith(result, kSkipCode))
             return {.isSkipped = !result.exit.isSuccess()};
-        const bool hasTimedOut = result.exit.cause == Exit::Cause::TimedOut;
-        const std::string_view complaint = hasTimedOut ? std::string_view() : lastLine(result.errors);
-        return {.failure = Failure{.stage = "script",
-                                   .type = result.exit.name(),
-                                   .message = complaint.empty() ? "the script " + result.exit.describe()
-                                                                : std::string(complaint),
-                                   .log = result.output + result.errors}};
+        return {.failure = failureOf(result)};
     }
 
     std::string m_script;

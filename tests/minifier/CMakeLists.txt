@@ -8,6 +8,7 @@ fxsleuth_test(minifier
         export_test.cpp
         hunt_test.cpp
         search_test.cpp
+        script_failure_test.cpp
         signature_test.cpp
     LIBRARIES fxsleuth::minifier)
 add_dependencies(minifier_test fxsleuth-worker)

@@ -1,2 +1,2 @@
-fxsleuth_test(converter SOURCES converter_test.cpp LIBRARIES fxsleuth::converter)
+fxsleuth_test(converter SOURCES blame_test.cpp converter_test.cpp LIBRARIES fxsleuth::converter)
 add_dependencies(converter_test fxsleuth-worker)

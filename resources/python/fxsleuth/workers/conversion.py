@@ -7,12 +7,14 @@ import gc
 import importlib
 import itertools
 import os
+import re
 import sys
 import traceback
 import typing
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import TracebackType
 from typing import Any, Protocol
 
 import torch
@@ -30,6 +32,7 @@ from fxsleuth.workers.user_modules import import_once
 PACKAGE_FOLDER = str(Path(__file__).parents[1])
 # Raised by a line of ours, these mean that we misused the converter. Any other comes from its native code.
 PROGRAMMING_ERRORS = (AttributeError, LookupError, NameError, TypeError, AssertionError)
+MOST_FRAMES = 12
 
 
 class Converter(Protocol):
@@ -119,6 +122,18 @@ def parse_options(texts: Sequence[str], known: dict[str, str] | None) -> dict[st
     return options
 
 
+def describe_frames(frames: Sequence[TracebackType]) -> list[str]:
+    """As "file.py:function", and the first with its line. Ours come and go with hooks, so are left out."""
+    described: list[str] = []
+    for frame in frames:
+        code = frame.tb_frame.f_code
+        if not code.co_filename.startswith(PACKAGE_FOLDER):
+            generated = re.match(r"<.*?>", code.co_filename)
+            file = generated[0] if generated else os.path.basename(code.co_filename)
+            described.append(f"{file}:{code.co_name}" + ("" if described else f":{frame.tb_lineno}"))
+    return described[:MOST_FRAMES]
+
+
 def failure_reply(error: Exception, stage: str, provenance: Provenance | None = None) -> Message:
     """Raises instead if the fault is ours or the environment's."""
     first_cause = causes_of(error)[-1]
@@ -138,6 +153,7 @@ def failure_reply(error: Exception, stage: str, provenance: Provenance | None = 
     messages = [str(link).strip() for link in reversed(causes_of(error))]
     name = type(first_cause).__name__
     failure: Message = {"stage": stage, "type": name, "message": without_stamps(messages[0] or name)}
+    failure["frames"] = describe_frames(frames)
     if provenance is not None:
         failure["nodes"] = provenance.of_error(error) or provenance.in_text("\n".join(messages))
     return {"failure": failure}

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import TracebackType
 
 import torch
 from torch.export import ExportedProgram
+
+from fxsleuth.workers.loop_variables import is_left_over
 
 STAMP = re.compile(r"fxsleuth(\d+)n")
 
@@ -44,10 +46,16 @@ class Provenance:
 
     def of_error(self, error: BaseException) -> list[str]:
         """The origins of the node that the innermost code was working on when it raised."""
+        if (blamed := getattr(causes_of(error)[-1], "blamed_node", None)) is not None:
+            return self.of_node(blamed)
         for traceback in tracebacks_of(error):
+            code = traceback.tb_frame.f_code
             for name in ("node", "n", "fx_node"):
                 node = traceback.tb_frame.f_locals.get(name)
-                if isinstance(node, torch.fx.Node) and (origins := self.of_node(node)):
+                origins = self.of_node(node) if isinstance(node, torch.fx.Node) else []
+                if origins and not is_left_over(
+                    name, code.co_filename, code.co_firstlineno, traceback.tb_lineno
+                ):
                     return origins
         return []
 
@@ -58,6 +66,26 @@ class Provenance:
                 for inner in body.graph.nodes:
                     if inner.op == "call_function":
                         yield from [inner, *self._nodes_inside(body, inner)]
+
+
+def list_faults(error: BaseException, heading: str, faults: Sequence[tuple[str, torch.fx.Node]]) -> None:
+    """Starts the message with a line for each kind of fault, in the graph's order, and blames the first.
+
+    The first line then stays the same for as long as that fault is there, whichever others are cut away.
+    """
+    if faults:
+        lines = list(dict.fromkeys(f"{heading}: {fault}" for fault, _ in faults))
+        original = [] if str(error) == heading else [str(error)]
+        error.args = ("\n".join(lines + original),)
+        error.blamed_node = faults[0][1]  # type: ignore[attr-defined]
+
+
+def stamps_in(text: str) -> str:
+    return "".join(match[0] for match in STAMP.finditer(text))
+
+
+def stamps_of(node: torch.fx.Node) -> str:
+    return stamps_in(str(node.meta.get("nn_module_stack", "")))
 
 
 def causes_of(error: BaseException) -> list[BaseException]:

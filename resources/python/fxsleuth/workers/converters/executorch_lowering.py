@@ -18,6 +18,7 @@ from executorch import exir
 from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind
 
+from fxsleuth.workers.converters.executorch_errors import explain_conversion_failure, remember_instructions
 from fxsleuth.workers.converters.executorch_stages import Observer
 from fxsleuth.workers.job import Job
 from fxsleuth.workers.protocol import SetupError
@@ -66,14 +67,21 @@ def lower(job: Job, partitioners: list[Any], observer: Observer) -> Any:
         if partitioners:
             job.capture("partitions", edge.exported_program(observer.method))
         job.begin("to_executorch")
-        return edge.to_executorch(backend_config)
+        manager = edge.to_executorch(backend_config)
     except Exception as error:
         cause = causes_of(error)[-1]
         if isinstance(cause, OSError) and "flatc" in str(cause.filename):
             raise SetupError(
                 f"ExecuTorch cannot start flatc ({cause}); reinstall it, or set FLATC_EXECUTABLE"
             ) from error
+        with observer.guarded("the nodes that it refused"):
+            explain_conversion_failure(error)
         raise
+    if job.provenance.names:
+        with observer.guarded("origins of instructions"):
+            method = next(iter(job.programs))
+            remember_instructions(job.artifact, method, manager.exported_program(observer.method).graph)
+    return manager
 
 
 def write_artifact(manager: Any, artifact: Path) -> None:

@@ -15,6 +15,7 @@ import torch
 from flatbuffers import number_types
 from flatbuffers.table import Table
 
+from fxsleuth.workers.converters.executorch_errors import explain_run_failure
 from fxsleuth.workers.job import Call
 from fxsleuth.workers.protocol import SetupError
 
@@ -30,7 +31,11 @@ NOTICE = "verification requested but not available"
 
 
 def run(call: Call) -> Sequence[Any]:
-    return load_method(call.artifact, call.method)(call.inputs, call.output_count)
+    try:
+        return load_method(call.artifact, call.method)(call.inputs, call.output_count)
+    except RuntimeError as error:
+        explain_run_failure(error, call.artifact, call.method)
+        raise
 
 
 def load_method(artifact: Path, name: str) -> Execute:

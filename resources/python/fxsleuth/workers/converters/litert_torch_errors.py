@@ -11,7 +11,7 @@ from typing import Any
 from ai_edge_litert.schema_py_generated import BuiltinOperator
 from torch.export import ExportedProgram
 
-from fxsleuth.workers.provenance import STAMP
+from fxsleuth.workers.provenance import stamps_in, stamps_of
 
 HEADING = re.compile(r"Failed to [\w ]+:")
 # The second group stops before the text of the operation, which changes with every cut.
@@ -31,7 +31,7 @@ def explain_pass_failure(error: ValueError, program: ExportedProgram) -> None:
     for node in program.graph.nodes:
         frames = FRAME.findall(node.meta.get("stack_trace") or "")
         if frames and diagnostic[1].startswith("{}:{}:".format(*frames[-1])):
-            stamps += stamps_in(str(node.meta.get("nn_module_stack")))
+            stamps += stamps_of(node)
     error.args = (f"{heading[0]} {diagnostic[2]}\n{text[heading.end() :].strip()}{stamps}",)
 
 
@@ -48,10 +48,6 @@ def explain_write_failure(error: ValueError, model: Any) -> None:
         if name != "constant" and not hasattr(BuiltinOperator, f"STABLEHLO_{name.upper()}")
     ]
     if left:
-        first = left[0][0]
-        stamps = "".join(stamps_in(line) for name, line in left if name == first)
-        error.args = (f"{str(error).strip()} (LiteRT has no operator for stablehlo.{first}){stamps}",)
-
-
-def stamps_in(text: str) -> str:
-    return "".join(match[0] for match in STAMP.finditer(text))
+        stamps = next(filter(None, (stamps_in(line) for name, line in left if name == left[0][0])), "")
+        lines = (f"{str(error).strip()} (LiteRT has no operator for stablehlo.{name})" for name, _ in left)
+        error.args = ("\n".join(dict.fromkeys(lines)) + stamps,)

@@ -13,7 +13,7 @@ from fxsleuth.workers.converters import tico_runtime
 from fxsleuth.workers.converters.tico_stages import Observer
 from fxsleuth.workers.job import Call, Job
 from fxsleuth.workers.protocol import SetupError
-from fxsleuth.workers.provenance import tracebacks_of
+from fxsleuth.workers.provenance import list_faults, tracebacks_of
 
 if not hasattr(tico, "convert_from_exported_program") or not hasattr(tico, "get_default_config"):
     raise SetupError(
@@ -27,6 +27,7 @@ OPTIONS: dict[str, str] | None = {
     name: f"a field of the compile config (default: {value})" for name, value in DEFAULTS.items()
 }
 UNSUPPORTED = "NOT SUPPORTED OPERATOR"
+TRAINING = "Detected training-mode ops"
 
 
 def convert(job: Job) -> None:
@@ -38,8 +39,7 @@ def convert(job: Job) -> None:
         with observer.hooks() if job.is_observed else contextlib.nullcontext():
             model = tico.convert_from_exported_program(job.program, config=config)
     except Exception as error:
-        if str(error).startswith(UNSUPPORTED):
-            name_operator(error)
+        name_operators(error)
         raise
     job.artifact.write_bytes(model.circle_binary)
     if job.is_observed:
@@ -62,8 +62,14 @@ def config_from(options: dict[str, Any]) -> Any:
     return config
 
 
-def name_operator(error: Exception) -> None:
-    """TICO logs each unsupported operator, then raises a constant text. Adds the last, which is blamed."""
-    node = tracebacks_of(error)[0].tb_frame.f_locals.get("node")
-    if isinstance(node, torch.fx.Node):
-        error.args = (f"{error}: {node.target}",)
+def name_operators(error: Exception) -> None:
+    """Two checks gather all that they refuse before they raise. One says what that was only in the log."""
+    variables = tracebacks_of(error)[0].tb_frame.f_locals
+    if str(error).startswith(UNSUPPORTED):
+        heading, nodes = str(error), variables.get("unsupported", [])
+    elif str(error).startswith(TRAINING) and "exported_program" in variables:
+        graph = variables["exported_program"].graph
+        heading, nodes = TRAINING, [node for node in graph.nodes if node.target in variables.get("found", ())]
+    else:
+        return
+    list_faults(error, heading, [(str(n.target), n) for n in nodes if isinstance(n, torch.fx.Node)])
