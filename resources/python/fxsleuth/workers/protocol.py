@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
 import json
 import socket
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,18 @@ def failure_of(error: BaseException, stage: str) -> Message:
     return {"failure": {"stage": stage, "type": name, "message": str(error).strip() or name}}
 
 
+@contextlib.contextmanager
+def without_collection() -> Iterator[None]:
+    """Imports make many objects and little garbage, so walking them is wasted, then and later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@without_collection()
 def load_handlers(module_name: str) -> dict[str, Handler]:
     if ".converters." not in module_name:
         return dict(importlib.import_module(module_name).HANDLERS)
