@@ -23,6 +23,12 @@ fxsleuth_library(minifier
         shrink/simplify_values.cpp shrink/size_classes.cpp shrink/strip_names.cpp shrink/synthetic.cpp
         shrink/tensor_edits.cpp shrink/variants.cpp
 
-        export.cpp repro/module_source.cpp repro/replayer.cpp repro/report.cpp repro/script.cpp
-    PUBLIC fxsleuth::converter
+        export.cpp repro/bundle.cpp repro/culprit_folder.cpp repro/markdown.cpp repro/picture.cpp repro/report.cpp
+        repro/command_judge.cpp repro/comparison_source.cpp repro/converter_calls.cpp repro/forward_source.cpp
+        repro/module_source.cpp repro/python_text.cpp repro/script.cpp repro/script_draft.cpp
+        repro/script_files.cpp repro/shown_text.cpp repro/tensor_source.cpp
+        repro/converters/calls.cpp repro/converters/executorch.cpp repro/converters/litert_torch.cpp
+        repro/converters/onnx.cpp repro/converters/pipeline.cpp repro/converters/tico.cpp
+        repro/replay_process.cpp repro/replay_verdict.cpp repro/replayer.cpp
+    PUBLIC fxsleuth::archive fxsleuth::converter
     PRIVATE ${XXHASH_LIBRARY} fxsleuth::artifact Pcre2 fxsleuth::pt2 nlohmann_json::nlohmann_json)

@@ -1,6 +1,6 @@
 #include "minifier/export.h"
 
-#include "core/pt2/pt2.h"
+#include "minifier/repro/culprit_folder.h"
 #include "minifier/repro/repro.h"
 #include "minifier/result_json.h"
 
@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <ranges>
 
@@ -17,7 +18,8 @@ namespace {
 constexpr std::string_view kResultFile = "result.json";
 constexpr std::string_view kFolderPrefix = "culprit-";
 // The script comes last, so that a folder is known as ours for as long as any of these is left in it.
-constexpr std::array kCulpritFiles{kProgramFile, kReportFile, kScriptFile};
+constexpr std::array kCulpritFiles{kZipFile,     kPictureFile, kPassingFile, kDataFile,
+                                   kProgramFile, kReportFile,  kScriptFile};
 
 bool isPresent(const fs::path& path) {
     return fs::exists(fs::symlink_status(path));
@@ -44,6 +46,13 @@ bool holdsOurScript(const fs::path& folder) {
     return fs::is_regular_file(script) && mapFile(script).text().starts_with(kScriptOpening);
 }
 
+/// The reverse of folderName.
+std::optional<size_t> indexOfFolder(std::string_view name) {
+    size_t number = 0;
+    std::from_chars(name.begin() + std::min(kFolderPrefix.size(), name.size()), name.end(), number);
+    return number > 0 && name == folderName(number - 1) ? std::optional(number - 1) : std::nullopt;
+}
+
 /// The culprit folders of earlier results. Throws Error if somebody else's files are where `count` new ones
 /// go.
 std::vector<fs::path> earlierFolders(const fs::path& folder, size_t count) {
@@ -51,22 +60,17 @@ std::vector<fs::path> earlierFolders(const fs::path& folder, size_t count) {
     if (!fs::is_directory(folder))
         return ours;
     const std::vector<std::string> listed = listedFolders(folder / kResultFile);
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        const std::string name = entry.path().filename().string();
-        const bool isNumbered =
-            name.starts_with(kFolderPrefix) &&
-            name.find_first_not_of("0123456789", kFolderPrefix.size()) == std::string::npos;
-        if (isNumbered && fs::is_directory(entry.symlink_status()) &&
-            (std::ranges::find(listed, name) != listed.end() || holdsOurScript(entry.path())))
-            ours.push_back(entry.path());
-    }
-    for (size_t index = 0; index < count; ++index) {
-        const fs::path target = folder / folderName(index);
-        if (!isPresent(target) || std::ranges::find(ours, target) != ours.end())
+    for (const fs::path& path : fs::directory_iterator(folder)) {
+        const std::string name = path.filename().string();
+        const std::optional<size_t> index = indexOfFolder(name);
+        if (!index)
             continue;
-        if (!fs::is_directory(fs::symlink_status(target)) ||
-            std::ranges::any_of(kCulpritFiles, [&](auto file) { return isPresent(target / file); }))
-            throw Error("{} is not a result of fxsleuth; move it or choose another folder", target.string());
+        const bool isFolder = fs::is_directory(fs::symlink_status(path));
+        const auto isTaken = [&](std::string_view file) { return isPresent(path / file); };
+        if (isFolder && (std::ranges::find(listed, name) != listed.end() || holdsOurScript(path)))
+            ours.push_back(path);
+        else if (*index < count && (!isFolder || std::ranges::any_of(kCulpritFiles, isTaken)))
+            throw Error("{} is not a result of fxsleuth; move it or choose another folder", path.string());
     }
     return ours;
 }
@@ -94,16 +98,6 @@ private:
     fs::path m_path;
 };
 
-void writeCulprit(const HuntResult& result, const Culprit& culprit, const fs::path& folder) {
-    fs::create_directory(folder);
-    const std::vector<Model> methods = culprit.model.allMethods();
-    std::vector<const Program*> programs(methods.size());
-    std::ranges::transform(methods, programs.begin(), [](const Model& method) { return &method.program(); });
-    writePt2(programs, folder / kProgramFile, {.release = result.release});
-    writeFile(folder / kScriptFile, reproScript(result, culprit));
-    writeFile(folder / kReportFile, reportMarkdown(result, culprit));
-}
-
 void removeCulprit(const fs::path& folder) {
     for (const std::string_view file : kCulpritFiles)
         fs::remove(folder / file);
@@ -117,8 +111,10 @@ void moveCulprit(const fs::path& from, const fs::path& to) {
         return;
     }
     // The user keeps files of their own there.
-    for (const std::string_view file : std::views::reverse(kCulpritFiles))
-        fs::rename(from / file, to / file);
+    for (const std::string_view file : std::views::reverse(kCulpritFiles)) {
+        if (isPresent(from / file))
+            fs::rename(from / file, to / file);
+    }
 }
 
 [[noreturn]] void failToWrite(const fs::path& folder, const fs::filesystem_error& error) {
@@ -127,19 +123,24 @@ void moveCulprit(const fs::path& from, const fs::path& to) {
 
 } // namespace
 
-void requireExportable(const fs::path& folder) try {
+void requireExportable(const fs::path& folder, bool mayFindSeveral) try {
     requireWritableFolder(folder);
-    earlierFolders(folder, 1);
+    earlierFolders(folder, mayFindSeveral ? SIZE_MAX : 1);
 } catch (const fs::filesystem_error& error) {
     failToWrite(folder, error);
 }
 
-void exportResult(const HuntResult& result, const fs::path& folder) try {
+std::vector<std::string> exportResult(const HuntResult& result, const fs::path& folder) try {
     createFolder(folder);
     const std::vector<fs::path> earlier = earlierFolders(folder, result.culprits.size());
     const StagingFolder staging(folder);
-    for (size_t index = 0; index < result.culprits.size(); ++index)
-        writeCulprit(result, result.culprits[index], staging.path() / folderName(index));
+    std::vector<std::string> warnings;
+    for (size_t index = 0; index < result.culprits.size(); ++index) {
+        const std::string name = folderName(index);
+        for (const std::string& warning :
+             writeCulpritFolder(result, result.culprits[index], staging.path() / name))
+            warnings.push_back(fmt::format("{}: {}", name, warning));
+    }
     writeFile(staging.path() / kResultFile, resultJson(result));
 
     // At no moment does a result.json sit beside the folders of another result.
@@ -148,6 +149,7 @@ void exportResult(const HuntResult& result, const fs::path& folder) try {
     for (size_t index = 0; index < result.culprits.size(); ++index)
         moveCulprit(staging.path() / folderName(index), folder / folderName(index));
     fs::rename(staging.path() / kResultFile, folder / kResultFile);
+    return warnings;
 } catch (const fs::filesystem_error& error) {
     failToWrite(folder, error);
 }

@@ -34,26 +34,64 @@ std::string zip64Field(std::initializer_list<uint64_t> values) {
     return field + payload;
 }
 
-/// The fields that the local and the central header share.
-void appendDescription(std::string& out, uint32_t checksum, uint64_t size, size_t nameSize,
-                       size_t extraSize) {
-    appendField<uint16_t>(out, kZip64Version);
-    appendField<uint16_t>(out, zip::kUtf8Flag);
-    appendField<uint16_t>(out, zip::kStored);
-    appendField<uint16_t>(out, 0);
-    appendField<uint16_t>(out, kFirstOfJanuary1980);
-    appendField<uint32_t>(out, checksum);
-    appendField<uint32_t>(out, narrowed(size));
-    appendField<uint32_t>(out, narrowed(size));
-    appendField<uint16_t>(out, nameSize);
-    appendField<uint16_t>(out, extraSize);
-}
-
 } // namespace
 
+struct ZipWriter::Entry {
+    uint16_t method;
+    uint32_t checksum;
+    uint64_t size;
+    uint64_t sizeInArchive;
+
+    /// The fields that the local and the central header share.
+    void appendDescription(std::string& out, size_t nameSize, size_t extraSize) const {
+        appendField<uint16_t>(out, kZip64Version);
+        appendField<uint16_t>(out, zip::kUtf8Flag);
+        appendField<uint16_t>(out, method);
+        appendField<uint16_t>(out, 0);
+        appendField<uint16_t>(out, kFirstOfJanuary1980);
+        appendField<uint32_t>(out, checksum);
+        appendField<uint32_t>(out, narrowed(sizeInArchive));
+        appendField<uint32_t>(out, narrowed(size));
+        appendField<uint16_t>(out, nameSize);
+        appendField<uint16_t>(out, extraSize);
+    }
+};
+
+std::optional<Deflated> Deflated::of(Bytes contents, size_t maxSize) {
+    constexpr size_t kStep = size_t{1} << 20;
+    constexpr int kDefaultMemoryLevel = 8;
+    z_stream stream{};
+    // Weights gain little from a higher level. A negative window size leaves out zlib's own header.
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, kDefaultMemoryLevel,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        throw std::bad_alloc();
+    const std::unique_ptr<z_stream, decltype(&deflateEnd)> owner(&stream, deflateEnd);
+
+    Deflated result{.originalSize = contents.size()};
+    std::string piece(kStep, '\0');
+    for (int status = Z_OK; status != Z_STREAM_END;) {
+        if (stream.avail_in == 0 && !contents.empty()) {
+            stream.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(contents.data()));
+            stream.avail_in = std::min(contents.size(), kStep);
+            result.checksum = crc32_z(result.checksum, stream.next_in, stream.avail_in);
+            contents = contents.subspan(stream.avail_in);
+        }
+        stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+        stream.avail_out = piece.size();
+        status = deflate(&stream, contents.empty() ? Z_FINISH : Z_NO_FLUSH);
+        result.data.append(piece, 0, piece.size() - stream.avail_out);
+        if (result.data.size() > maxSize)
+            return std::nullopt;
+    }
+    return result;
+}
+
+void ZipWriter::add(std::string_view name, const Deflated& contents) {
+    beginEntry(name, {zip::kDeflated, contents.checksum, contents.originalSize, contents.data.size()});
+    emit(bytesOf(contents.data));
+}
+
 void ZipWriter::add(std::string_view name, const std::vector<Buffer>& parts) {
-    if (name.size() > UINT16_MAX)
-        throw Error("a name of {} bytes is too long for an archive", name.size());
     uint64_t size = 0;
     uint32_t checksum = 0;
     for (const Buffer& part : parts) {
@@ -61,17 +99,24 @@ void ZipWriter::add(std::string_view name, const std::vector<Buffer>& parts) {
         if (part.size() > 0) // zlib starts over on a null pointer.
             checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(part.data()), part.size());
     }
+    beginEntry(name, {zip::kStored, checksum, size, size});
+    for (const Buffer& part : parts)
+        emit(part.bytes());
+}
 
-    const std::string centralExtra = zip64Field({size, size, m_size});
+void ZipWriter::beginEntry(std::string_view name, const Entry& entry) {
+    if (name.size() > UINT16_MAX)
+        throw Error("a name of {} bytes is too long for an archive", name.size());
+    const std::string centralExtra = zip64Field({entry.size, entry.sizeInArchive, m_size});
     appendField<uint32_t>(m_directory, zip::kCentralHeader);
     appendField<uint16_t>(m_directory, kZip64Version);
-    appendDescription(m_directory, checksum, size, name.size(), centralExtra.size());
+    entry.appendDescription(m_directory, name.size(), centralExtra.size());
     m_directory.append(10, '\0'); // Comment size, disk and attributes.
     appendField<uint32_t>(m_directory, narrowed(m_size));
     m_directory.append(name).append(centralExtra);
     ++m_entries;
 
-    std::string extra = zip64Field({size, size});
+    std::string extra = zip64Field({entry.size, entry.sizeInArchive});
     const size_t unpadded = m_size + zip::kLocalHeaderSize + name.size() + extra.size() + 4;
     const size_t padding = (kAlignment - unpadded % kAlignment) % kAlignment;
     appendField<uint16_t>(extra, kPaddingField);
@@ -79,10 +124,8 @@ void ZipWriter::add(std::string_view name, const std::vector<Buffer>& parts) {
     extra.append(padding, '\0');
     std::string header;
     appendField<uint32_t>(header, zip::kLocalHeader);
-    appendDescription(header, checksum, size, name.size(), extra.size());
+    entry.appendDescription(header, name.size(), extra.size());
     emit(bytesOf(header.append(name).append(extra)));
-    for (const Buffer& part : parts)
-        emit(part.bytes());
 }
 
 void ZipWriter::finish() {

@@ -1,229 +1,198 @@
-#include "core/graph/name_pool.h"
+#include "minifier/repro/module_source.h"
+
+#include "core/graph/expression.h"
 #include "core/graph/print.h"
-#include "core/support/text.h"
+#include "minifier/repro/forward_source.h"
 #include "minifier/repro/repro.h"
+#include "minifier/repro/tensor_source.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
 namespace fxsleuth::minifier {
 namespace {
 
-constexpr int64_t kMaxInlineElements = 8;
-constexpr std::string_view kKeywords =
-    "False None True and as assert async await break class continue def del elif else except finally for "
-    "from "
-    "global if import in is lambda nonlocal not or pass raise return try while with yield";
+// Only a search that was cut short leaves more, and the data file would be a second copy of all its weights.
+constexpr size_t kMaxNodes = 200;
+constexpr size_t kMaxDataBytes = size_t{256} << 20;
+/// Characters for all the tensors together.
+constexpr size_t kInlineBudget = 1000;
+constexpr size_t kMethodIndent = 8;
+constexpr size_t kItemIndent = 4;
+constexpr std::array kInputNames{"x", "y", "z"};
 
-/// Unwinds the writer when it meets something that it cannot say in Python.
-struct Inexpressible {};
+/// What the operators call a weight, where that says something and nn.Module has no attribute of that name.
+constexpr auto kRoles = std::to_array<std::string_view>(
+    {"weight", "bias", "running_mean", "running_var", "attn_mask", "mask", "condition", "index", "indices",
+     "scale", "scales", "zero_point", "zero_points", "query", "key", "value", "grid"});
 
-/// ASCII only: Python takes few other characters, and folds some of those into one.
-bool isPlainName(std::string_view name) {
-    static const std::vector<std::string_view> keywords = split(kKeywords, ' ');
-    return isIdentifier(name) && std::ranges::all_of(name, [](unsigned char c) { return c < 0x80; }) &&
-           std::ranges::find(keywords, name) == keywords.end();
-}
-
-std::string numberSource(double number) {
-    return std::isfinite(number) ? formatArgument(number) : fmt::format("float(\"{}\")", number);
-}
-
-std::optional<std::string> inlineTensorSource(const Tensor& tensor) {
-    const DType dtype = tensor.dtype();
-    const bool isWholeStorage = tensor.isContiguous() && tensor.storage().size() == tensor.byteSize();
-    if (tensor.count() > kMaxInlineElements || !isWholeStorage || isComplex(dtype) || dtype == DType::UInt64)
-        return std::nullopt;
-    std::vector<std::string> elements;
-    if (isDiscrete(dtype)) {
-        for (const int64_t element : tensor.toInts())
-            elements.push_back(std::to_string(element));
-    } else {
-        for (const double element : tensor.toDoubles()) {
-            const bool isShort = dtype != DType::Float64 && std::isfinite(element) && element != 0;
-            elements.push_back(isShort ? fmt::format("{}", static_cast<float>(element))
-                                       : numberSource(element));
+/// The model's own names mean nothing to a maintainer, and may be private.
+std::string roleOf(const Graph& graph, const Input& weight) {
+    for (const Node& node : graph.nodes) {
+        for (const NamedArgument& argument : node.arguments) {
+            const auto* value = argument.value.as<ValueRef>();
+            if (value != nullptr && value->name == weight.name &&
+                std::ranges::find(kRoles, argument.name) != kRoles.end())
+                return argument.name;
         }
     }
-    return fmt::format("torch.tensor([{}], dtype=torch.{}){}", fmt::join(elements, ", "), nameOf(dtype),
-                       tensor.shape().size() == 1 ? "" : ".reshape(" + formatShape(tensor.shape()) + ")");
-}
-
-std::string calleeSource(const std::string& op) {
-    const std::vector<std::string_view> parts = split(op, '.');
-    if (parts.size() != 3 || !std::ranges::all_of(parts, isPlainName) || parts[0].starts_with('_') ||
-        parts[2].starts_with("__"))
-        throw Inexpressible();
-    return "torch.ops." + op;
+    return weight.kind == InputKind::Parameter ? "parameter" : "constant";
 }
 
 class ModuleWriter {
 public:
     explicit ModuleWriter(const Program& program) : m_program(program), m_graph(program.graph) {
-        for (const char* name : {"self", "torch", "float", "complex", "_"})
-            m_names.reserve(name);
+        for (const char* name : {"self", "torch", "math", "operator", "float", "complex", "_"})
+            m_variables.reserve(name);
+        for (const Tensor& tensor : tensorsIn(*program.exampleInputs))
+            ++m_storageUsers[tensor.storage().data()];
+        for (const auto& [name, tensor] : m_graph.weights)
+            ++m_storageUsers[tensor.storage().data()];
     }
 
-    std::string write() {
-        if (m_program.convention || !m_program.exampleInputs)
-            throw Inexpressible();
-        for (const Input& input : m_graph.inputs)
-            input.isWeight() ? addWeight(input) : addUserInput(input);
-        std::string body;
-        for (const Node& node : m_graph.nodes)
-            body += fmt::format("        {}\n", statementSource(node));
-        body += returnSource();
-
-        std::string source = "class Repro(torch.nn.Module):\n";
+    ModuleSource write() && {
+        auto example = m_program.exampleInputs->begin();
+        for (const Input& input : m_graph.inputs) {
+            if (input.isWeight())
+                addWeight(input);
+            else if (input.kind != InputKind::User)
+                throw Inexpressible();
+            else if (const Datum& value = *example++; !input.literal)
+                addUserInput(input, value);
+        }
+        std::string& text = m_result.text;
+        if (!m_result.data.empty())
+            text = fmt::format("data = torch.load({})\n\n\n", besideScript(kDataFile, m_result.imports));
+        text += "class Repro(torch.nn.Module):\n";
         if (!m_weights.empty())
-            source += "    def __init__(self):\n        super().__init__()\n" + m_weights + "\n";
-        source += fmt::format("    def forward({}):\n{}\n\n", fmt::join(m_parameters, ", "), body);
-        if (m_usesSavedWeights)
-            source += "weights = {**program.state_dict, **program.constants}\n";
-        return source + (m_inputs.empty() ? "inputs = ()\n" : "inputs = (\n" + m_inputs + ")\n");
+            text += "    def __init__(self):\n        super().__init__()\n" + m_weights + "\n";
+        text += fmt::format("    def forward({}):\n{}\n\n", fmt::join(m_parameters, ", "),
+                            forwardSource(m_graph, m_scope, m_variables, m_result.imports));
+        text += m_inputs.empty() ? "inputs = ()\n" : "inputs = (\n" + m_inputs + ")\n";
+        m_result.names = m_scope;
+        return std::move(m_result);
     }
 
 private:
-    std::string freshName(const std::string& name) {
-        return m_names.fresh(isPlainName(name) && !name.starts_with("__") ? name : "value");
-    }
-
-    std::string define(const std::string& value) {
-        return value.empty() ? "_" : m_sources[value] = freshName(value);
+    /// The statement that holds the tensor between `before` and `after`.
+    std::string statementWith(const std::string& before, const NamedTensor& named, std::string_view after,
+                              size_t indent) {
+        const Tensor& tensor = named.tensor;
+        // Only the data file keeps two tensors on one storage.
+        const bool isShared = tensor.count() > 0 && m_storageUsers[tensor.storage().data()] > 1;
+        const auto literal = isShared ? std::nullopt : inlineTensorSource(tensor);
+        if (literal && m_inlineLength + literal->size() <= kInlineBudget) {
+            m_inlineLength += literal->size();
+            return wrapped(fmt::format("{}{}{}", before, *literal, after), indent);
+        }
+        if (m_dataBytes += tensor.storage().size(); m_dataBytes > kMaxDataBytes)
+            throw Inexpressible();
+        m_result.data.push_back(named);
+        const bool isStrided = tensor.strides() != contiguousStrides(tensor.shape());
+        return fmt::format("{:{}}{}data[\"{}\"]{}  # {}{}\n", "", indent, before, named.name, after,
+                           formatType(ValueType::tensor(tensor.dtype(), tensor.shape())),
+                           isStrided ? ", strides " + formatShape(tensor.strides()) : "");
     }
 
     void addWeight(const Input& input) {
         const Tensor* data = m_graph.findWeight(input.name);
         if (data == nullptr)
             throw Inexpressible();
-        // Export's prefixes also keep a name clear of nn.Module's own attributes.
-        const bool hasPrefix = input.name.size() > 2 && input.name[1] == '_';
-        const std::string name = freshName(hasPrefix ? input.name : "c_" + input.name);
-        const std::optional<std::string> literal = inlineTensorSource(*data);
-        m_usesSavedWeights = m_usesSavedWeights || !literal;
-        const std::string value = literal.value_or("weights[" + quoteLiteral(input.target) + "]");
-        if (input.kind == InputKind::Parameter)
-            m_weights += fmt::format("        self.{} = torch.nn.Parameter({}, False)", name, value);
-        else if (input.kind == InputKind::Buffer)
-            m_weights += fmt::format("        self.register_buffer(\"{}\", {})", name, value);
-        else
-            m_weights += fmt::format("        self.{} = {}", name, value);
-        m_weights += literal ? "\n" : typeComment(input.name) + "\n";
-        m_sources[input.name] = "self." + name;
+        const NamedTensor weight{m_attributes.fresh(roleOf(m_graph, input)), *data};
+        const std::string attribute = m_scope[input.name] = "self." + weight.name;
+        if (input.kind == InputKind::Parameter) {
+            const bool learns = m_graph.typeOf(input.name).requiresGrad;
+            m_weights += statementWith(attribute + " = torch.nn.Parameter(", weight,
+                                       learns ? ")" : ", requires_grad=False)", kMethodIndent);
+        } else if (input.kind == InputKind::Buffer) {
+            m_weights += statementWith(fmt::format("self.register_buffer(\"{}\", ", weight.name), weight,
+                                       input.isPersistent ? ")" : ", persistent=False)", kMethodIndent);
+        } else {
+            m_weights += statementWith(attribute + " = ", weight, "", kMethodIndent);
+        }
     }
 
-    void addUserInput(const Input& input) {
-        const size_t index = m_parameters.size() - 1;
-        if (input.kind != InputKind::User || input.literal)
-            throw Inexpressible();
-        const auto* data = std::get_if<Tensor>(&m_program.exampleInputs->at(index));
+    void addUserInput(const Input& input, const Datum& value) {
+        const auto* data = std::get_if<Tensor>(&value);
         if (data == nullptr)
             throw Inexpressible();
-        m_parameters.push_back(define(input.name));
-        const std::optional<std::string> literal = inlineTensorSource(*data);
-        m_inputs +=
-            literal ? fmt::format("    {},\n", *literal)
-                    : fmt::format("    program.example_inputs[0][{}],{}\n", index, typeComment(input.name));
-    }
-
-    std::string typeComment(const std::string& value) const {
-        const ValueType& type = m_graph.typeOf(value);
-        if (!type.isTensor() || type.symbolic)
-            return {};
-        return "  # " + formatType(type);
-    }
-
-    std::string argumentSource(const Argument& argument) const {
-        if (const auto* value = argument.as<ValueRef>())
-            return m_sources.at(value->name);
-        if (const auto* number = argument.as<double>())
-            return numberSource(*number);
-        if (const auto* number = argument.as<std::complex<double>>())
-            return fmt::format("complex({}, {})", numberSource(number->real()), numberSource(number->imag()));
-        if (const auto* list = argument.as<ArgumentList>()) {
-            std::vector<std::string> items;
-            for (const Argument& item : *list)
-                items.push_back(argumentSource(item));
-            return fmt::format("[{}]", fmt::join(items, ", "));
-        }
-        if (argument.as<Subgraph>() != nullptr || argument.as<OperatorRef>() != nullptr ||
-            argument.as<ArgumentDict>() != nullptr || argument.as<UnknownArgument>() != nullptr)
-            throw Inexpressible();
-        return formatArgument(argument);
-    }
-
-    std::string callSource(const Node& node) const {
-        std::vector<std::string> arguments;
-        bool isByName = false;
-        for (const NamedArgument& argument : node.arguments) {
-            isByName = isByName || argument.passing != NamedArgument::Passing::Positional;
-            if (isByName && !isPlainName(argument.name))
-                throw Inexpressible();
-            arguments.push_back((isByName ? argument.name + "=" : "") + argumentSource(argument.value));
-        }
-        return fmt::format("{}({})", calleeSource(node.op), fmt::join(arguments, ", "));
-    }
-
-    std::string statementSource(const Node& node) {
-        std::string call = callSource(node);
-        std::vector<std::string> targets;
-        size_t next = 0;
-        for (const int length : node.resultGroups) {
-            std::vector<std::string> group(length == Node::kSingleResult ? 1 : length);
-            std::ranges::generate(group, [&] { return define(node.results.at(next++)); });
-            targets.push_back(length == Node::kSingleResult ? group[0]
-                                                            : fmt::format("[{}]", fmt::join(group, ", ")));
-        }
-        for (; next < node.results.size(); ++next)
-            targets.push_back(define(node.results[next]));
-        if (targets.empty())
-            return call;
-        return fmt::format("{} = {}{}", fmt::join(targets, ", "), call,
-                           node.results.empty() || node.results[0].empty() ? ""
-                                                                           : typeComment(node.results[0]));
-    }
-
-    std::string returnSource() const {
-        std::string mutations;
-        std::vector<std::string> values;
-        for (const Output& output : m_graph.outputs) {
-            if (output.isForUser()) {
-                values.push_back(argumentSource(output.value));
-                continue;
-            }
-            const auto target = std::ranges::find_if(m_graph.inputs, [&](const Input& input) {
-                return (input.isWeight() ? input.target : input.name) == output.target;
-            });
-            if (target == m_graph.inputs.end())
-                throw Inexpressible();
-            mutations += fmt::format("        {}.copy_({})\n", m_sources.at(target->name),
-                                     argumentSource(output.value));
-        }
-        return fmt::format("{}        return ({}{})\n", mutations, fmt::join(values, ", "),
-                           values.size() == 1 ? "," : "");
+        const size_t count = m_graph.userInputs().size();
+        const size_t index = m_parameters.size() - 1;
+        const std::string name =
+            count <= kInputNames.size() ? kInputNames.at(index) : fmt::format("x{}", index);
+        m_parameters.push_back(m_scope[input.name] = m_variables.fresh(name));
+        m_inputs += statementWith("", {name, *data}, ",", kItemIndent);
     }
 
     const Program& m_program;
     const Graph& m_graph;
-    NamePool m_names;
-    /// The Python expression for each value.
-    std::unordered_map<std::string, std::string> m_sources;
+    NamePool m_variables;
+    NamePool m_attributes;
+    Scope m_scope;
+    std::map<const std::byte*, int> m_storageUsers;
     std::vector<std::string> m_parameters{"self"};
     std::string m_weights;
     std::string m_inputs;
-    bool m_usesSavedWeights = false;
+    size_t m_inlineLength = 0;
+    size_t m_dataBytes = 0;
+    ModuleSource m_result;
 };
+
+/// The size with every symbol at one end of its range. An input's size grows with its symbols.
+std::optional<int64_t> boundOf(const Program& program, const std::string& size,
+                               std::optional<int64_t> SymbolRange::* end) {
+    const auto expression = Expression::tryParse(size);
+    if (!expression)
+        throw Inexpressible();
+    return expression->evaluate([&](const std::string& symbol) -> std::optional<double> {
+        const auto range = program.ranges.find(symbol);
+        return range == program.ranges.end() ? std::nullopt : range->second.*end;
+    });
+}
+
+/// Dim.AUTO finds again how sizes depend on each other, which named ones must be told.
+std::string dimSource(const Program& program, const std::string& size, std::optional<TorchRelease> release) {
+    std::vector<std::string> bounds;
+    // torch assumes at least 2 of any dynamic size.
+    if (const auto min = boundOf(program, size, &SymbolRange::min); min > 2)
+        bounds.push_back(fmt::format("min={}", *min));
+    if (const auto max = boundOf(program, size, &SymbolRange::max))
+        bounds.push_back(fmt::format("max={}", *max));
+    if (!release || bounds.empty())
+        return "torch.export.Dim.AUTO";
+    if (!release->isAtLeast(2, 8))
+        throw Inexpressible();
+    return fmt::format("torch.export.Dim.AUTO({})", fmt::join(bounds, ", "));
+}
 
 } // namespace
 
-std::optional<std::string> moduleSource(const Program& program) {
-    try {
-        return ModuleWriter(program).write();
-    } catch (const Inexpressible&) {
+std::optional<ModuleSource> moduleSource(const Program& program) try {
+    if (!program.exampleInputs || program.graph.nodes.size() > kMaxNodes)
         return std::nullopt;
+    return ModuleWriter(program).write();
+} catch (const Inexpressible&) {
+    return std::nullopt;
+}
+
+std::string dynamicShapesSource(const Program& program, std::optional<TorchRelease> release) {
+    std::vector<std::string> inputs;
+    bool isDynamic = false;
+    for (const Input* input : program.graph.userInputs()) {
+        if (input->literal)
+            continue;
+        const auto& symbolic = program.graph.typeOf(input->name).symbolic;
+        std::vector<std::string> axes;
+        for (size_t axis = 0; symbolic && axis < symbolic->sizes.size(); ++axis) {
+            if (!symbolic->sizes[axis].empty())
+                axes.push_back(
+                    fmt::format("{}: {}", axis, dimSource(program, symbolic->sizes[axis], release)));
+        }
+        isDynamic = isDynamic || !axes.empty();
+        inputs.push_back(axes.empty() ? "None" : fmt::format("{{{}}}", fmt::join(axes, ", ")));
     }
+    return isDynamic ? tupleSource(inputs) : "";
 }
 
 } // namespace fxsleuth::minifier

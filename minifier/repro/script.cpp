@@ -1,4 +1,10 @@
+#include "minifier/repro/script.h"
+
+#include "core/converter/catalogue.h"
 #include "core/support/text.h"
+#include "minifier/repro/command_judge.h"
+#include "minifier/repro/converter_calls.h"
+#include "minifier/repro/module_source.h"
 #include "minifier/repro/repro.h"
 
 #include <fmt/ranges.h>
@@ -8,115 +14,179 @@
 namespace fxsleuth::minifier {
 namespace {
 
-constexpr std::string_view kTemplate = R"py({opening}: it exits non-zero while the fault is there.
-{usage}"""
+using Kind = PredicateSettings::Kind;
 
-{imports}
-from pathlib import Path
+constexpr std::string_view kCommandUsage = R"py(
 
-import torch
-{registrations}{user_operators}
-path = Path(__file__).resolve().with_name("repro.pt2")
-program = {load}
-{module}
-if __name__ == "__main__":
-{run}{judge})py";
-
-constexpr std::string_view kExportUsage = R"py(
 It judges repro.pt2. With --export it judges the module below instead, so that you can try changes.
 )py";
 
-constexpr std::string_view kRunOwnModule = R"py(    if "--export" in sys.argv:
-        path = path.with_name("edited.pt2")
-        torch.export.save(torch.export.export(Repro(), inputs), path)
-    print("PyTorch returns", Repro()(*inputs), flush=True)
+constexpr std::string_view kCommandWithModule = R"py(if __name__ == "__main__" and "--export" not in sys.argv:
+    sys.exit(judge({program}))
+
+{module}
+if __name__ == "__main__":
+    path = {edited}
+    torch.export.save({exported}, path)
+    sys.exit(judge(path))
 )py";
 
-constexpr std::string_view kRunLoadedModule = R"py(    args, kwargs = program.example_inputs
-    module = program.module()
-    module.print_readable()
-    print("PyTorch returns", module(*args, **kwargs), flush=True)
+constexpr std::string_view kRestoreComposites =
+    R"py(# A .pt2 holds the attributes of a composite as JSON, and the converter takes them as pairs.
+for node in (node for each in {} for node in each.graph.nodes):
+    if ".mark_tensor." in str(node.target) and isinstance(node.args[-1], str) and len(node.args) > 5:
+        node.args = (*node.args[:-1], tuple(json.loads(node.args[-1])["attr"].items()))
 )py";
 
-constexpr std::string_view kJudgeByCheck =
-    R"py(    fxsleuth = shutil.which(os.environ.get("FXSLEUTH", "fxsleuth"))
-    if fxsleuth is None:
-        sys.exit("cannot find fxsleuth; put it on the PATH or set FXSLEUTH to it")
-    sys.exit(subprocess.call([{}]))
-)py";
-
-constexpr std::string_view kJudgeByScript = R"py(    script = {}
-    sys.exit(subprocess.call(script.replace("{{}}", shlex.quote(str(path))), shell=True))
-)py";
-
-std::string judgeSource(const HuntSettings& settings, const Culprit& culprit) {
-    if (settings.predicate.kind == PredicateSettings::Kind::Script)
-        return fmt::format(kJudgeByScript, quoteLiteral(settings.predicate.script));
-    std::vector<std::string> words{"fxsleuth", "\"check\"", "path"};
-    for (const std::string& option : checkOptions(settings, culprit))
-        words.push_back(quoteLiteral(option));
-    return fmt::format(kJudgeByCheck, fmt::join(words, ", "));
+/// Joins the paragraphs that are not empty, with two blank lines before a definition.
+std::string joinParagraphs(const std::vector<std::string>& paragraphs) {
+    std::string text;
+    for (const std::string& paragraph : paragraphs) {
+        const bool isDefinition = paragraph.starts_with("class ") || paragraph.starts_with("def ");
+        if (!paragraph.empty())
+            text += (text.empty() ? "" : isDefinition ? "\n\n" : "\n") + paragraph;
+    }
+    return text;
 }
 
-std::string importsFor(const Culprit& culprit) {
-    constexpr std::array kOwners{std::pair{"quantized_decomposed.", "torch.ao.quantization.fx._decomposed"},
-                                 std::pair{"litert_torch.", "litert_torch"},
-                                 std::pair{"ai_edge_torch.", "ai_edge_torch"}};
-    std::string source;
-    for (const auto& [prefix, module] : kOwners) {
-        if (std::ranges::any_of(culprit.ops, [&](const std::string& op) { return op.starts_with(prefix); }))
-            source += fmt::format("import {}  # Registers its operators.\n", module);
-    }
-    if (culprit.model.allMethods().size() > 1)
-        source += "from torch.export.pt2_archive._package import load_pt2\n";
-    return source;
+std::string docstring(const ScriptDraft& draft, std::string_view usage) {
+    const std::string_view purpose =
+        draft.settings().predicate.kind == Kind::Callback
+            ? "a subgraph that satisfies a predicate."
+            : "it exits non-zero while the fault is there, and 0 once it is fixed.";
+    return fmt::format("{}: {}{}\"\"\"\n", kScriptOpening, purpose, usage);
 }
 
-/// torch cannot load a program before it knows the operators.
-std::string loadingSource(const OperatorSources& operators) {
-    std::string source = operators.isEmpty() ? "" : "\n";
-    for (const fs::path& library : operators.libraries)
-        source += fmt::format("torch.ops.load_library({})\n", quoteLiteral(library.string()));
-    for (const std::string& module : operators.modules) {
-        const fs::path file = module.ends_with(".py") ? module : "";
-        if (!file.empty())
-            source += fmt::format("sys.path.insert(0, {})\n", quoteLiteral(file.parent_path().string()));
-        source += fmt::format("__import__({})\n", quoteLiteral(file.empty() ? module : file.stem().string()));
+std::string exportSource(const ScriptDraft& draft, std::string_view module, std::string_view shapes) {
+    return fmt::format("torch.export.export({}, inputs{}{}{})", module,
+                       shapes.empty() ? "" : ", dynamic_shapes=", shapes,
+                       draft.result.release.isAtLeast(2, 8) ? "" : ", strict=False");
+}
+
+std::string loadingSource(ScriptDraft& draft) {
+    const std::string path = besideScript(kProgramFile, draft.imports);
+    std::string source = fmt::format("program = torch.export.load({})\n", path);
+    if (draft.hasSeveralMethods()) {
+        std::vector<std::string> names;
+        for (const Model& method : draft.culprit.model.allMethods())
+            names.push_back(stringSource(method.program().method));
+        draft.imports.packages.insert("from torch.export.pt2_archive._package import load_pt2");
+        source =
+            fmt::format("saved = load_pt2(str({})).exported_programs\n"
+                        "programs = {{name: saved[name] for name in [{}]}}\nprogram = programs[{}]\n",
+                        path, fmt::join(names, ", "), stringSource(draft.failingMethod().program().method));
     }
-    return source;
+    const auto isMarker = [](const std::string& op) { return shortOperatorName(op) == "mark_tensor"; };
+    if (std::ranges::any_of(draft.culprit.ops, isMarker)) {
+        draft.imports.standard.insert("import json");
+        source +=
+            fmt::format(kRestoreComposites, draft.hasSeveralMethods() ? "programs.values()" : "[program]");
+    }
+    return source + "model, inputs = program.module(), program.example_inputs[0]\n";
+}
+
+Script finish(ScriptForm form, std::string text, const ScriptDraft& draft,
+              const std::optional<ModuleSource>& module) {
+    Script script{.form = form, .text = std::move(text), .userFiles = draft.userFiles};
+    if (module) {
+        script.data = module->data;
+        script.showsModule = true;
+        script.names = module->names;
+    }
+    return script;
+}
+
+/// With no module, it loads the program.
+Script converterScript(ScriptDraft draft, const std::optional<ModuleSource>& module) {
+    draft.imports.packages.insert("import torch");
+    std::string registration = draft.registrationSource();
+    // Before the program is built, since it may register operators too.
+    if (const std::string& converter = draft.settings().converter.name; converter.ends_with(".py"))
+        registration += draft.userModuleSource(converter, "pipeline");
+    std::string definition;
+    std::string calls;
+    if (module) {
+        draft.imports.merge(module->imports);
+        definition = module->text + "model = Repro().eval()\n";
+        if (takesExportedProgram(draft.settings().converter)) {
+            const std::string shapes =
+                dynamicShapesSource(draft.culprit.model.program(), draft.result.release);
+            calls = wrapped("program = " + exportSource(draft, "model", shapes), 0);
+        }
+    } else {
+        definition = loadingSource(draft);
+    }
+    calls += converterCallsSource(draft, !module);
+    return finish(module ? ScriptForm::Readable : ScriptForm::Loaded,
+                  joinParagraphs({docstring(draft, ""), importsSource(draft.imports.standard),
+                                  importsSource(draft.imports.packages), registration, definition, calls}),
+                  draft, module);
+}
+
+/// The judge needs no torch, so that is imported only after it has had its turn.
+Script commandScript(ScriptDraft draft, const std::optional<ModuleSource>& module) {
+    const std::string judge = commandJudgeSource(draft);
+    const std::string program = besideScript(kProgramFile, draft.imports);
+    draft.imports.standard.insert("import sys");
+    std::string rest = fmt::format("if __name__ == \"__main__\":\n    sys.exit(judge({}))\n", program);
+    if (module) {
+        draft.imports.merge(module->imports);
+        draft.imports.packages.insert("import torch");
+        const std::string registration = draft.registrationSource();
+        const std::string shapes = dynamicShapesSource(draft.culprit.model.program(), draft.result.release);
+        rest = fmt::format(kCommandWithModule, fmt::arg("program", program),
+                           fmt::arg("module", joinParagraphs({importsSource(draft.imports.packages),
+                                                              registration, module->text})),
+                           fmt::arg("edited", besideScript("edited.pt2", draft.imports)),
+                           fmt::arg("exported", exportSource(draft, "Repro()", shapes)));
+    }
+    return finish(ScriptForm::Command,
+                  joinParagraphs({docstring(draft, module ? kCommandUsage : ""),
+                                  importsSource(draft.imports.standard), judge + '\n', rest}),
+                  draft, module);
 }
 
 } // namespace
 
-std::vector<std::string> checkOptions(const HuntSettings& settings, const Culprit& culprit) {
-    std::vector<std::string> options = settings.converter.toArguments();
-    std::ranges::copy(culprit.model.options().operators.toArguments(), std::back_inserter(options));
-    const auto add = [&](const char* name, std::optional<double> value) {
-        if (value)
-            options.insert(options.end(), {name, fmt::format("{}", *value)});
-    };
-    add("--rtol", settings.tolerance.rtol);
-    add("--atol", settings.tolerance.atol);
-    add("--timeout", settings.timeout ? std::optional(settings.timeout->count()) : std::nullopt);
-    return options;
+bool callsConverter(const HuntSettings& settings) {
+    switch (settings.predicate.kind) {
+    case Kind::Script:
+    case Kind::Op:
+    case Kind::Callback: return false;
+    case Kind::Emits:
+    case Kind::Undelegated:
+        // Only fxsleuth knows how to read whatever a pipeline returns.
+        if (settings.converter.name.ends_with(".py"))
+            return false;
+        break;
+    default: break;
+    }
+    return findExternalConverter(settings.converter.name) != nullptr;
 }
 
-std::string reproScript(const HuntResult& result, const Culprit& culprit) {
-    const bool hasSeveralMethods = culprit.model.allMethods().size() > 1;
-    const auto module = hasSeveralMethods ? std::nullopt : moduleSource(culprit.model.program());
-    const std::string load = hasSeveralMethods ? fmt::format("load_pt2(str(path)).exported_programs[{}]",
-                                                             quoteLiteral(culprit.model.program().method))
-                                               : "torch.export.load(path)";
-    const bool isScript = result.settings.predicate.kind == PredicateSettings::Kind::Script;
-    return fmt::format(
-        kTemplate, fmt::arg("opening", kScriptOpening), fmt::arg("usage", module ? kExportUsage : ""),
-        fmt::arg("imports", isScript ? "import shlex\nimport subprocess\nimport sys"
-                                     : "import os\nimport shutil\nimport subprocess\nimport sys"),
-        fmt::arg("registrations", importsFor(culprit)), fmt::arg("load", load),
-        fmt::arg("user_operators", loadingSource(culprit.model.options().operators)),
-        fmt::arg("module", module ? "\n\n" + *module : ""),
-        fmt::arg("run", module ? kRunOwnModule : kRunLoadedModule),
-        fmt::arg("judge", judgeSource(result.settings, culprit)));
+std::vector<Script> possibleScripts(const HuntResult& result, const Culprit& culprit) {
+    const ScriptDraft draft{.result = result, .culprit = culprit};
+    const auto module = draft.hasSeveralMethods() ? std::nullopt : moduleSource(culprit.model.program());
+    const auto write = callsConverter(result.settings) ? converterScript : commandScript;
+    std::vector<Script> scripts;
+    try {
+        scripts.push_back(write(draft, module));
+    } catch (const Inexpressible&) {
+        scripts.push_back(write(draft, std::nullopt));
+    }
+    if (scripts[0].form == ScriptForm::Readable)
+        scripts.push_back(converterScript(draft, std::nullopt));
+    // A converter's own API does not show the operators inside a delegate.
+    if (scripts[0].form != ScriptForm::Command && result.settings.predicate.kind == Kind::Emits)
+        scripts.push_back(commandScript(draft, std::nullopt));
+    return scripts;
+}
+
+Script chosenScript(const HuntResult& result, const Culprit& culprit) {
+    const std::vector<Script> scripts = possibleScripts(result, culprit);
+    const auto replayed =
+        culprit.replay ? std::ranges::find(scripts, culprit.replay->form, &Script::form) : scripts.end();
+    return replayed != scripts.end() ? *replayed : scripts.front();
 }
 
 } // namespace fxsleuth::minifier

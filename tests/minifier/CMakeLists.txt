@@ -26,3 +26,6 @@ add_dependencies(shrink_programs fxsleuth-worker)
 
 fxsleuth_test(numerics SOURCES numerics_test.cpp programs.cpp LIBRARIES fxsleuth::minifier)
 add_dependencies(numerics_test fxsleuth-worker)
+
+fxsleuth_test(repro SOURCES programs.cpp replay_test.cpp report_test.cpp LIBRARIES fxsleuth::minifier)
+fxsleuth_executable(write_repro SOURCES write_repro.cpp LIBRARIES fxsleuth::minifier)

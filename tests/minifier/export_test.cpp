@@ -34,17 +34,24 @@ HuntResult resultWith(size_t culprits, const Failure& failure = kRejected) {
 TEST(Export, ReplacesAnEarlierResultAndNothingElse) {
     const ScratchFolder scratch;
     const fs::path& folder = scratch.path();
-    exportResult(resultWith(3), folder);
+    writeFile(folder / "hunt.jsonl", "verdicts");
+    requireExportable(folder);
+    HuntResult earlier = resultWith(12);
+    earlier.culprits[0].findings.passingVariant = {.change = "fewer nodes", .model = chain()};
+    exportResult(earlier, folder);
+    EXPECT_EQ(Model::open(folder / "culprit-1/repro-passing.pt2").graph().nodes.size(), 2);
+    EXPECT_TRUE(fs::exists(folder / "culprit-12/repro.zip"));
     writeFile(folder / "culprit-1/notes.txt", "mine");
     writeFile(folder / "culprit-2/notes.txt", "mine");
-    createFolder(folder / "culprit-9");
-    writeFile(folder / "culprit-9/report.md", "mine");
+    createFolder(folder / "culprit-99");
+    writeFile(folder / "culprit-99/report.md", "mine");
 
     exportResult(resultWith(1, kCrashed), folder);
     EXPECT_THAT(filesIn(folder),
-                UnorderedElementsAre("result.json", "culprit-1", "culprit-1/notes.txt", "culprit-1/repro.pt2",
-                                     "culprit-1/repro.py", "culprit-1/report.md", "culprit-2",
-                                     "culprit-2/notes.txt", "culprit-9", "culprit-9/report.md"));
+                UnorderedElementsAre("result.json", "hunt.jsonl", "culprit-1", "culprit-1/notes.txt",
+                                     "culprit-1/repro.pt2", "culprit-1/repro.py", "culprit-1/report.md",
+                                     "culprit-1/repro.svg", "culprit-1/repro.zip", "culprit-2",
+                                     "culprit-2/notes.txt", "culprit-99", "culprit-99/report.md"));
     EXPECT_THAT(std::string(mapFile(folder / "culprit-1/report.md").text()), HasSubstr(kCrashed.message));
 }
 
@@ -58,6 +65,14 @@ TEST(Export, RefusesToOverwriteOtherFiles) {
         EXPECT_THAT(filesIn(scratch.path()), UnorderedElementsAre("culprit-1", name));
         EXPECT_EQ(mapFile(scratch.path() / name).text(), "mine");
     }
+}
+
+TEST(Export, RefusesAnyFolderInTheWayOfSeveralCulprits) {
+    const ScratchFolder scratch;
+    createFolder(scratch.path() / "culprit-2");
+    writeFile(scratch.path() / "culprit-2/repro.zip", "mine");
+    requireExportable(scratch.path());
+    EXPECT_THROW(requireExportable(scratch.path(), true), Error);
 }
 
 TEST(Export, AMessageCannotLeaveItsCodeBlock) {

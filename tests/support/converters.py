@@ -31,3 +31,7 @@ def assert_minifies(case, folder):
     assert set(culprit["nodes"]) in [set(case["nodes"]), set(case.get("or", []))]
     assert (culprit["kind"], result["converter"]) == (case["kind"], case["converter"])
     assert case.get("says", "") in (folder / "culprit-1/report.md").read_text()
+    assert culprit["replay"]["status"] == "reproduced", culprit["replay"]
+    script = (folder / "culprit-1/repro.py").read_text()
+    assert "class Repro" in script
+    assert len(script.splitlines()) < 60
