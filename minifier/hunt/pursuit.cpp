@@ -6,9 +6,8 @@ namespace fxsleuth::minifier {
 namespace {
 
 // A converter is seldom flaky, and its replay in a fresh process is a rerun too. A script may drive a device.
-constexpr int kConverterReruns = 1;
-constexpr int kScriptReruns = 2;
-constexpr size_t kMostDeletions = 2;
+constexpr size_t kConverterConfirmations = 1;
+constexpr size_t kScriptConfirmations = 3;
 constexpr size_t kMostRetests = 6;
 constexpr size_t kRetestsOfEach = 4;
 
@@ -71,18 +70,18 @@ void Pursuit::search(const SearchPlan& plan, const std::function<void()>& onImpr
 }
 
 bool Pursuit::isSteady() {
-    const int reruns = m_context.runner.hasConverter() ? kConverterReruns : kScriptReruns;
-    for (int rerun = 0; m_best.isCut && rerun < reruns; ++rerun) {
-        if (recheck(m_best.nodes, "confirm") != Outcome::SameFailure)
+    size_t confirmations = m_context.runner.hasConverter() ? kConverterConfirmations : kScriptConfirmations;
+    // A node that was needed only by bad luck shows if the others are tried once more.
+    for (const NodeSet& nodes : m_passes) {
+        if (confirmations == 1 || nodes.size() + 1 != m_best.nodes.size() ||
+            !std::ranges::includes(m_best.nodes, nodes))
+            continue;
+        --confirmations;
+        if (recheck(nodes, "confirm") == Outcome::SameFailure)
             return false;
     }
-    // A node that was needed only by bad luck shows if the rest is tried once more.
-    size_t deletions = m_context.runner.hasConverter() ? 0 : kMostDeletions;
-    for (const NodeSet& nodes : m_passes) {
-        if (deletions == 0 || nodes.size() + 1 != m_best.nodes.size() || !std::ranges::includes(m_best.nodes, nodes))
-            continue;
-        --deletions;
-        if (recheck(nodes, "confirm") == Outcome::SameFailure)
+    for (; m_best.isCut && confirmations > 0; --confirmations) {
+        if (recheck(m_best.nodes, "confirm") != Outcome::SameFailure)
             return false;
     }
     // A candidate that held the culprit and passed shows that other nodes hide the fault, or that it comes and

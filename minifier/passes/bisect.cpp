@@ -10,8 +10,14 @@ namespace {
 constexpr size_t kMaxNeededNodes = 8;
 // Below this, a trial costs about the same whatever its size.
 constexpr size_t kFewNodes = 64;
-// So many windows pass in a row by chance one time in eight.
-constexpr int kSuspiciousPasses = 3;
+// After so many windows in a row have passed, one trial checks that the rest fails alone.
+constexpr int kSuspiciousPasses = 2;
+
+struct LastNeeded {
+    size_t node = 0;
+    /// False once the fault is known to span more than a window.
+    bool mayBeLocal = true;
+};
 
 NodeSet slice(const std::vector<size_t>& nodes, size_t first, size_t end) {
     return {nodes.begin() + static_cast<std::ptrdiff_t>(first), nodes.begin() + static_cast<std::ptrdiff_t>(end)};
@@ -20,7 +26,7 @@ NodeSet slice(const std::vector<size_t>& nodes, size_t first, size_t end) {
 /// The last node, in running order, that the failure needs. A prefix that passes says exactly that this node
 /// comes later. A window, which leaves out most of the prefix that has passed, is cheaper to convert but says
 /// so only of a local fault: one that spans the model passes every window, and then prefixes take over.
-size_t findLastNeededNode(Search& search) {
+LastNeeded findLastNeededNode(Search& search) {
     const NodeSet order = search.best();
     const auto prefix = [&](size_t end) { return intersectionOf(slice(order, 0, end), search.best()); };
     const auto window = [&](size_t first, size_t end) {
@@ -54,17 +60,21 @@ size_t findLastNeededNode(Search& search) {
             ++passedWindows;
         }
     }
-    return order[failing - 1];
+    return {.node = order[failing - 1], .mayBeLocal = usesWindows};
 }
 
-/// Puts the nodes nearest to the needed ones first. Returns how many lie within one hop, within two, and so
-/// on.
+/// Puts first the nodes that join two needed ones, and then the nearest. Returns where those of each sort end.
 std::vector<size_t> sortByDistance(const Search& search, const std::vector<size_t>& needed,
                                    std::vector<size_t>& rest) {
-    const std::vector<size_t> distances = search.space().distancesFrom(needed, search.best());
+    std::vector<size_t> distances = search.space().distancesFrom(needed, search.best());
+    for (const size_t node : rest) {
+        const auto isNeeded = [&](size_t other) { return std::ranges::find(needed, other) != needed.end(); };
+        if (std::ranges::count_if(search.space()[node].neighbours, isNeeded) > 1)
+            distances[node] = 0;
+    }
     std::ranges::stable_sort(rest, {}, [&](size_t node) { return distances[node]; });
     std::vector<size_t> counts;
-    for (size_t hops = 1; hops <= kContextHops; ++hops)
+    for (size_t hops = 0; hops <= kContextHops; ++hops)
         counts.push_back(std::ranges::count_if(rest, [&](size_t node) { return distances[node] <= hops; }));
     return counts;
 }
@@ -93,12 +103,15 @@ size_t shortestFailingPrefix(Search& search, const std::vector<size_t>& needed,
 void bisectForNeededNodes(Search& search) {
     if (search.best().empty())
         return;
-    std::vector<size_t> needed{findLastNeededNode(search)};
+    const LastNeeded last = findLastNeededNode(search);
+    std::vector<size_t> needed{last.node};
     if (!search.confirmBest())
         return;
     std::vector<size_t> rest = intersectionOf(search.best(), nodeRange(0, needed[0]));
     while (!search.tryKeeping(needed) && !rest.empty() && needed.size() < kMaxNeededNodes) {
-        const std::vector<size_t> guesses = sortByDistance(search, needed, rest);
+        std::vector<size_t> guesses = sortByDistance(search, needed, rest);
+        if (!last.mayBeLocal && needed.size() == 1)
+            guesses.clear();
         const size_t length = shortestFailingPrefix(search, needed, rest, guesses);
         needed.push_back(rest[length - 1]);
         rest.resize(length - 1);

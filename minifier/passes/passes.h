@@ -27,7 +27,7 @@ void deleteChunks(Search& search);
 /// Deletes nodes one at a time until none can go.
 void deleteSingleNodes(Search& search);
 
-/// Tries the rarest of a few remaining nodes with one neighbour that was dropped. A node may fail in either
+/// Tries the blamed or rare one of a few remaining nodes with one neighbour that was dropped. A node may fail in either
 /// of two settings, such as after a convolution and its batch norm or before a convolution, and deletion
 /// finds only one.
 void pairWithOtherNeighbours(Search& search);

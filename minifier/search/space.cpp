@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <unordered_map>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -30,6 +29,7 @@ NodeSet closureOf(std::vector<size_t> nodes, size_t size, const EdgesOf& edgesOf
 SearchSpace::SearchSpace(std::vector<Point> points)
     : m_points(std::move(points)), m_dependants(m_points.size()) {
     for (size_t node = 0; node < size(); ++node) {
+        ++m_uses[m_points[node].op];
         for (const size_t companion : m_points[node].companions)
             m_dependants[companion].push_back(node);
     }
@@ -84,11 +84,8 @@ NodeSet SearchSpace::withProducers(const NodeSet& sources, size_t hops, const No
 }
 
 size_t SearchSpace::rarestOf(const NodeSet& nodes) const {
-    std::unordered_map<size_t, size_t> uses;
-    for (const Point& point : m_points)
-        ++uses[point.op];
     return std::ranges::min(std::views::reverse(nodes), {},
-                            [&](size_t node) { return std::pair(isCompanion(node), uses[m_points[node].op]); });
+                            [&](size_t node) { return std::pair(isCompanion(node), usesOfOperator(node)); });
 }
 
 } // namespace fxsleuth::minifier

@@ -2,6 +2,8 @@
 
 #include "minifier/node_set.h"
 
+#include <unordered_map>
+
 namespace fxsleuth::minifier {
 
 /// All that a search knows of a model.
@@ -37,6 +39,8 @@ public:
     /// `sources`, and those of `nodes` that feed them through at most so many edges.
     NodeSet withProducers(const NodeSet& sources, size_t hops, const NodeSet& nodes) const;
 
+    /// How many nodes have this one's operator.
+    size_t usesOfOperator(size_t node) const { return m_uses.at(m_points[node].op); }
     /// The one of `nodes` that a fault is most likely about: the last with the model's rarest operator,
     /// among those that are nobody's companion.
     size_t rarestOf(const NodeSet& nodes) const;
@@ -45,6 +49,7 @@ private:
     std::vector<Point> m_points;
     /// For each node, those whose companion it is.
     std::vector<std::vector<size_t>> m_dependants;
+    std::unordered_map<size_t, size_t> m_uses;
 };
 
 } // namespace fxsleuth::minifier

@@ -153,7 +153,11 @@ TEST(Search, FindsTheSmallerOfTwoSettingsInWhichANodeFails) {
         return std::ranges::includes(nodes, NodeSet{18, 19, 20}) ||
                std::ranges::includes(nodes, NodeSet{20, 21});
     };
-    EXPECT_EQ(search(randomSpace(random, 50), fails).nodes, (NodeSet{20, 21}));
+    Points space = randomSpace(random, 50);
+    EXPECT_EQ(search(space, fails, {.hints = {{19, 20}}}).nodes, (NodeSet{20, 21}));
+    for (size_t node = 0; node < space.size(); ++node)
+        space[node].op = node == 20 ? 1 : 0;
+    EXPECT_EQ(search(space, fails).nodes, (NodeSet{20, 21}));
 }
 
 TEST(Search, FindsAFaultOfManyNodes) {
