@@ -10,7 +10,6 @@ import os
 import re
 import sys
 import traceback
-import typing
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +25,7 @@ from fxsleuth.workers.job import Call, Job
 from fxsleuth.workers.packages import versions_of
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, SetupError, first_line
 from fxsleuth.workers.provenance import Provenance, causes_of, tracebacks_of, without_stamps
+from fxsleuth.workers.shortcuts import spare_imports_from_collection, speed_up_decomposition, speed_up_loading
 from fxsleuth.workers.torch_transfer import export_tensors, import_values
 from fxsleuth.workers.user_modules import import_once
 
@@ -33,6 +33,8 @@ PACKAGE_FOLDER = str(Path(__file__).parents[1])
 # Raised by a line of ours, these mean that we misused the converter. Any other comes from its native code.
 PROGRAMMING_ERRORS = (AttributeError, LookupError, NameError, TypeError, AssertionError)
 MOST_FRAMES = 12
+#: For a program of this size, collecting garbage takes little time beside loading it.
+LARGE_PROGRAM_BYTES = 256 << 20
 
 
 class Converter(Protocol):
@@ -63,26 +65,6 @@ class Source:
             return Source()
         specs = (s for s in job.program.graph_signature.output_specs if s.kind == OutputKind.USER_OUTPUT)
         return Source(job.provenance, [isinstance(spec.arg, TensorArgument) for spec in specs])
-
-
-def speed_up_loading() -> None:
-    """torch.export.load asks for the same type hints again for every object, which is most of its time."""
-    lookup, hints = typing.get_type_hints, {}
-
-    def remembering(obj: Any, *args: Any, **kwargs: Any) -> Any:
-        if getattr(obj, "__module__", "") != "torch._export.serde.schema":
-            return lookup(obj, *args, **kwargs)
-        if obj not in hints:
-            hints[obj] = lookup(obj, *args, **kwargs)
-        return hints[obj]
-
-    typing.get_type_hints = remembering
-
-
-def spare_imports_from_collection() -> None:
-    """Each full collection would walk torch's own objects again, which takes as long as a small trial."""
-    gc.collect()
-    gc.freeze()
 
 
 def load_program(path: str) -> ExportedProgram:
@@ -161,6 +143,7 @@ def failure_reply(error: Exception, stage: str, provenance: Provenance | None = 
 
 def handlers_for(converter: Converter) -> dict[str, Handler]:
     speed_up_loading()
+    speed_up_decomposition()
     # Registers the PT2E operators, without which a quantised program does not load.
     importlib.import_module("torch.ao.quantization.fx._decomposed")
     latest: dict[Path, Source] = {}
@@ -197,6 +180,14 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
             return failure_reply(error, job.stage, job.provenance)
         return {}
 
+    def convert_and_release(request: Message, send_event: SendEvent) -> Message:
+        size = sum(os.path.getsize(entry["path"]) for entry in request["programs"])
+        reply = convert(request, send_event)
+        # Graphs are cyclic, so their weights would otherwise stay while the next are loaded.
+        if size > LARGE_PROGRAM_BYTES:
+            gc.collect()
+        return reply
+
     def run(request: Message, _: SendEvent) -> Message:
         inputs = [tensor.clone() for tensor in import_values(request["inputs"])]
         call = Call(Path(request["artifact"]), request["method"], inputs, request["output_count"])
@@ -206,7 +197,7 @@ def handlers_for(converter: Converter) -> dict[str, Handler]:
     def versions(_request: Message, _: SendEvent) -> Message:
         return {**versions_of(converter.PACKAGES), "torch": str(torch.__version__)}
 
-    return {"convert": convert, "run": run, "versions": versions}
+    return {"convert": convert_and_release, "run": run, "versions": versions}
 
 
 def execute(run: Callable[[], Sequence[Any]], outputs_file: str, source: Source) -> Message:
