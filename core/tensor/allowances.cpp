@@ -1,5 +1,7 @@
 #include "core/tensor/allowances.h"
 
+#include "core/tensor/error_statistics.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,6 +25,21 @@ double countLiving(const Tensor& expected, const Tensor& actual, double zero) {
     for (size_t i = 0; i < wanted.size(); ++i)
         count += wanted[i] != zero || got[i] != zero ? 1 : 0;
     return count;
+}
+
+/// The factor by which `expected` comes nearest to `actual`.
+double gainOf(const Tensor& expected, const Tensor& actual) {
+    const std::vector<double> wanted = expected.toDoubles();
+    const std::vector<double> got = actual.toDoubles();
+    double product = 0;
+    double energy = 0;
+    for (size_t i = 0; i < wanted.size(); ++i) {
+        if (std::abs(wanted[i]) < kMaskMagnitude) {
+            product += wanted[i] * got[i];
+            energy += wanted[i] * wanted[i];
+        }
+    }
+    return energy > 0 ? product / energy : 1;
 }
 
 bool isSameValue(double a, double b) {
@@ -126,6 +143,20 @@ bool isRoundingNoise(const Tensor& expected, const Tensor& precise, const Tensor
     }
     // One ill-conditioned element must not excuse all the others.
     return largestExcess <= kNoiseFactor * largestNoise && wrong <= kNoiseFactor * noisy;
+}
+
+bool isQuantisationNoise(const Tensor& expected, const Tensor& dithered, const Tensor& actual) {
+    const auto noise = measureError(expected, dithered);
+    const auto error = measureError(expected, actual);
+    if (!noise || !error || error->nans != error->expectedNans ||
+        error->infinities != error->expectedInfinities)
+        return false;
+    // In a small tensor, two samples of the same noise differ by more.
+    const double chance = 4 / std::sqrt(static_cast<double>(expected.count()));
+    const double level = std::sqrt(noise->noiseRatio);
+    return std::sqrt(error->noiseRatio) <= (1.5 + chance) * level &&
+           error->largestAbsolute <= (3 + chance) * noise->largestAbsolute &&
+           std::abs(gainOf(expected, actual) - 1) <= (0.5 + chance) * level;
 }
 
 void excuse(Comparison& comparison, Excuse reason) {

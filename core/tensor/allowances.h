@@ -24,6 +24,10 @@ Comparison compareQuantised(const Tensor& expected, const Tensor& actual, const 
 bool isRoundingNoise(const Tensor& expected, const Tensor& precise, const Tensor& actual,
                      const Tolerance& tolerance);
 
+/// Whether `actual` is about as near to `expected` as `dithered` is, a run in which values round to other
+/// steps, and has no gain of its own.
+bool isQuantisationNoise(const Tensor& expected, const Tensor& dithered, const Tensor& actual);
+
 /// Turns a difference into a match that says why it is one.
 void excuse(Comparison& comparison, Excuse reason);
 

@@ -91,9 +91,9 @@ private:
         if (!survey)
             survey = take(m_planner.sparse(m_blamed));
         m_diagnosis.notes.push_back(
-            survey ? fmt::format("The converter refused to return every value ({}), so fewer were observed.",
+            survey ? fmt::format("The converter could not return every value ({}), so fewer were observed.",
                                  reason)
-                   : fmt::format("The converter refused to return any intermediate value: {}", reason));
+                   : fmt::format("The converter could not return any intermediate value: {}", reason));
         return survey;
     }
 
@@ -143,13 +143,24 @@ private:
         const auto retraced =
             numerics::retrace(m_model, m_recording, taps, readings->values, m_reference, m_usual, m_limits);
         Survey survey{.taps = taps,
-                      .outputsDiffer = differ(recordedOutputs(), readings->outputs),
+                      .outputsDiffer =
+                          differ(numerics::recordedOutputs(m_model.graph(), m_recording), readings->outputs),
                       .isAccountedFor = retraced && !differ(retraced->outputs, readings->outputs)};
         std::vector<std::vector<std::string>> covered = m_planner.findCovered(taps);
         for (size_t i = 0; i < taps.size(); ++i) {
             throwIfCancelled(m_limits.stop);
             addNode(survey, taps[i], readings->values[i], retraced ? &retraced->observations[i] : nullptr);
             survey.nodes.back().covers = std::move(covered[i]);
+        }
+        if (const NodeError* fault = survey.firstFault()) {
+            const size_t i = fault - survey.nodes.data();
+            if (numerics::isMisread(m_model, m_recording, taps[i], readings->values[i], readings->outputs,
+                                    m_reference, m_usual, m_limits)) {
+                m_refusal = {.message = fmt::format("what it returns for {} is not what it computes with",
+                                                    fault->value)};
+                m_blamed.push_back(fault->node);
+                return std::nullopt;
+            }
         }
         assignShares(survey.nodes);
         return survey;
@@ -180,13 +191,6 @@ private:
     Comparison judge(const std::string& value, const Tensor& expected, const Tensor& actual,
                      const Tolerance& tolerance) const {
         return numerics::compareValue(m_model.graph(), m_index, value, expected, actual, tolerance);
-    }
-
-    std::vector<Tensor> recordedOutputs() const {
-        std::vector<Tensor> outputs;
-        for (const std::string& value : numerics::outputValues(m_model.graph()))
-            outputs.push_back(std::get<Tensor>(m_recording.valueAt(value, m_model.graph().nodes.size())));
-        return outputs;
     }
 
     bool differ(const std::vector<Tensor>& expected, const std::vector<Tensor>& actual) const {

@@ -410,6 +410,33 @@ TEST_F(Numerics, TellsStepsThatAddUpFromAWrongScale) {
     EXPECT_TRUE(checkWith(model, both(setting("q_a", 1, 0.02), setting("dq_a", 1, 0.02))).failure);
 }
 
+TEST_F(Numerics, JudgesAQuantisedModelWithoutTapsByItsNoise) {
+    Sketch sketch;
+    sketch.times("steep", sketch.snap("a", "x", 0.01), 5);
+    const Model model = sketch.returning(sketch.snap("b", sketch.add("sin", "sin.default", "steep"), 0.01));
+    const Tampering blind =
+        both(nudging("q_a", floats({0.001F})), [](Graph& graph) { return graph.outputs.size() == 1; });
+    expectExcused(checkWith(model, blind), Excuse::Quantisation, "moves as far");
+    EXPECT_TRUE(checkWith(model, blind, {.tolerance = {.rtol = 5e-4}}).failure);
+    EXPECT_TRUE(checkWith(model, both(blind, setting("dq_b", 1, 0.0102))).failure);
+    EXPECT_TRUE(checkWith(model, both(blind, setting("dq_a", 1, 0.0105))).failure);
+}
+
+TEST_F(Numerics, DistrustsATapThatTheOutputsContradict) {
+    Sketch sketch;
+    const Model model =
+        sketch.returning(sketch.times("c", sketch.times("b", sketch.times("a", "x", 2), 2), 2));
+    const Diagnosis diagnosis = diagnoseWith(model, both(scaling("c", 1.01), [](Graph& graph) {
+                                                 for (Output& output : graph.outputs) {
+                                                     if (output.value.toValueName() == "a")
+                                                         output.value = ValueRef{"x"};
+                                                 }
+                                                 return true;
+                                             }));
+    EXPECT_THAT(diagnosis.suspects, ElementsAre("c"));
+    EXPECT_THAT(diagnosis.notes, ElementsAre(HasSubstr("what it returns for a")));
+}
+
 TEST_F(Numerics, OtherInputsShowAFaultThatTheExampleHides) {
     Sketch sketch(floats(std::vector<float>(8, 0)));
     const Model model = sketch.returning(sketch.times("mul", "x", 2));

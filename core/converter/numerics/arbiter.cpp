@@ -1,5 +1,6 @@
 #include "core/converter/numerics/arbiter.h"
 
+#include "core/converter/numerics/dither.h"
 #include "core/converter/numerics/float64.h"
 #include "core/converter/numerics/operator_kinds.h"
 #include "core/support/text.h"
@@ -13,6 +14,10 @@ namespace {
 /// No excuse covers a wrong shape.
 bool isExcusable(const Comparison& comparison) {
     return comparison.difference != Difference::None && comparison.difference != Difference::Shape;
+}
+
+bool isOpen(const Judgement& judgement) {
+    return std::ranges::any_of(judgement.outputs, isExcusable);
 }
 
 /// Why the node's result may be far off though its operands are near, if it may.
@@ -94,117 +99,126 @@ Arbiter::Arbiter(const Model& model, Converter* converter, Reference& reference,
 
 Judgement Arbiter::judge(const Model& trial, const std::vector<Tensor>& expected,
                          const std::vector<Tensor>& actual) {
-    Judgement judgement;
+    Case open{trial, expected, actual};
+    Judgement& judgement = open.judgement;
     for (size_t i = 0; i < m_outputs.size(); ++i)
         judgement.outputs.push_back(
             compareValue(m_model.graph(), m_index, m_outputs[i], expected.at(i), actual.at(i), m_tolerance));
     if (std::ranges::count(judgement.outputs, Excuse::Quantisation, &Comparison::excuse) > 0)
         note(judgement, "a minority of quantised values are one step off, as another rounding leaves them");
-    const auto isOpen = [&] { return std::ranges::any_of(judgement.outputs, isExcusable); };
-    if (isOpen())
-        excuseRandomOutputs(followDecisions(trial, actual, judgement), judgement);
-    if (isOpen() && m_tolerance.isDefault())
-        excuseRounding(trial, expected, actual, judgement);
-    return judgement;
+    excuseUninitialised(judgement);
+    if (isOpen(judgement))
+        weighDecisions(open);
+    if (isOpen(judgement) && m_tolerance.isDefault())
+        excuseRounding(open);
+    return std::move(judgement);
 }
 
-bool Arbiter::followDecisions(const Model& trial, const std::vector<Tensor>& actual, Judgement& judgement) {
+void Arbiter::weighDecisions(Case& open) {
     const Graph& graph = m_model.graph();
     const auto decides = [&](const Node& node) { return decisionOf(graph, m_index, node) != Excuse::None; };
-    if (std::ranges::none_of(graph.nodes, decides))
-        return false;
-    const Recording recording = m_reference.record(trial, m_limits);
-    DecisionTaps wanted = findDecisionTaps(graph, m_index, recording);
+    if (std::ranges::none_of(graph.nodes, decides) && !isQuantised(graph))
+        return;
+    const Recording recording = m_reference.record(open.trial, m_limits);
+    const Finding finding = followDecisions(open, recording);
+    if (finding == Finding::Incomplete)
+        excuseRandomOutputs(open.judgement);
+    if (finding != Finding::Fault && isOpen(open.judgement) && m_tolerance.isDefault())
+        excuseQuantisationNoise(open, recording);
+}
 
+Arbiter::Finding Arbiter::followDecisions(Case& open, const Recording& recording) {
+    const auto [taps, readings, isComplete] = readDecisions(open, recording);
+    const auto retraced = taps.empty() ? std::nullopt
+                                       : retrace(open.trial, recording, taps, readings.values, m_reference,
+                                                 m_tolerance, m_limits);
+    if (!retraced)
+        return Finding::Incomplete;
+    const auto fault = std::ranges::find_if(retraced->observations, [](const Observation& seen) {
+        return seen.comparison.difference != Difference::None;
+    });
+    if (fault == retraced->observations.end()) {
+        excuseByRetrace(open, *retraced, recording, readings.outputs);
+        return isComplete ? Finding::NoFault : Finding::Incomplete;
+    }
+    if (!isComplete || isMisread(open.trial, recording, fault->tap, fault->converted, readings.outputs,
+                                 m_reference, m_tolerance, m_limits))
+        return Finding::Incomplete;
+    for (size_t i = 0; i < m_outputs.size(); ++i) {
+        Comparison& output = open.judgement.outputs[i];
+        // The distance between two draws would say nothing of the fault.
+        if (isExcusable(output) && m_randomValues.contains(m_outputs[i])) {
+            output = fault->comparison;
+            output.description =
+                fmt::format("at {}, {}", mention(m_model.graph().nodes[fault->tap.node]), output.description);
+        }
+    }
+    return Finding::Fault;
+}
+
+std::tuple<std::vector<Tap>, Readings, bool> Arbiter::readDecisions(const Case& open,
+                                                                    const Recording& recording) {
+    DecisionTaps wanted = findDecisionTaps(m_model.graph(), m_index, recording);
     // Outputs are taps that cost nothing.
     std::vector<Tap> taps;
-    Readings readings{.outputs = actual};
+    Readings readings{.outputs = open.actual};
     for (const Tap& tap : wanted.needed) {
         if (const auto place = findAmongOutputs(m_outputs, recording, tap)) {
             taps.push_back(tap);
-            readings.values.push_back(actual[*place]);
+            readings.values.push_back(open.actual[*place]);
         }
     }
-    bool isComplete = taps.size() == wanted.needed.size();
-    if (!isComplete && m_converter != nullptr) {
-        if (!m_tapped) {
-            wanted.needed.merge(wanted.helpful);
-            m_taps.assign(wanted.needed.begin(), wanted.needed.end());
-            m_tapped.emplace(m_model, recording, m_taps, *m_converter, m_limits);
-        }
-        if (auto tapped = m_tapped->read(trial.inputs(), m_limits)) {
-            taps = m_taps;
-            readings = std::move(*tapped);
-            isComplete = true;
-        }
+    if (taps.size() == wanted.needed.size() || m_converter == nullptr)
+        return {taps, readings, taps.size() == wanted.needed.size()};
+    if (!m_tapped) {
+        wanted.needed.merge(wanted.helpful);
+        m_taps.assign(wanted.needed.begin(), wanted.needed.end());
+        m_tapped.emplace(m_model, recording, m_taps, *m_converter, m_limits);
     }
-    const auto retraced =
-        taps.empty() ? std::nullopt
-                     : retrace(trial, recording, taps, readings.values, m_reference, m_tolerance, m_limits);
-    if (retraced)
-        judgeByRetrace(*retraced, recording, readings.outputs, actual, judgement);
-    return retraced && isComplete;
+    if (const auto tapped = m_tapped->read(open.trial.inputs(), m_limits))
+        return {m_taps, *tapped, true};
+    return {taps, readings, false};
 }
 
-void Arbiter::judgeByRetrace(const Retrace& retraced, const Recording& recording,
-                             const std::vector<Tensor>& tapped, const std::vector<Tensor>& actual,
-                             Judgement& judgement) const {
+void Arbiter::excuseByRetrace(Case& open, const Retrace& retraced, const Recording& recording,
+                              const std::vector<Tensor>& tapped) const {
     const Graph& graph = m_model.graph();
-    const Observation* fault = nullptr;
-    const Node* firstOtherDecision = nullptr;
-    for (const Observation& seen : retraced.observations) {
-        const Node& node = graph.nodes[seen.tap.node];
-        if (fault == nullptr && seen.comparison.difference != Difference::None)
-            fault = &seen;
-        if (firstOtherDecision == nullptr && !isRandom(node) &&
-            decisionOf(graph, m_index, node) != Excuse::None &&
-            compare(recordedValue(recording, seen.tap), seen.converted, m_tolerance).difference !=
-                Difference::None)
-            firstOtherDecision = &node;
-    }
+    const auto other = std::ranges::find_if(retraced.observations, [&](const Observation& seen) {
+        const Excuse decision = decisionOf(graph, m_index, graph.nodes[seen.tap.node]);
+        const bool mayDiffer =
+            decision == Excuse::Tie || (decision == Excuse::Quantisation && m_tolerance.isDefault());
+        return mayDiffer &&
+               compare(recordedValue(recording, seen.tap), seen.converted, m_tolerance).difference !=
+                   Difference::None;
+    });
+    const Node* decidedOtherwise =
+        other != retraced.observations.end() ? &graph.nodes[other->tap.node] : nullptr;
     for (size_t i = 0; i < m_outputs.size(); ++i) {
-        Comparison& output = judgement.outputs[i];
+        Comparison& output = open.judgement.outputs[i];
         const auto random = m_randomValues.find(m_outputs[i]);
         const bool isDrawn = random != m_randomValues.end();
-        const Node* cause = isDrawn ? random->second : firstOtherDecision;
+        const Node* cause = isDrawn ? random->second : decidedOtherwise;
         if (!isExcusable(output) || cause == nullptr)
             continue;
-        if (fault != nullptr) {
-            // The distance between two draws would say nothing of the fault.
-            if (isDrawn) {
-                output = fault->comparison;
-                output.description =
-                    fmt::format("at {}, {}", mention(graph.nodes[fault->tap.node]), output.description);
-            }
-            continue;
-        }
         // The artifact without taps is the one on trial, but it drew other numbers.
         const Comparison rest = compareValue(graph, m_index, m_outputs[i], retraced.outputs.at(i),
-                                             isDrawn ? tapped[i] : actual[i], m_tolerance);
+                                             isDrawn ? tapped[i] : open.actual[i], m_tolerance);
         if (rest.difference == Difference::None) {
             const Excuse reason = decisionOf(graph, m_index, *cause);
             excuse(output, reason);
-            note(judgement, explainDecision(reason, *cause));
+            note(open.judgement, explainDecision(reason, *cause));
         } else if (isDrawn) {
             output = rest;
         }
     }
 }
 
-void Arbiter::excuseRandomOutputs(bool wereFollowed, Judgement& judgement) const {
+void Arbiter::excuseRandomOutputs(Judgement& judgement) const {
     for (size_t i = 0; i < m_outputs.size(); ++i) {
         Comparison& output = judgement.outputs[i];
-        if (!isExcusable(output))
-            continue;
-        const auto producer = m_index.producerOf(m_outputs[i]);
         const auto random = m_randomValues.find(m_outputs[i]);
-        if (producer && isUninitialised(m_model.graph().nodes[*producer]) &&
-            m_index.usersOf(m_outputs[i]).empty()) {
-            excuse(output, Excuse::Randomness);
-            note(judgement,
-                 fmt::format("{} returns uninitialised memory", mention(m_model.graph().nodes[*producer])));
-        } else if (!wereFollowed && random != m_randomValues.end() &&
-                   output.difference != Difference::NonFinite) {
+        if (isExcusable(output) && output.difference != Difference::NonFinite &&
+            random != m_randomValues.end()) {
             excuse(output, Excuse::Randomness);
             note(judgement,
                  fmt::format("{} is random and its draws could not be observed, so the values that "
@@ -214,18 +228,50 @@ void Arbiter::excuseRandomOutputs(bool wereFollowed, Judgement& judgement) const
     }
 }
 
-void Arbiter::excuseRounding(const Model& trial, const std::vector<Tensor>& expected,
-                             const std::vector<Tensor>& actual, Judgement& judgement) const {
-    const auto precise = runInFloat64(trial, m_reference, m_limits);
+void Arbiter::excuseUninitialised(Judgement& judgement) const {
+    for (size_t i = 0; i < m_outputs.size(); ++i) {
+        const auto producer = m_index.producerOf(m_outputs[i]);
+        const Node* node = producer ? &m_model.graph().nodes[*producer] : nullptr;
+        if (isExcusable(judgement.outputs[i]) && node != nullptr && isUninitialised(*node) &&
+            m_index.usersOf(m_outputs[i]).empty()) {
+            excuse(judgement.outputs[i], Excuse::Randomness);
+            note(judgement, fmt::format("{} returns uninitialised memory", mention(*node)));
+        }
+    }
+}
+
+void Arbiter::excuseQuantisationNoise(Case& open, const Recording& recording) const {
+    const auto dithered = runDithered(open.trial, recording, m_reference, m_limits);
+    for (size_t i = 0; dithered && i < m_outputs.size(); ++i) {
+        const auto quantisation = quantisationOf(m_model.graph(), m_index, m_outputs[i]);
+        const Tensor& expected = open.expected[i];
+        if (!isMeasurable(open.judgement, i) || (!quantisation && isDiscrete(expected.dtype())))
+            continue;
+        const Tensor actual =
+            quantisation ? restoreIntegers(expected, open.actual[i], *quantisation) : open.actual[i];
+        if (isQuantisationNoise(expected, dithered->at(i), actual)) {
+            excuse(open.judgement.outputs[i], Excuse::Quantisation);
+            note(open.judgement,
+                 "the reference moves as far when some of its quantised values round to the next step");
+        }
+    }
+}
+
+void Arbiter::excuseRounding(Case& open) const {
+    const auto precise = runInFloat64(open.trial, m_reference, m_limits);
     for (size_t i = 0; precise && i < m_outputs.size(); ++i) {
-        if (isExcusable(judgement.outputs[i]) && !m_randomValues.contains(m_outputs[i]) &&
-            isRoundingNoise(expected[i], precise->at(i), actual[i], m_tolerance)) {
-            excuse(judgement.outputs[i], Excuse::Rounding);
-            note(judgement,
+        if (isMeasurable(open.judgement, i) &&
+            isRoundingNoise(open.expected[i], precise->at(i), open.actual[i], m_tolerance)) {
+            excuse(open.judgement.outputs[i], Excuse::Rounding);
+            note(open.judgement,
                  "the model is ill-conditioned on these inputs: PyTorch's own rounding, against a run "
                  "in float64, explains the difference");
         }
     }
+}
+
+bool Arbiter::isMeasurable(const Judgement& judgement, size_t output) const {
+    return isExcusable(judgement.outputs[output]) && !m_randomValues.contains(m_outputs[output]);
 }
 
 } // namespace fxsleuth::numerics

@@ -27,14 +27,28 @@ public:
                     const std::vector<Tensor>& actual);
 
 private:
-    /// Returns whether the converter's side of every decision was seen.
-    bool followDecisions(const Model& trial, const std::vector<Tensor>& actual, Judgement& judgement);
-    void judgeByRetrace(const Retrace& retraced, const Recording& recording,
-                        const std::vector<Tensor>& tapped, const std::vector<Tensor>& actual,
-                        Judgement& judgement) const;
-    void excuseRandomOutputs(bool wereFollowed, Judgement& judgement) const;
-    void excuseRounding(const Model& trial, const std::vector<Tensor>& expected,
-                        const std::vector<Tensor>& actual, Judgement& judgement) const;
+    /// One set of inputs, and what the two sides made of it.
+    struct Case {
+        const Model& trial;
+        const std::vector<Tensor>& expected;
+        const std::vector<Tensor>& actual;
+        Judgement judgement;
+    };
+    /// What the taps at the model's decisions showed.
+    enum class Finding { Incomplete, NoFault, Fault };
+
+    void weighDecisions(Case& open);
+    Finding followDecisions(Case& open, const Recording& recording);
+    /// The taps, what they read, and whether they are all that is needed.
+    std::tuple<std::vector<Tap>, Readings, bool> readDecisions(const Case& open, const Recording& recording);
+    void excuseByRetrace(Case& open, const Retrace& retraced, const Recording& recording,
+                         const std::vector<Tensor>& tapped) const;
+    void excuseRandomOutputs(Judgement& judgement) const;
+    void excuseUninitialised(Judgement& judgement) const;
+    void excuseQuantisationNoise(Case& open, const Recording& recording) const;
+    void excuseRounding(Case& open) const;
+    /// Whether the output differs, and in a way that says something about the converter's arithmetic.
+    bool isMeasurable(const Judgement& judgement, size_t output) const;
 
     const Model& m_model;
     Converter* m_converter;

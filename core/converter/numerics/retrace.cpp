@@ -15,6 +15,13 @@ bool isWrong(const Observation& observation) {
     return observation.comparison.difference != Difference::None;
 }
 
+bool isFarWorse(const Comparison& a, const Comparison& b) {
+    constexpr double kFactor = 8;
+    if (a.difference == Difference::None || b.difference == Difference::NonFinite)
+        return false;
+    return a.difference == Difference::NonFinite || a.largestError > kFactor * b.largestError;
+}
+
 /// Converters trade a mask's minus infinity for the lowest float, and back. Within a model that is harmless.
 Tensor withMasksOf(const Tensor& expected, const Tensor& actual) {
     const std::vector<double> wanted = expected.toDoubles();
@@ -177,6 +184,32 @@ std::optional<Retrace> retrace(const Model& model, const Recording& recording, c
     for (size_t i = 0; i < taps.size(); ++i)
         retracer.observe(taps[i], values.at(i));
     return std::move(retracer).run(reference, limits);
+}
+
+bool isMisread(const Model& model, const Recording& recording, const Tap& tap, const Tensor& value,
+               const std::vector<Tensor>& outputs, Reference& reference, const Tolerance& tolerance,
+               const Limits& limits) {
+    // A given tolerance spares the run in float64.
+    const auto guided = retrace(model, recording, {tap}, {value}, reference, {.rtol = 0}, limits);
+    const Graph& graph = model.graph();
+    const GraphIndex index(graph);
+    const std::vector<std::string> names = outputValues(graph);
+    const std::vector<Tensor> plain = recordedOutputs(graph, recording);
+    for (size_t i = 0; guided && i < names.size(); ++i) {
+        const Comparison with =
+            compareValue(graph, index, names[i], guided->outputs.at(i), outputs.at(i), tolerance);
+        const Comparison without = compareValue(graph, index, names[i], plain[i], outputs[i], tolerance);
+        if (isFarWorse(with, without))
+            return true;
+    }
+    return false;
+}
+
+std::vector<Tensor> recordedOutputs(const Graph& graph, const Recording& recording) {
+    std::vector<Tensor> outputs;
+    for (const std::string& value : outputValues(graph))
+        outputs.push_back(std::get<Tensor>(recording.valueAt(value, graph.nodes.size())));
+    return outputs;
 }
 
 Tensor recordedValue(const Recording& recording, const Tap& tap) {

@@ -33,6 +33,14 @@ std::optional<Retrace> retrace(const Model& model, const Recording& recording, c
                                const std::vector<Tensor>& values, Reference& reference,
                                const Tolerance& tolerance, const Limits& limits);
 
+/// Whether the artifact cannot have gone on with the value that it returned for this tap, since its `outputs`
+/// are far nearer to those without it. Some converters get an extra output wrong and the model right.
+bool isMisread(const Model& model, const Recording& recording, const Tap& tap, const Tensor& value,
+               const std::vector<Tensor>& outputs, Reference& reference, const Tolerance& tolerance,
+               const Limits& limits);
+
+/// The user's tensors in the reference's own run.
+std::vector<Tensor> recordedOutputs(const Graph& graph, const Recording& recording);
 /// The tap's value in the reference's own run.
 Tensor recordedValue(const Recording& recording, const Tap& tap);
 
