@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kMaxContributors = 10;
 /// A node with this share of the noise is the cause, and no mere contributor.
 constexpr double kDominantShare = 0.9;
+/// Of an output's scale.
+constexpr double kWreckedShare = 0.25;
 
 bool isWrong(const Comparison& comparison) {
     return comparison.difference != Difference::None;
@@ -60,21 +62,21 @@ void assignShares(std::vector<NodeError>& nodes) {
 class Diagnoser {
 public:
     Diagnoser(const Model& model, Converter& converter, Reference& reference, const Tolerance& tolerance,
-              const Limits& limits)
-        : m_model(model.withOtherMethods({})), m_converter(converter), m_reference(reference),
-          m_given(numerics::toleranceFor(converter.settings(), tolerance)),
+              const Limits& limits, bool isKnownToMismatch)
+        : m_model(model.withOtherMethods({})), m_isKnownToMismatch(isKnownToMismatch), m_converter(converter),
+          m_reference(reference), m_given(numerics::toleranceFor(converter.settings(), tolerance)),
           m_usual{.precision = m_given.precision}, m_limits(limits), m_index(m_model.graph()),
           m_recording(reference.record(m_model, limits)), m_planner(m_model.graph(), m_recording) {}
 
-    Diagnosis run(bool isKnownToMismatch) && {
+    Diagnosis run() && {
         std::optional<Survey> survey = surveyAsMuchAsPossible();
         if (!survey)
             return std::move(m_diagnosis);
-        if (isKnownToMismatch && mayHideFault(*survey))
+        if (m_isKnownToMismatch && mayHideFault(*survey))
             lookPastFusions(*survey);
         else if (survey->firstFault() != nullptr)
             lookCloser(*survey);
-        conclude(*survey, isKnownToMismatch);
+        conclude(*survey);
         return std::move(m_diagnosis);
     }
 
@@ -142,25 +144,22 @@ private:
         }
         const auto retraced =
             numerics::retrace(m_model, m_recording, taps, readings->values, m_reference, m_usual, m_limits);
-        Survey survey{.taps = taps,
-                      .outputsDiffer =
-                          differ(numerics::recordedOutputs(m_model.graph(), m_recording), readings->outputs),
-                      .isAccountedFor = retraced && !differ(retraced->outputs, readings->outputs)};
+        const std::vector<Comparison> outputs = compareWithReference(readings->outputs);
+        Survey survey{.taps = taps, .outputsDiffer = std::ranges::any_of(outputs, isWrong)};
+        survey.isAccountedFor =
+            retraced && std::ranges::none_of(numerics::compareOutputs(m_model.graph(), retraced->outputs,
+                                                                      readings->outputs, m_given),
+                                             isWrong);
         std::vector<std::vector<std::string>> covered = m_planner.findCovered(taps);
         for (size_t i = 0; i < taps.size(); ++i) {
             throwIfCancelled(m_limits.stop);
             addNode(survey, taps[i], readings->values[i], retraced ? &retraced->observations[i] : nullptr);
             survey.nodes.back().covers = std::move(covered[i]);
         }
-        if (const NodeError* fault = survey.firstFault()) {
-            const size_t i = fault - survey.nodes.data();
-            if (numerics::isMisread(m_model, m_recording, taps[i], readings->values[i], readings->outputs,
-                                    m_reference, m_usual, m_limits)) {
-                m_refusal = {.message = fmt::format("what it returns for {} is not what it computes with",
-                                                    fault->value)};
-                m_blamed.push_back(fault->node);
-                return std::nullopt;
-            }
+        if (const auto doubt = findDoubt(survey, *readings, outputs)) {
+            m_refusal = {.message = *doubt};
+            m_blamed.push_back(survey.firstFault()->node);
+            return std::nullopt;
         }
         assignShares(survey.nodes);
         return survey;
@@ -193,13 +192,44 @@ private:
         return numerics::compareValue(m_model.graph(), m_index, value, expected, actual, tolerance);
     }
 
-    bool differ(const std::vector<Tensor>& expected, const std::vector<Tensor>& actual) const {
-        const std::vector<std::string> values = numerics::outputValues(m_model.graph());
-        for (size_t i = 0; i < values.size(); ++i) {
-            if (isWrong(judge(values[i], expected.at(i), actual.at(i), m_given)))
-                return true;
+    std::vector<Comparison> compareWithReference(const std::vector<Tensor>& outputs) const {
+        return numerics::compareOutputs(
+            m_model.graph(), numerics::recordedOutputs(m_model.graph(), m_recording), outputs, m_given);
+    }
+
+    /// Whether the taps brought out a fault that the model alone does not have. It takes a conversion to
+    /// tell, which only a wrecked output is worth.
+    bool doTapsBreakIt(const Survey& survey, const std::vector<Comparison>& outputs) {
+        const auto isWrecked = [](const Comparison& output) {
+            return isWrong(output) && (output.difference != Difference::Magnitude ||
+                                       output.largestError > kWreckedShare * output.largestExpected);
+        };
+        const bool isPlausible =
+            m_isKnownToMismatch && std::ranges::count_if(survey.nodes, isWrong, &NodeError::comparison) < 2;
+        if (isPlausible || std::ranges::none_of(outputs, isWrecked))
+            return false;
+        if (!m_untapped) {
+            ++m_diagnosis.conversions;
+            const auto plain = numerics::TappedArtifact(m_model, m_recording, {}, m_converter, m_limits)
+                                   .read(m_model.inputs(), m_limits);
+            m_untapped = plain ? compareWithReference(plain->outputs) : outputs;
         }
-        return false;
+        return numerics::areFarWorse(outputs, *m_untapped);
+    }
+
+    /// Why the survey says nothing about the model without taps, if it does not.
+    std::optional<std::string> findDoubt(const Survey& survey, const numerics::Readings& readings,
+                                         const std::vector<Comparison>& outputs) {
+        const NodeError* fault = survey.firstFault();
+        if (fault == nullptr)
+            return std::nullopt;
+        const size_t i = fault - survey.nodes.data();
+        if (numerics::isMisread(m_model, m_recording, survey.taps[i], readings.values[i], readings.outputs,
+                                m_reference, m_usual, m_limits))
+            return fmt::format("what it returns for {} is not what it computes with", fault->value);
+        if (doTapsBreakIt(survey, outputs))
+            return fmt::format("it goes wrong at {} only if that is returned", fault->value);
+        return std::nullopt;
     }
 
     void blame(const NodeError& node) {
@@ -227,11 +257,11 @@ private:
             appendOnce(m_diagnosis.suspects, survey.nodes[order[i]].node);
     }
 
-    void conclude(Survey& survey, bool isKnownToMismatch) {
+    void conclude(Survey& survey) {
         const NodeError* fault = survey.firstFault();
-        if (fault != nullptr && (survey.outputsDiffer || !isKnownToMismatch))
+        if (fault != nullptr && (survey.outputsDiffer || !m_isKnownToMismatch))
             blame(*fault);
-        else if (isKnownToMismatch && survey.outputsDiffer && survey.isAccountedFor &&
+        else if (m_isKnownToMismatch && survey.outputsDiffer && survey.isAccountedFor &&
                  !survey.hasOtherDecisions())
             rankContributors(survey);
         if (std::ranges::none_of(survey.nodes, [](const NodeError& node) { return node.own.has_value(); }))
@@ -242,6 +272,7 @@ private:
     }
 
     Model m_model;
+    bool m_isKnownToMismatch;
     Converter& m_converter;
     Reference& m_reference;
     Tolerance m_given;
@@ -253,6 +284,7 @@ private:
 
     std::vector<std::vector<Tap>> m_tried;
     Failure m_refusal;
+    std::optional<std::vector<Comparison>> m_untapped;
     std::vector<std::string> m_blamed;
     Diagnosis m_diagnosis;
 };
@@ -261,12 +293,12 @@ private:
 
 Diagnosis diagnose(const Model& model, Converter& converter, Reference& reference, const Tolerance& tolerance,
                    const Limits& limits) {
-    return Diagnoser(model, converter, reference, tolerance, limits).run(true);
+    return Diagnoser(model, converter, reference, tolerance, limits, true).run();
 }
 
 Diagnosis measureNodes(const Model& model, Converter& converter, Reference& reference,
                        const Tolerance& tolerance, const Limits& limits) {
-    return Diagnoser(model, converter, reference, tolerance, limits).run(false);
+    return Diagnoser(model, converter, reference, tolerance, limits, false).run();
 }
 
 } // namespace fxsleuth::minifier

@@ -437,6 +437,16 @@ TEST_F(Numerics, DistrustsATapThatTheOutputsContradict) {
     EXPECT_THAT(diagnosis.notes, ElementsAre(HasSubstr("what it returns for a")));
 }
 
+TEST_F(Numerics, DoesNotBlameAFaultThatOnlyTapsBringOut) {
+    const Diagnosis diagnosis = diagnoseWith(layers(3), [](Graph& graph) {
+        return scaling([isTapped = graph.outputs.size() > 1](const std::string& name) {
+            return name == "sin_2" ? 1.01 : name.starts_with("sin") && isTapped ? 0.5 : 1;
+        })(graph);
+    });
+    EXPECT_EQ(diagnosis.cause, Diagnosis::Cause::Unknown);
+    EXPECT_THAT(diagnosis.notes, ElementsAre(HasSubstr("at sin_0 only if that is returned")));
+}
+
 TEST_F(Numerics, OtherInputsShowAFaultThatTheExampleHides) {
     Sketch sketch(floats(std::vector<float>(8, 0)));
     const Model model = sketch.returning(sketch.times("mul", "x", 2));

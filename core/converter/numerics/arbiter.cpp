@@ -99,11 +99,8 @@ Arbiter::Arbiter(const Model& model, Converter* converter, Reference& reference,
 
 Judgement Arbiter::judge(const Model& trial, const std::vector<Tensor>& expected,
                          const std::vector<Tensor>& actual) {
-    Case open{trial, expected, actual};
+    Case open{trial, expected, actual, {compareOutputs(m_model.graph(), expected, actual, m_tolerance)}};
     Judgement& judgement = open.judgement;
-    for (size_t i = 0; i < m_outputs.size(); ++i)
-        judgement.outputs.push_back(
-            compareValue(m_model.graph(), m_index, m_outputs[i], expected.at(i), actual.at(i), m_tolerance));
     if (std::ranges::count(judgement.outputs, Excuse::Quantisation, &Comparison::excuse) > 0)
         note(judgement, "a minority of quantised values are one step off, as another rounding leaves them");
     excuseUninitialised(judgement);
@@ -175,7 +172,10 @@ std::tuple<std::vector<Tap>, Readings, bool> Arbiter::readDecisions(const Case& 
         m_taps.assign(wanted.needed.begin(), wanted.needed.end());
         m_tapped.emplace(m_model, recording, m_taps, *m_converter, m_limits);
     }
-    if (const auto tapped = m_tapped->read(open.trial.inputs(), m_limits))
+    const auto tapped = m_tapped->read(open.trial.inputs(), m_limits);
+    // Extra outputs can bring out a fault that the artifact on trial does not have.
+    if (tapped && !areFarWorse(compareOutputs(m_model.graph(), open.expected, tapped->outputs, m_tolerance),
+                               open.judgement.outputs))
         return {m_taps, *tapped, true};
     return {taps, readings, false};
 }

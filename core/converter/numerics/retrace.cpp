@@ -15,13 +15,6 @@ bool isWrong(const Observation& observation) {
     return observation.comparison.difference != Difference::None;
 }
 
-bool isFarWorse(const Comparison& a, const Comparison& b) {
-    constexpr double kFactor = 8;
-    if (a.difference == Difference::None || b.difference == Difference::NonFinite)
-        return false;
-    return a.difference == Difference::NonFinite || a.largestError > kFactor * b.largestError;
-}
-
 /// Converters trade a mask's minus infinity for the lowest float, and back. Within a model that is harmless.
 Tensor withMasksOf(const Tensor& expected, const Tensor& actual) {
     const std::vector<double> wanted = expected.toDoubles();
@@ -177,6 +170,31 @@ Comparison compareValue(const Graph& graph, const GraphIndex& index, const std::
                         : compare(expected, actual, tolerance);
 }
 
+std::vector<Comparison> compareOutputs(const Graph& graph, const std::vector<Tensor>& expected,
+                                       const std::vector<Tensor>& actual, const Tolerance& tolerance) {
+    const GraphIndex index(graph);
+    std::vector<Comparison> comparisons;
+    for (const std::string& value : outputValues(graph)) {
+        const size_t i = comparisons.size();
+        comparisons.push_back(compareValue(graph, index, value, expected.at(i), actual.at(i), tolerance));
+    }
+    return comparisons;
+}
+
+bool areFarWorse(const std::vector<Comparison>& these, const std::vector<Comparison>& those) {
+    constexpr double kFactor = 8;
+    const auto errorOf = [](const Comparison& output) {
+        const bool hasNoSize =
+            output.difference == Difference::NonFinite || output.difference == Difference::Shape;
+        return hasNoSize ? INFINITY : output.largestError;
+    };
+    for (size_t i = 0; i < these.size(); ++i) {
+        if (these[i].difference != Difference::None && errorOf(these[i]) > kFactor * errorOf(those.at(i)))
+            return true;
+    }
+    return false;
+}
+
 std::optional<Retrace> retrace(const Model& model, const Recording& recording, const std::vector<Tap>& taps,
                                const std::vector<Tensor>& values, Reference& reference,
                                const Tolerance& tolerance, const Limits& limits) {
@@ -192,17 +210,9 @@ bool isMisread(const Model& model, const Recording& recording, const Tap& tap, c
     // A given tolerance spares the run in float64.
     const auto guided = retrace(model, recording, {tap}, {value}, reference, {.rtol = 0}, limits);
     const Graph& graph = model.graph();
-    const GraphIndex index(graph);
-    const std::vector<std::string> names = outputValues(graph);
-    const std::vector<Tensor> plain = recordedOutputs(graph, recording);
-    for (size_t i = 0; guided && i < names.size(); ++i) {
-        const Comparison with =
-            compareValue(graph, index, names[i], guided->outputs.at(i), outputs.at(i), tolerance);
-        const Comparison without = compareValue(graph, index, names[i], plain[i], outputs[i], tolerance);
-        if (isFarWorse(with, without))
-            return true;
-    }
-    return false;
+    return guided &&
+           areFarWorse(compareOutputs(graph, guided->outputs, outputs, tolerance),
+                       compareOutputs(graph, recordedOutputs(graph, recording), outputs, tolerance));
 }
 
 std::vector<Tensor> recordedOutputs(const Graph& graph, const Recording& recording) {

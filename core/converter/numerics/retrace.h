@@ -11,6 +11,13 @@ namespace fxsleuth::numerics {
 Comparison compareValue(const Graph& graph, const GraphIndex& index, const std::string& value,
                         const Tensor& expected, const Tensor& actual, const Tolerance& tolerance);
 
+/// The same for each of the user's tensors.
+std::vector<Comparison> compareOutputs(const Graph& graph, const std::vector<Tensor>& expected,
+                                       const std::vector<Tensor>& actual, const Tolerance& tolerance);
+
+/// Whether some output is wrong in `these`, and by far more than in `those`.
+bool areFarWorse(const std::vector<Comparison>& these, const std::vector<Comparison>& those);
+
 struct Observation {
     Tap tap;
     /// What the converter computed, as integers where the reference has those.
