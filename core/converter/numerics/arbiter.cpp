@@ -135,7 +135,9 @@ Arbiter::Finding Arbiter::followDecisions(Case& open, const Recording& recording
         return seen.comparison.difference != Difference::None;
     });
     if (fault == retraced->observations.end()) {
-        excuseByRetrace(open, *retraced, recording, readings.outputs);
+        // In a quantised model, the outputs alone do not show which steps were taken.
+        if (isComplete || !isQuantised(m_model.graph()))
+            excuseByRetrace(open, *retraced, recording, readings.outputs);
         return isComplete ? Finding::NoFault : Finding::Incomplete;
     }
     if (!isComplete || isMisread(open.trial, recording, fault->tap, fault->converted, readings.outputs,
@@ -143,11 +145,16 @@ Arbiter::Finding Arbiter::followDecisions(Case& open, const Recording& recording
         return Finding::Incomplete;
     for (size_t i = 0; i < m_outputs.size(); ++i) {
         Comparison& output = open.judgement.outputs[i];
+        if (!isExcusable(output))
+            continue;
+        const std::string where = fmt::format("at {}, {}", mention(m_model.graph().nodes[fault->tap.node]),
+                                              fault->comparison.description);
         // The distance between two draws would say nothing of the fault.
-        if (isExcusable(output) && m_randomValues.contains(m_outputs[i])) {
+        if (m_randomValues.contains(m_outputs[i])) {
             output = fault->comparison;
-            output.description =
-                fmt::format("at {}, {}", mention(m_model.graph().nodes[fault->tap.node]), output.description);
+            output.description = where;
+        } else if (fault->tap.value != m_outputs[i]) {
+            output.description += "; already " + where;
         }
     }
     return Finding::Fault;
@@ -241,7 +248,8 @@ void Arbiter::excuseUninitialised(Judgement& judgement) const {
 }
 
 void Arbiter::excuseQuantisationNoise(Case& open, const Recording& recording) const {
-    const auto dithered = runDithered(open.trial, recording, m_reference, m_limits);
+    const auto dithered =
+        runDithered(open.trial, findActivationQuantisers(m_model.graph(), recording), m_reference, m_limits);
     for (size_t i = 0; dithered && i < m_outputs.size(); ++i) {
         const auto quantisation = quantisationOf(m_model.graph(), m_index, m_outputs[i]);
         const Tensor& expected = open.expected[i];

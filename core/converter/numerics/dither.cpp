@@ -32,24 +32,34 @@ std::string dither(Rewriter& rewriter, const std::string& value, const ValueType
 
 } // namespace
 
-std::optional<std::vector<Tensor>> runDithered(const Model& model, const Recording& recording,
+std::set<std::string> findActivationQuantisers(const Graph& graph, const Recording& recording) {
+    const std::vector<bool> isConstant = findConstantNodes(graph, recording);
+    std::set<std::string> names;
+    for (size_t position = 0; position < graph.nodes.size(); ++position) {
+        const Node& node = graph.nodes[position];
+        if ((quantises(node) || fakesQuantisation(node)) && !isConstant[position])
+            names.insert(node.name);
+    }
+    return names;
+}
+
+std::optional<std::vector<Tensor>> runDithered(const Model& model, const std::set<std::string>& quantisers,
                                                Reference& reference, const Limits& limits) {
+    if (quantisers.empty())
+        return std::nullopt;
     const Graph& graph = model.graph();
     const GraphIndex index(graph);
-    const std::vector<bool> isConstant = findConstantNodes(graph, recording);
     Program program = model.program();
     Rewriter rewriter(program.graph);
-    for (size_t position = 0; position < graph.nodes.size(); ++position) {
-        Node node = graph.nodes[position];
-        if ((quantises(node) || fakesQuantisation(node)) && !isConstant[position]) {
+    for (Node node : graph.nodes) {
+        if (quantisers.contains(node.name)) {
             const std::string operand = node.arguments.at(0).value.toValueName();
             const std::optional<double> step = quantisationOf(graph, index, node.results.at(0))->scale;
             node.arguments[0].value = ValueRef{dither(rewriter, operand, graph.typeOf(operand), step)};
         }
         rewriter.keep(std::move(node));
     }
-    if (program.graph.nodes.size() == graph.nodes.size())
-        return std::nullopt;
+
     try {
         return tensorsIn(reference.run(Model::store(std::move(program), model.options().operators), limits));
     } catch (const ReferenceError&) {

@@ -1,5 +1,6 @@
 #include "core/converter/numerics/retrace.h"
 
+#include "core/converter/numerics/dither.h"
 #include "core/converter/numerics/float64.h"
 #include "core/converter/numerics/operator_kinds.h"
 #include "core/converter/numerics/rewriter.h"
@@ -56,6 +57,9 @@ public:
         if (m_tolerance.isDefault() && std::ranges::any_of(m_observations, isWrong)) {
             if (const auto precise = runInFloat64(guided, reference, limits))
                 excuseRounding(*precise);
+            if (const auto dithered =
+                    runDithered(guided, findActivationQuantisers(m_graph, m_recording), reference, limits))
+                excuseSteps(*dithered);
         }
         results.resize(outputValues(m_graph).size());
         return Retrace{std::move(m_observations), std::move(results)};
@@ -152,6 +156,16 @@ private:
         }
     }
 
+    /// Values may have rounded to other steps in quantise nodes between two taps.
+    void excuseSteps(const std::vector<Tensor>& dithered) {
+        for (size_t i = 0; i < m_observations.size(); ++i) {
+            Observation& seen = m_observations[i];
+            if (isWrong(seen) && isFloating(seen.own.dtype()) &&
+                isQuantisationNoise(seen.own, dithered.at(m_places[i].own), seen.converted))
+                excuse(seen.comparison, Excuse::Quantisation);
+        }
+    }
+
     const Model& m_model;
     const Graph& m_graph;
     GraphIndex m_index;
@@ -207,6 +221,11 @@ std::optional<Retrace> retrace(const Model& model, const Recording& recording, c
 bool isMisread(const Model& model, const Recording& recording, const Tap& tap, const Tensor& value,
                const std::vector<Tensor>& outputs, Reference& reference, const Tolerance& tolerance,
                const Limits& limits) {
+    // litert-torch returns a quantised value with its axes in the order that its kernels use.
+    const Shape& shape = recording.tensors.at(tap.value).shape;
+    if (shape != value.shape() && std::ranges::is_permutation(shape, value.shape()))
+        return std::ranges::equal(recordedOutputs(model.graph(), recording), outputs, {}, &Tensor::shape,
+                                  &Tensor::shape);
     // A given tolerance spares the run in float64.
     const auto guided = retrace(model, recording, {tap}, {value}, reference, {.rtol = 0}, limits);
     const Graph& graph = model.graph();
