@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -210,18 +211,18 @@ private:
 
     /// Tells of the largest size at which the variable alone made the failure go.
     void notePassingSize(size_t variable) {
-        for (auto entry = m_passing.rbegin(); entry != m_passing.rend(); ++entry) {
-            SizePlan plan = entry->first;
+        for (const auto& [passing, model] : std::views::reverse(m_passing)) {
+            SizePlan plan = passing;
             if (std::exchange(plan[variable], m_plan[variable]) >= m_plan[variable] || plan != m_plan)
                 continue;
-            const auto changes = changesBetween(m_lab.program(), entry->second.program());
+            const auto changes = changesBetween(m_lab.program(), model.program());
             const std::string change =
                 changes.empty() ? fmt::format("with the size {} among the arguments lowered to {}",
-                                              m_plan[variable], entry->first[variable])
+                                              m_plan[variable], passing[variable])
                                 : fmt::format("with `{}` of shape {} in place of {}{}", changes[0].input,
                                               formatShape(changes[0].to), formatShape(changes[0].from),
                                               changes.size() > 1 ? ", and other inputs to match" : "");
-            m_findings.notePass(Findings::Factor::Size, change, entry->second);
+            m_findings.notePass(Findings::Factor::Size, change, model);
             return;
         }
     }

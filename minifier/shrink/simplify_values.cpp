@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 
@@ -45,6 +46,14 @@ Tensor withSmallNumbers(const Tensor& tensor, size_t seed) {
     return withValues(tensor, values);
 }
 
+/// Short numbers land right on such a node's steps, where a converter may fairly go either way.
+bool hasSteps(const Node& node) {
+    const std::string_view op = shortOperatorName(node.op);
+    return std::ranges::any_of(
+        std::array{"quantize", "fake_quantize", "round", "floor", "ceil", "trunc", "fmod", "remainder"},
+        [&](std::string_view stem) { return op.starts_with(stem); });
+}
+
 class ValueSimplifier {
 public:
     ValueSimplifier(Lab& lab, Findings& findings)
@@ -58,6 +67,8 @@ public:
         // A loop may never end on other values.
         if (std::ranges::count(m_lab.program().graph.nodes, "higher_order.while_loop", &Node::op) > 0)
             return round(names, 2);
+        if (m_lab.isAboutNumbers() && std::ranges::any_of(m_lab.program().graph.nodes, hasSteps))
+            return;
         // Ones hide most wrong numbers, so there they would prove nothing.
         if (!m_lab.isAboutNumbers() && replace(names, Style::Ones) == Lab::Result::Fails)
             return;

@@ -154,6 +154,16 @@ TEST(Shrink, AMismatchStaysPlainAndOfItsKind) {
     EXPECT_EQ(sizeAfter([](double size) { return mismatch(size < 4 ? "shape" : "magnitude", 1); }), 4);
 }
 
+TEST(Shrink, PutsNoValueOnTheStepOfARounding) {
+    Sketch sketch;
+    const Tensor x = noise({2});
+    Workbench bench(
+        sketch.returning({sketch.call("round", "round.default", {{"self", sketch.input("x", x)}})}),
+        [](const Program&) { return mismatch("magnitude", 1); });
+    shrink(bench.workpiece, bench.findings);
+    EXPECT_EQ(bench.data("x").toDoubles(), x.toDoubles());
+}
+
 TEST(Shrink, NamesTheArgumentAndGivesThePassingVariant) {
     Sketch sketch;
     const Argument sum = sketch.call("add", "add.Tensor",
