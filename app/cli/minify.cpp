@@ -13,6 +13,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <malloc.h>
 #include <ranges>
 
 namespace fxsleuth::cli {
@@ -20,6 +21,14 @@ namespace {
 
 constexpr size_t kListedNodes = 20;
 constexpr size_t kListedPlaces = 4;
+
+/// Each trial builds a graph and its text and frees them. Faulting those pages in again is a fifth of its cost.
+void keepFreedMemory() {
+    constexpr int kLargestHeapBlock = 32 << 20;
+    constexpr int kKeptBytes = 256 << 20;
+    ::mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
+    ::mallopt(M_TRIM_THRESHOLD, kKeptBytes);
+}
 
 void printProgress(const minifier::Progress& progress) {
     const std::string best =
@@ -100,6 +109,7 @@ int minifyCommand(const Options& options) {
         if (earlier.filename().string().starts_with("culprit-"))
             refuseToOverwriteInputs(options, earlier / "repro.pt2");
     }
+    keepFreedMemory();
     const Model model = openModel(options);
 
     minifier::HuntSettings settings = options.settings;

@@ -1,6 +1,7 @@
 #include "core/pt2/encode.h"
 
 #include "core/graph/expression.h"
+#include "core/pt2/json_members.h"
 #include "core/pt2/schema.h"
 #include "core/pt2/signature_tags.h"
 #include "core/support/error.h"
@@ -19,31 +20,11 @@ namespace {
 
 using Kind = ValueType::Kind;
 
-/// Collects the members of a JSON object or array.
-class Members {
-public:
-    Members& add(std::string_view json) {
-        m_text.append(m_text.empty() ? "" : ",").append(json);
-        return *this;
-    }
-    Members& add(std::string_view key, std::string_view json) {
-        add(quoteLiteral(key)).m_text.append(":").append(json);
-        return *this;
-    }
-    Members& addAll(const UnknownFields& fields) {
-        for (const auto& [key, json] : fields)
-            add(key, json);
-        return *this;
-    }
-    std::string object() const { return "{" + m_text + "}"; }
-    std::string array() const { return "[" + m_text + "]"; }
-
-private:
-    std::string m_text;
-};
-
 std::string tagged(std::string_view tag, std::string_view json) {
-    return fmt::format(R"({{"{}":{}}})", tag, json);
+    std::string text;
+    text.reserve(tag.size() + json.size() + sizeof(R"({"":})"));
+    text.append("{\"").append(tag).append("\":").append(json) += '}';
+    return text;
 }
 
 template <typename Range, typename Encode>
@@ -119,17 +100,21 @@ class GraphEncoder {
 public:
     GraphEncoder(const Graph& graph, TorchRelease release) : m_graph(graph), m_release(release) {}
 
-    std::string graph() const {
+    Members graph() const {
+        Members nodes;
+        for (const Node& item : m_graph.nodes)
+            nodes.addObject(node(item));
         Members members;
         members
             .add("inputs",
                  arrayOf(m_graph.inputs, [&](const Input& input) { return argument(valueOf(input)); }))
             .add("outputs",
                  arrayOf(m_graph.outputs, [&](const Output& output) { return argument(output.value); }))
-            .add("nodes", arrayOf(m_graph.nodes, [&](const Node& item) { return node(item); }))
+            .addArray("nodes", std::move(nodes))
             .add("is_single_tensor_return", encodeBool(m_graph.returnsBareResult));
         addTypes(members);
-        return members.addAll(m_graph.unknownFields).object();
+        members.addAll(m_graph.unknownFields);
+        return members;
     }
 
     std::string signature() const {
@@ -169,7 +154,7 @@ private:
                     addType(result);
             }
         }
-        members.add("tensor_values", tables[Kind::Tensor].object())
+        members.addObject("tensor_values", std::move(tables[Kind::Tensor]))
             .add("sym_int_values", tables[Kind::Int].object())
             .add("sym_bool_values", tables[Kind::Bool].object())
             .add("custom_obj_values", tables[Kind::Object].object());
@@ -273,7 +258,7 @@ private:
                                       "as_graph",
                                       Members()
                                           .add("name", quoteLiteral(subgraph.name))
-                                          .add("graph", GraphEncoder(*subgraph.graph, m_release).graph())
+                                          .addObject("graph", GraphEncoder(*subgraph.graph, m_release).graph())
                                           .object());
                               },
                               [&](const ArgumentList& items) { return list(items); },
@@ -316,7 +301,7 @@ private:
         });
     }
 
-    std::string node(const Node& item) const {
+    Members node(const Node& item) const {
         Members metadata;
         if (item.metadata) {
             for (const auto& [key, text] : *item.metadata)
@@ -329,12 +314,13 @@ private:
             .add("inputs",
                  arrayOf(item.arguments, [&](const NamedArgument& named) { return namedArgument(named); }))
             .add("outputs", results(item))
-            .add("metadata", metadata.object());
+            .addObject("metadata", std::move(metadata));
         if (m_release.isAtLeast(2, 9))
             members.add("name", quoteLiteral(item.name));
         if (item.returnsBareResult && m_release.isAtLeast(2, 7))
             members.add("is_hop_single_tensor_return", encodeBool(*item.returnsBareResult));
-        return members.addAll(item.unknownFields).object();
+        members.addAll(item.unknownFields);
+        return members;
     }
 
     /// Only a user's input or output says what kind of value it is.
@@ -405,7 +391,7 @@ std::string encodeTensorType(const ValueType& type, TorchRelease release) {
 std::string encodeProgram(const Program& program, const CallingConvention& convention, TorchRelease release) {
     const GraphEncoder encoder(program.graph, release);
     Members module;
-    module.add("graph", encoder.graph())
+    module.addObject("graph", encoder.graph())
         .add("signature", encoder.signature())
         .add("module_call_graph", encodeCallGraph(convention, release))
         .addAll(program.unknownModuleFields);
@@ -421,7 +407,7 @@ std::string encodeProgram(const Program& program, const CallingConvention& conve
     const int64_t major = release.isAtLeast(2, 6) ? kSchemaMajor : kOldestSchemaMajor;
     const int64_t minor = program.schemaMajor == major ? program.schemaMinor : 0;
     return Members()
-        .add("graph_module", module.object())
+        .addObject("graph_module", std::move(module))
         .add("opset_version", opsets.object())
         .add("range_constraints", ranges.object())
         .add("schema_version", fmt::format(R"({{"major":{},"minor":{}}})", major, minor))

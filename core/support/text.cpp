@@ -64,14 +64,22 @@ std::string printable(std::string_view text) {
 }
 
 std::string quoteLiteral(std::string_view text) {
-    std::string result = "\"";
-    result.reserve(text.size() + 2);
-    for (const char c : text) {
-        if (c == '"' || c == '\\')
+    const auto needsEscape = [](char c) { return c == '"' || c == '\\' || isControl(c); };
+    std::string result;
+    result.reserve(text.size() + text.size() / 8 + 2);
+    result += '"';
+    while (true) {
+        const size_t plain = std::ranges::find_if(text, needsEscape) - text.begin();
+        result += text.substr(0, plain);
+        if (plain == text.size())
+            break;
+        if (!isControl(text[plain]))
             result += '\\';
-        appendEscaped(result, c);
+        appendEscaped(result, text[plain]);
+        text.remove_prefix(plain + 1);
     }
-    return result += '"';
+    result += '"';
+    return result;
 }
 
 std::string quoteForShell(std::string_view text) {
