@@ -22,8 +22,9 @@ constexpr auto kConverters = std::to_array<KnownConverter>({
     {"executorch", callExecuTorch, "executorch.exir"},
     {"executorch-xnnpack", callExecuTorchWithXnnpack,
      "executorch.exir executorch.backends.xnnpack.partition.xnnpack_partitioner"},
-    {"tico", callTico, "tico"},
-    {"onnx", callOnnx, "onnxscript torch.onnx._internal.exporter._compat"},
+    {"tico", callTico, "tico tico.circle.export"},
+    {"onnx", callOnnx,
+     "onnxruntime onnxscript.function_libs.torch_lib.ops torch.onnx._internal.exporter._compat"},
     {"pipeline", callPipeline, ""},
 });
 

@@ -2,6 +2,7 @@
 
 #include "core/graph/expression.h"
 #include "core/graph/print.h"
+#include "core/support/text.h"
 #include "minifier/repro/forward_source.h"
 #include "minifier/repro/repro.h"
 #include "minifier/repro/tensor_source.h"
@@ -69,12 +70,19 @@ public:
             text += "    def __init__(self):\n        super().__init__()\n" + m_weights + "\n";
         text += fmt::format("    def forward({}):\n{}\n\n", fmt::join(m_parameters, ", "),
                             forwardSource(m_graph, m_scope, m_variables, m_result.imports));
-        text += m_inputs.empty() ? "inputs = ()\n" : "inputs = (\n" + m_inputs + ")\n";
+        text += inputsSource();
         m_result.names = m_scope;
         return std::move(m_result);
     }
 
 private:
+    std::string inputsSource() const {
+        const std::string line = fmt::format("inputs = ({})\n", trim(m_inputs));
+        const bool fitsOneLine =
+            std::ranges::count(line, '\n') == 1 && line.size() <= kLineWidth && m_result.data.empty();
+        return fitsOneLine || m_inputs.empty() ? line : "inputs = (\n" + m_inputs + ")\n";
+    }
+
     /// The statement that holds the tensor between `before` and `after`.
     std::string statementWith(const std::string& before, const NamedTensor& named, std::string_view after,
                               size_t indent) {

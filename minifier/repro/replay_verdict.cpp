@@ -17,8 +17,8 @@ constexpr size_t kMaxDescriptionLength = 200;
 /// The rest may be names that a second export chose differently.
 constexpr double kShareOfWords = 0.8;
 /// From torch.testing.assert_close, and from zip if the outputs differ in number.
-constexpr std::array kMismatchMarks{"Tensor-likes are not ", "Scalars are not ",
-                                    "attribute 'shape' do not match", "ValueError: zip() argument"};
+constexpr std::array kWrongValueMarks{"Tensor-likes are not ", "Scalars are not "};
+constexpr std::array kWrongShapeMarks{"attribute 'shape' do not match", "ValueError: zip() argument"};
 /// From faulthandler and from subprocess.
 constexpr std::array kHangMarks{"Timeout (", "TimeoutExpired"};
 constexpr std::array kSetUpMarks{"ModuleNotFoundError", "ImportError", "cannot find fxsleuth"};
@@ -95,8 +95,11 @@ bool showsFailure(const Culprit& culprit, ScriptForm form, const Exit& exit, std
         return endedAs(exit, failure.type) && (isSilent || repeatsMessage(culprit, output));
     }
     if (failure.kind == Failure::Kind::Mismatch)
-        return containsAny(output, kMismatchMarks);
-    return repeatsMessage(culprit, output) && !containsAny(output, kMismatchMarks);
+        return containsAny(output,
+                           failure.type == nameOf(Difference::Shape) ? kWrongShapeMarks : kWrongValueMarks);
+    // A runtime's error may have its type from our driver.
+    const bool hasType = failure.kind == Failure::Kind::Run || contains(output, failure.type);
+    return hasType && repeatsMessage(culprit, output);
 }
 
 /// The line with the last exception, or else the last line.

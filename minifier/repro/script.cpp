@@ -34,8 +34,8 @@ if __name__ == "__main__":
 constexpr std::string_view kRestoreComposites =
     R"py(# A .pt2 holds the attributes of a composite as JSON, and the converter takes them as pairs.
 for node in (node for each in {} for node in each.graph.nodes):
-    if ".mark_tensor." in str(node.target) and isinstance(node.args[-1], str) and len(node.args) > 5:
-        node.args = (*node.args[:-1], tuple(json.loads(node.args[-1])["attr"].items()))
+    if ".mark_tensor." in str(node.target) and len(node.args) > 5 and isinstance(node.args[5], str):
+        node.update_arg(5, tuple(json.loads(node.args[5])["attr"].items()))
 )py";
 
 /// Joins the paragraphs that are not empty, with two blank lines before a definition.
@@ -76,8 +76,7 @@ std::string loadingSource(ScriptDraft& draft) {
                         "programs = {{name: saved[name] for name in [{}]}}\nprogram = programs[{}]\n",
                         path, fmt::join(names, ", "), stringSource(draft.failingMethod().program().method));
     }
-    const auto isMarker = [](const std::string& op) { return shortOperatorName(op) == "mark_tensor"; };
-    if (std::ranges::any_of(draft.culprit.ops, isMarker)) {
+    if (draft.hasNode([](const Node& node) { return shortOperatorName(node.op) == "mark_tensor"; })) {
         draft.imports.standard.insert("import json");
         source +=
             fmt::format(kRestoreComposites, draft.hasSeveralMethods() ? "programs.values()" : "[program]");

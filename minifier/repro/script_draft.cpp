@@ -1,6 +1,7 @@
 #include "minifier/repro/script_draft.h"
 
 #include "core/support/text.h"
+#include "minifier/predicates/operator_query.h"
 
 #include <algorithm>
 
@@ -10,16 +11,6 @@ namespace {
 constexpr std::array kOperatorOwners{
     std::pair{"quantized_decomposed.", "torch.ao.quantization.fx._decomposed"},
     std::pair{"litert_torch.", "litert_torch"}, std::pair{"ai_edge_torch.", "ai_edge_torch"}};
-
-bool callsInto(const Graph& graph, std::string_view prefix) {
-    const auto bodyCalls = [&](const NamedArgument& argument) {
-        const auto* body = argument.value.as<Subgraph>();
-        return body != nullptr && callsInto(*body->graph, prefix);
-    };
-    return std::ranges::any_of(graph.nodes, [&](const Node& node) {
-        return node.op.starts_with(prefix) || std::ranges::any_of(node.arguments, bodyCalls);
-    });
-}
 
 /// As the predicates read a name: in any case, and with or without its namespace and overload.
 std::string operatorPattern(std::string_view name) {
@@ -36,6 +27,13 @@ std::string operatorPattern(std::string_view name) {
 }
 
 } // namespace
+
+bool ScriptDraft::hasNode(const std::function<bool(const Node&)>& test) const {
+    bool isFound = false;
+    for (const Model& method : culprit.model.allMethods())
+        forEachNodeWithin(method.graph(), [&](const Node& node) { isFound = isFound || test(node); });
+    return isFound;
+}
 
 Model ScriptDraft::failingMethod() const {
     for (const Model& method : culprit.model.allMethods()) {
@@ -72,11 +70,9 @@ std::string ScriptDraft::userModuleSource(const std::string& module, std::string
 }
 
 std::string ScriptDraft::registrationSource() {
-    for (const Model& method : culprit.model.allMethods()) {
-        for (const auto& [prefix, module] : kOperatorOwners) {
-            if (callsInto(method.graph(), prefix))
-                imports.packages.insert(fmt::format("import {}", module));
-        }
+    for (const auto& [prefix, module] : kOperatorOwners) {
+        if (hasNode([&](const Node& node) { return node.op.starts_with(prefix); }))
+            imports.packages.insert(fmt::format("import {}", module));
     }
     const OperatorSources& operators = culprit.model.options().operators;
     std::string source;

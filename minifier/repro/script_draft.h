@@ -15,6 +15,8 @@ struct ScriptDraft {
 
     const HuntSettings& settings() const { return result.settings; }
     bool hasSeveralMethods() const { return culprit.model.allMethods().size() > 1; }
+    /// Whether a node of any method, or of a body in it, passes the test.
+    bool hasNode(const std::function<bool(const Node&)>& test) const;
     /// The one that fails to run or to match, or else the first.
     Model failingMethod() const;
     /// How long the failure may take to show, if it is a hang.

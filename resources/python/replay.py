@@ -40,11 +40,13 @@ def run(path: str) -> int:
 if __name__ == "__main__":
     own_module = sys.modules[__name__]  # Keeps these globals alive once the script has taken the name.
     sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(os.path.realpath(__file__))]
+    gc.disable()  # Imports make many objects and little garbage.
     for name in sys.argv[1:]:
         # The script's own import reports what is missing.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
     gc.freeze()
+    gc.enable()
     with open(REQUEST_DESCRIPTOR, "rb") as channel:
         script, *folders = os.fsdecode(channel.read()).split("\0")
     sys.path[:0] = [os.path.dirname(script), *folders]

@@ -89,6 +89,9 @@ TEST(Replay, TellsTheFailureFromOthers) {
 
     const Failure mismatch{.kind = Failure::Kind::Mismatch, .stage = "compare", .type = "magnitude"};
     EXPECT_EQ(statusOf(mismatch, "AssertionError: Tensor-likes are not close!"), Status::Reproduced);
+    EXPECT_EQ(statusOf(mismatch, "The values for attribute 'shape' do not match"), Status::FailedOtherwise);
+    EXPECT_EQ(statusOf({.type = "KeyError", .message = "17"}, "NameError: name 'x' is not defined"),
+              Status::FailedOtherwise);
     EXPECT_EQ(statusOf(mismatch, "RuntimeError: cannot allocate"), Status::FailedOtherwise);
 
     const Failure crash{.kind = Failure::Kind::Run, .stage = "run", .type = "SIGSEGV"};

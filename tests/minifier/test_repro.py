@@ -1,6 +1,6 @@
 """repro.py, judged by PyTorch and by the real converters."""
 
-import json
+import contextlib
 import runpy
 import subprocess
 import sys
@@ -26,7 +26,10 @@ def convert(program, **options):
 
 def run(artifact, inputs):
     program, options = programs[-1]
-    return [y * options.get("gain", 1) for y in copy.deepcopy(program).module()(*inputs)]
+    outputs = [y * options.get("gain", 1) for y in copy.deepcopy(program).module()(*inputs)]
+    if "moved" in options:
+        outputs[0].view(-1)[: options["moved"]] += options["by"]
+    return outputs
 """
 
 
@@ -98,6 +101,14 @@ def test_it_fails_beyond_the_tolerance_and_passes_within(form, keeper, tmp_path)
     assert given == {"gain": 1.0001, "name": "it's", "sizes": [1, 2], "not-a-name": "007"}
 
 
+@pytest.mark.parametrize(("moved", "steps", "passes"), [(3, 1, True), (3, 2, False), (60, 1, False)])
+def test_a_few_quantised_values_may_be_one_step_off(moved, steps, passes, keeper, tmp_path):
+    options = [f"moved={moved}", f"by={0.05 * steps}"]
+    script = write_repro(PROGRAMS / "quantised.pt2", tmp_path / "out", keeper, "mismatch", *options)
+    with contextlib.nullcontext() if passes else pytest.raises(AssertionError, match="not close"):
+        runpy.run_path(script)
+
+
 def test_the_zip_is_enough(keeper, tmp_path):
     folder = write_repro(PROGRAMS / "cnn.pt2", tmp_path / "out", keeper, "run").parent
     with zipfile.ZipFile(folder / "repro.zip") as archive:
@@ -124,7 +135,7 @@ def convert(program):
         "--no-shrink",
     ]
     result = fxsleuth_json("minify", PROGRAMS / "awkward_names.pt2", "-o", tmp_path, "--jobs", 1, *options)
-    assert result["culprits"][0]["replay"]["status"] == "reproduced", json.dumps(result)
+    assert result["culprits"][0]["replay"]["status"] == "reproduced", result
     assert "torch.export.load" in (tmp_path / "culprit-1/repro.py").read_text()
     assert 'File "repro.py"' in (tmp_path / "culprit-1/report.md").read_text()
 

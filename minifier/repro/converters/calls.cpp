@@ -79,14 +79,8 @@ std::string Calls::keywordArguments() const {
     return source;
 }
 
-bool Calls::hasNode(const std::function<bool(const Node&)>& test) const {
-    return std::ranges::any_of(draft.culprit.model.allMethods(), [&](const Model& method) {
-        return std::ranges::any_of(method.graph().nodes, test);
-    });
-}
-
 bool Calls::isQuantised() const {
-    return hasNode([](const Node& node) { return node.op.starts_with("quantized_decomposed."); });
+    return draft.hasNode([](const Node& node) { return node.op.starts_with("quantized_decomposed."); });
 }
 
 std::vector<Tensor> Calls::inputs() const {

@@ -30,8 +30,6 @@ struct Calls {
     /// The options as keyword arguments, each after a comma.
     std::string keywordArguments() const;
 
-    /// Whether a node of any method passes the test.
-    bool hasNode(const std::function<bool(const Node&)>& test) const;
     bool isQuantised() const;
     /// The tensors that the artifact is run on.
     std::vector<Tensor> inputs() const;

@@ -62,7 +62,7 @@ bool hasExternalConstants(const Calls& calls) {
 bool mayWriteToInputs(const Calls& calls) {
     const Model method = calls.draft.failingMethod();
     return std::ranges::count(method.graph().outputs, OutputKind::InputMutation, &Output::kind) > 0 ||
-           calls.hasNode([](const Node& node) { return shortOperatorName(node.op).ends_with('_'); });
+           calls.draft.hasNode([](const Node& node) { return shortOperatorName(node.op).ends_with('_'); });
 }
 
 void addRun(Calls& calls) {

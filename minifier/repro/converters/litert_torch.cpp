@@ -78,10 +78,12 @@ void addConversion(Calls& calls, const std::string& package) {
     calls.add(fmt::format("edge_model = converter.convert({})", keywords.empty() ? "" : keywords.substr(2)));
 }
 
-/// The converted model's own call neither narrows nor quantises what it is given.
+/// The converted model's own call neither narrows nor quantises what it is given, and fails after a recipe.
 bool canCallDirectly(const Calls& calls) {
     const auto isNarrowed = [](const Tensor& input) { return sizeOf(input.dtype()) >= 8; };
-    return !calls.isLoaded && !calls.isQuantised() && std::ranges::none_of(calls.inputs(), isNarrowed);
+    const bool hasConfig = std::ranges::count(calls.options, "quant_config", &ConverterOption::key) > 0;
+    return !calls.isLoaded && !hasConfig && !calls.isQuantised() &&
+           std::ranges::none_of(calls.inputs(), isNarrowed);
 }
 
 } // namespace
