@@ -20,8 +20,6 @@ struct Culprit {
     std::vector<std::vector<std::string>> places;
     /// How many of them were seen to fail. The others have the same operators, arguments and types.
     size_t placesTried = 1;
-    /// The fault shows in a part of the model, but not in the whole.
-    bool showsOnlyInPart = false;
     /// Whether the search ran to its end.
     bool isFinished = false;
 

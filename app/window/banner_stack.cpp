@@ -100,6 +100,10 @@ Banner::Message describeResult(const minifier::HuntResult& result) {
     text += fmt::format(" after {}, judged by {}", countOf(result.trials, "trial"), result.judge);
     if (!result.note.empty())
         text += "; " + result.note;
+    for (const std::string& warning : result.warnings)
+        text += "; " + warning;
+    if (culprit.findings.passingVariant)
+        text += ". The nearest variant that passes: " + culprit.findings.passingVariant->change;
     return {Tone::Notice, result.wasCancelled ? "Best so far" : "Minified", displayText(text)};
 }
 

@@ -5,21 +5,13 @@
 namespace fxsleuth::minifier {
 namespace {
 
-Model withMethod(const Model& model, size_t index, const Model& replacement) {
-    std::vector<Model> methods = model.allMethods();
-    methods[index] = replacement;
-    return methods.front().withOtherMethods({methods.begin() + 1, methods.end()});
-}
-
-void workOn(Culprit& culprit, size_t method, Pursuit& pursuit, const std::function<void(Workpiece&)>& work) {
+void workOn(Culprit& culprit, Pursuit& pursuit, const std::function<void(Workpiece&)>& work) {
     const HuntContext& context = pursuit.context();
-    const auto tester = [&](const Model& candidate, std::string_view pass) {
-        return pursuit.probe(withMethod(culprit.model, method, candidate), pass);
-    };
-    Workpiece workpiece(culprit.model.allMethods()[method], culprit.failure, tester, context.subject.release(),
-                        context.reference, context.runner.limits());
+    const auto tester = [&](const Model& candidate, std::string_view pass) { return pursuit.probe(candidate, pass); };
+    Workpiece workpiece(culprit.model, culprit.failure, tester, context.subject.release(), context.reference,
+                        context.runner.limits());
     const auto keep = [&] {
-        culprit.model = withMethod(culprit.model, method, workpiece.model());
+        culprit.model = workpiece.model();
         culprit.failure = workpiece.failure();
     };
     try {
@@ -46,7 +38,7 @@ void bypass(Culprit& culprit, Pursuit& pursuit) {
         culprit.ops = subject.operatorsOf(left);
     };
     try {
-        workOn(culprit, 0, pursuit, [&](Workpiece& workpiece) { bypassNodes(workpiece, subject.namesOf(pinned)); });
+        workOn(culprit, pursuit, [&](Workpiece& workpiece) { bypassNodes(workpiece, subject.namesOf(pinned)); });
     } catch (...) {
         listNodesLeft();
         throw;
@@ -65,18 +57,14 @@ void simplifyCulprit(Culprit& culprit, Pursuit& pursuit) {
     bypass(culprit, pursuit);
     // Each trial that kept a hang would take the whole timeout.
     if (settings.shrinks && culprit.failure.type != Exit{.cause = Exit::Cause::TimedOut}.name())
-        workOn(culprit, 0, pursuit, [&](Workpiece& workpiece) { shrink(workpiece, culprit.findings); });
+        workOn(culprit, pursuit, [&](Workpiece& workpiece) { shrink(workpiece, culprit.findings); });
 }
 
 void anonymizeCulprit(Culprit& culprit, Pursuit& pursuit) {
-    Anonymity anonymity;
-    for (size_t method = 0; method < culprit.model.allMethods().size(); ++method) {
-        Failure scrubbed;
-        workOn(culprit, method, pursuit,
-               [&](Workpiece& workpiece) { scrubbed = anonymize(workpiece, culprit.findings, anonymity); });
-        culprit.failure = std::move(scrubbed);
-    }
-    culprit.anonymity = std::move(anonymity);
+    Culprit anonymous = culprit;
+    workOn(anonymous, pursuit,
+           [&](Workpiece& workpiece) { anonymize(workpiece, anonymous.findings, anonymous.anonymity.emplace()); });
+    culprit = std::move(anonymous);
 }
 
 } // namespace fxsleuth::minifier

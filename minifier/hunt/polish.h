@@ -2,12 +2,14 @@
 
 #include "minifier/hunt/pursuit.h"
 
-/// Puts a culprit through the steps of minifier/shrink. If one throws, the culprit keeps what was achieved.
+/// Puts a culprit through the steps of minifier/shrink.
 namespace fxsleuth::minifier {
 
-/// Bypasses nodes and, if the settings allow, shrinks sizes and values.
+/// Bypasses nodes and, if the settings allow, shrinks sizes and values. If it throws, the culprit keeps what
+/// was achieved.
 void simplifyCulprit(Culprit& culprit, Pursuit& pursuit);
 
+/// If it throws, the culprit is as it was.
 void anonymizeCulprit(Culprit& culprit, Pursuit& pursuit);
 
 } // namespace fxsleuth::minifier

@@ -44,7 +44,8 @@ void Pursuit::search(const SearchPlan& plan, const std::function<void()>& onImpr
             const Outcome outcome = interpret(answer, nodes);
             if (outcome != Outcome::SameFailure)
                 return outcome;
-            m_best = {nodes, candidate.model(), *answer.failure, m_best.isWanted};
+            m_best = {nodes, candidate.model(), m_context.signer.focusOn(m_best.failure, *answer.failure),
+                      m_best.isWanted};
             onImproved();
             if (m_best.isWanted)
                 m_context.runner.journal().keepBest({nodes, m_best.failure});
@@ -123,7 +124,7 @@ Outcome Pursuit::interpret(const Answer& answer, const NodeSet& nodes) const {
     if (m_best.isWanted && !m_context.settings.predicate.match.empty())
         return Outcome::SameFailure;
     Failure sought = m_best.failure;
-    Failure found = *answer.failure;
+    Failure found = m_context.signer.focusOn(sought, *answer.failure);
     // Only nodes of the first method can be blamed, so blame comes and goes as that method changes.
     const SearchSpace& space = m_context.subject.space();
     if (!nodes.empty() && space[nodes.front()].method != space[m_best.nodes.front()].method)

@@ -241,8 +241,6 @@ private:
     std::string inModel() const {
         std::string text = m_isAnonymous ? "" : sourceLines();
         addParagraph(text, places());
-        if (m_culprit.showsOnlyInPart)
-            addParagraph(text, "The fault shows in this part of the model, but not in the whole.\n");
         return text;
     }
 

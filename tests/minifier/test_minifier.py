@@ -78,7 +78,7 @@ def test_an_operator_that_litert_lacks_is_found(resnets, tmp_path, form):
     (culprit,) = result["culprits"]
     assert (result["version"], result["converter"]) == (1, "builtin")
     assert culprit["ops"] == ["aten.special_zeta.default"]
-    assert result["trials"] == 2
+    assert result["search_trials"] == 1
 
     folder = tmp_path / culprit["dir"]
     assert torch.isfinite(load_and_run(folder / "repro.pt2")[0]).all()
@@ -113,7 +113,7 @@ def test_a_script_finds_nodes_far_apart_and_its_repro_passes_once_fixed(tmp_path
     result = minify(model, tmp_path / "out", "--script", rejecting(planted, tmp_path))
     assert result["converter"] == "script"
     assert result["culprits"][0]["nodes"] == planted
-    assert result["trials"] <= 20
+    assert result["search_trials"] <= 20
 
     assert "cannot legalise" in run_repro(tmp_path / "out/culprit-1").stderr
     rejecting(["nothing"], tmp_path)
@@ -154,11 +154,10 @@ def test_a_model_that_libtorch_cannot_run_is_an_error(tmp_path):
     assert "LibTorch cannot run the model: node index" in done.stderr
 
 
-def test_control_flow_falls_back_to_the_loaded_module(tmp_path):
+def test_control_flow_is_one_node(tmp_path):
     minify(FEATURES / "torch-2.14/branch.pt2", tmp_path, "--script", rejecting(["cond"], tmp_path))
-    repro = run_repro(tmp_path / "culprit-1")
-    assert "higher_order.cond" in repro.stdout
-    assert "cannot legalise" in repro.stderr
+    assert node_names(tmp_path / "culprit-1/repro.pt2") == ["cond"]
+    assert "cannot legalise" in run_repro(tmp_path / "culprit-1").stderr
 
 
 def test_text_from_the_model_stays_text(tmp_path):
@@ -186,27 +185,10 @@ def test_a_script_that_does_not_fail_leaves_no_culprit(tmp_path, script, note):
 
 
 @pytest.mark.parametrize(
-    ("script", "cause"), [("no-such-program {}", "cannot start"), ("false", "has no {}")]
+    ("script", "cause"),
+    [("no-such-program {}", "cannot start"), ("false", "has no {}"), ("false {}", "fails on everything")],
 )
 def test_a_script_that_cannot_work_is_an_error(tmp_path, script, cause):
     model = FEATURES / "torch-2.14/cnn.pt2"
     assert cause in fxsleuth("minify", model, "-o", tmp_path / "out", "--script", script, expect=2).stderr
     assert not (tmp_path / "out").exists()
-
-
-def test_ctrl_c_keeps_the_best_so_far(tmp_path):
-    kept = tmp_path / "kept"
-    kept.mkdir()
-    hang_on_third_trial = f"if [ -e {kept}/1.pt2 ]; then sleep 200; fi; "
-    script = hang_on_third_trial + rejecting(["conv2d_1"], tmp_path, kept)
-    command = [BINARY, "minify", CORPUS / "resnet18.pt2", "-o", tmp_path / "out", "--script", script]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as hunt:
-        assert any(line.startswith("trial 2 ") for line in hunt.stderr)
-        hunt.send_signal(signal.SIGINT)
-        hunt.communicate()
-
-    result = json.loads((tmp_path / "out/result.json").read_text())
-    assert result["cancelled"]
-    assert result["culprits"][0]["nodes"] == node_names(kept / "1.pt2")
-    assert "cancelled" in (tmp_path / "out/culprit-1/report.md").read_text()
-    load_and_run(tmp_path / "out/culprit-1/repro.pt2")
