@@ -51,7 +51,7 @@ def test_a_killed_hunt_resumes(tmp_path, kept):
     assert len(list(kept.iterdir())) == 10 + resumed["trials"]
     fresh = minify(MODEL, tmp_path / "out", "--script", script, *QUICK)
     assert resumed["culprits"] == fresh["culprits"]
-    assert (resumed["trials"], resumed["resumed_trials"]) == (fresh["trials"] - 8, 9)
+    assert (resumed["trials"], resumed["resumed_trials"]) == (fresh["trials"] - 8, 8)
 
 
 def test_a_budget_of_time_stops_a_trial(tmp_path, kept):
