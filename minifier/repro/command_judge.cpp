@@ -24,6 +24,10 @@ constexpr std::string_view kListArtifact = R"py(with tempfile.TemporaryDirectory
 operators = re.findall(r"([\w.]+)\(", listing)
 )py";
 
+constexpr std::string_view kConvert = R"py(with tempfile.TemporaryDirectory() as folder:
+    return subprocess.call([fxsleuth, "convert", path, "-o", os.path.join(folder, "repro.tflite"), *options])
+)py";
+
 constexpr std::string_view kListGraph = R"py(with zipfile.ZipFile(path) as archive:
     graphs = "".join(archive.read(name).decode() for name in archive.namelist() if name.endswith(".json"))
 operators = re.findall(r'"target": ?"(?:torch\.ops\.)?(.*?)"', graphs)
@@ -100,10 +104,13 @@ std::string bodySource(ScriptDraft& draft) {
                fmt::format(kListArtifact, external != nullptr ? external->artifactSuffix : ".tflite") +
                draft.operatorAssertionSource();
     }
-    default:
+    default: break;
+    }
+    if (draft.culprit.failure.kind != Failure::Kind::Convert)
         return findFxsleuthSource(draft, true) +
                "return subprocess.call([fxsleuth, \"check\", path, *options])\n";
-    }
+    addImports(draft, {"tempfile"});
+    return findFxsleuthSource(draft, false) + std::string(kConvert);
 }
 
 } // namespace

@@ -97,9 +97,9 @@ bool showsFailure(const Culprit& culprit, ScriptForm form, const Exit& exit, std
     if (failure.kind == Failure::Kind::Mismatch)
         return containsAny(output,
                            failure.type == nameOf(Difference::Shape) ? kWrongShapeMarks : kWrongValueMarks);
-    // A runtime's error may have its type from our driver.
-    const bool hasType = failure.kind == Failure::Kind::Run || contains(output, failure.type);
-    return hasType && repeatsMessage(culprit, output);
+    // The type of a runtime's error may be our driver's, and a property of the artifact is no exception.
+    const bool isRaisedAsTyped = failure.kind == Failure::Kind::Convert && failure.stage != "artifact";
+    return (!isRaisedAsTyped || contains(output, failure.type)) && repeatsMessage(culprit, output);
 }
 
 /// The line with the last exception, or else the last line.

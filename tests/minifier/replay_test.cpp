@@ -94,6 +94,10 @@ TEST(Replay, TellsTheFailureFromOthers) {
               Status::FailedOtherwise);
     EXPECT_EQ(statusOf(mismatch, "RuntimeError: cannot allocate"), Status::FailedOtherwise);
 
+    const Failure property{
+        .stage = "artifact", .type = "undelegated", .message = "aten.topk.values misses the delegate"};
+    EXPECT_EQ(statusOf(property, "AssertionError: " + property.message), Status::Reproduced);
+
     const Failure crash{.kind = Failure::Kind::Run, .stage = "run", .type = "SIGSEGV"};
     EXPECT_EQ(statusOf(crash, "", {Exit::Cause::Signalled, SIGSEGV}), Status::Reproduced);
     EXPECT_EQ(statusOf(crash, "", {Exit::Cause::Signalled, SIGKILL}), Status::FailedOtherwise);

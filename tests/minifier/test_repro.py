@@ -1,6 +1,7 @@
 """repro.py, judged by PyTorch and by the real converters."""
 
 import contextlib
+import os
 import runpy
 import subprocess
 import sys
@@ -116,6 +117,29 @@ def test_the_zip_is_enough(keeper, tmp_path):
     unpacked = {path.name: path.read_bytes() for path in (tmp_path / "unpacked").iterdir()}
     assert unpacked == {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix != ".zip"}
     assert runpy.run_path(tmp_path / "unpacked/repro.py")["outputs"][0].shape == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--predicate", "op=aten::linear"],
+        ["--predicate", "emits=transpose"],
+        ["--precision", "fp16", "--rtol", "1e-9"],
+    ],
+    ids=["op", "emits", "mismatch"],
+)
+def test_a_command_script_follows_the_file_beside_it(options, tmp_path):
+    result = fxsleuth_json("minify", PROGRAMS / "cnn.pt2", "-o", tmp_path, "--no-shrink", *options)
+    assert result["culprits"][0]["replay"]["status"] == "reproduced", result
+    torch.export.save(
+        torch.export.export(torch.nn.ReLU(), (torch.ones(2),)), tmp_path / "culprit-1/repro.pt2"
+    )
+    # With -S there is no torch to import.
+    subprocess.run(
+        [sys.executable, "-S", tmp_path / "culprit-1/repro.py"],
+        env={**os.environ, "FXSLEUTH": str(BINARY)},
+        check=True,
+    )
 
 
 def test_a_failure_that_needs_the_saved_program_is_exported_in_that_form(tmp_path):
