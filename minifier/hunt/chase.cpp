@@ -130,6 +130,9 @@ void Chase::narrow(const NodeSet& blamed) {
         if (start.isWanted)
             m_result.culprits.back().diagnosis = std::move(diagnosis);
     }
+    // Of several faults, the first is the one sought.
+    if (!m_isCoarse && blamed.size() > 1)
+        hints.push_back(m_context.subject.find({start.failure.nodes.front()}, start.nodes));
     if (!m_isCoarse)
         hints.push_back(blamed);
     m_pursuit->narrow(std::move(hints), m_isCoarse, [this] { publishBest(); });

@@ -12,17 +12,24 @@ bool failsAt(const Place& place, Pursuit& pursuit) {
     return pursuit.probe(place.nodes, "places") == Outcome::SameFailure;
 }
 
-void addThoseThatFail(Places& places, Pursuit& pursuit, const std::vector<Place>& candidates) {
+/// Returns whether any of these places, which are twins of each other, fails.
+bool addIfFailing(Places& places, Pursuit& pursuit, const std::vector<Place>& twins) {
+    const std::set<size_t> samples{0, twins.size() / 2, twins.size() - 1};
+    if (std::ranges::all_of(samples, [&](size_t sample) { return failsAt(twins[sample], pursuit); })) {
+        places.all.insert(places.all.end(), twins.begin(), twins.end());
+        places.tried += samples.size();
+        return true;
+    }
+    const size_t before = places.tried;
     int passes = 0;
-    for (auto place = candidates.begin(); place != candidates.end() && passes < kMostPassesInARow; ++place) {
-        if (std::ranges::find(places.all, place->nodes, &Place::nodes) != places.all.end())
-            continue;
-        passes = failsAt(*place, pursuit) ? 0 : passes + 1;
+    for (auto twin = twins.begin(); twin != twins.end() && passes < kMostPassesInARow; ++twin) {
+        passes = failsAt(*twin, pursuit) ? 0 : passes + 1;
         if (passes == 0) {
-            places.all.push_back(*place);
+            places.all.push_back(*twin);
             ++places.tried;
         }
     }
+    return places.tried > before;
 }
 
 } // namespace
@@ -38,20 +45,25 @@ Places ownPlace(const Pursuit& pursuit) {
 void addTwins(Places& places, Pursuit& pursuit, const NodeSet& nodes) {
     const std::vector<Place> twins =
         findTwins(pursuit.context().subject.space(), places.all.front(), nodes, Likeness::Kind);
-    if (twins.empty())
-        return;
-    const std::set<size_t> samples{0, twins.size() / 2, twins.size() - 1};
-    if (!std::ranges::all_of(samples, [&](size_t sample) { return failsAt(twins[sample], pursuit); })) {
-        addThoseThatFail(places, pursuit, twins);
-        return;
-    }
-    places.all.insert(places.all.end(), twins.begin(), twins.end());
-    places.tried += samples.size();
+    if (!twins.empty())
+        addIfFailing(places, pursuit, twins);
 }
 
 void addLookalikes(Places& places, Pursuit& pursuit, const NodeSet& nodes) {
-    addThoseThatFail(places, pursuit,
-                     findTwins(pursuit.context().subject.space(), places.all.front(), nodes, Likeness::Operator));
+    const SearchSpace& space = pursuit.context().subject.space();
+    const auto kindsOf = [&](const Place& place) {
+        std::multiset<size_t> kinds;
+        for (const size_t node : place.nodes)
+            kinds.insert(space[node].kind);
+        return kinds;
+    };
+    std::map<std::multiset<size_t>, std::vector<Place>> groups;
+    for (const Place& place : findTwins(space, places.all.front(), nodes, Likeness::Operator))
+        groups[kindsOf(place)].push_back(place);
+    groups.erase(kindsOf(places.all.front()));
+    int passes = 0;
+    for (auto group = groups.begin(); group != groups.end() && passes < kMostPassesInARow; ++group)
+        passes = addIfFailing(places, pursuit, group->second) ? 0 : passes + 1;
 }
 
 } // namespace fxsleuth::minifier

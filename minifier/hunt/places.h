@@ -18,7 +18,7 @@ Places ownPlace(const Pursuit& pursuit);
 /// Adds its twins among `nodes`, if a few of them fail in the same way. If only some do, it adds those.
 void addTwins(Places& places, Pursuit& pursuit, const NodeSet& nodes);
 
-/// Adds the places among `nodes` that have its operators and fail in the same way, whatever their arguments.
+/// Likewise adds the places that have its operators with other arguments or types.
 void addLookalikes(Places& places, Pursuit& pursuit, const NodeSet& nodes);
 
 } // namespace fxsleuth::minifier

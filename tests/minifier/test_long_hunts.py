@@ -5,6 +5,7 @@ import signal
 import subprocess
 
 import pytest
+import torch
 
 from tests.minifier.test_minifier import load_and_run, minify, node_names, rejecting
 from tests.support.product import BINARY, CORPUS, fxsleuth
@@ -82,3 +83,30 @@ def test_match_looks_behind_another_failure(tmp_path):
     result = minify(MODEL, tmp_path, "--script", script, "--match", "linear", *QUICK)
     assert [culprit["nodes"] for culprit in result["culprits"]] == [["linear"]]
     assert [other["message"] for other in result["other_failures"]] == ["no pooling"]
+
+
+class ThreeFaults(torch.nn.Module):
+    """LiteRT has no kernel for zeta, which is in every layer, nor for the two Bessel functions."""
+
+    def __init__(self):
+        super().__init__()
+        self.layers = torch.nn.ModuleList(torch.nn.Linear(4 + i // 20, 4 + (i + 1) // 20) for i in range(80))
+
+    def forward(self, x):
+        for index, layer in enumerate(self.layers):
+            y = layer(x).sigmoid()
+            x = torch.special.zeta(y + 2, y + 1)
+            if index == 30:
+                x = torch.special.bessel_j0(x)
+        return torch.special.bessel_y1(x)
+
+
+def test_three_faults_are_three_culprits(tmp_path):
+    torch.export.save(torch.export.export(ThreeFaults(), (torch.rand(2, 4),)), tmp_path / "three.pt2")
+    result = minify(tmp_path / "three.pt2", tmp_path / "out", "--all")
+    assert {culprit["ops"][0]: len(culprit["places"]) for culprit in result["culprits"]} == {
+        "aten.special_zeta.default": 80,
+        "aten.special_bessel_j0.default": 1,
+        "aten.special_bessel_y1.default": 1,
+    }
+    assert [culprit["replay"]["status"] for culprit in result["culprits"]] == ["reproduced"] * 3
