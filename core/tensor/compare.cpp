@@ -17,7 +17,7 @@ double defaultRtol(DType dtype) {
         return 0.125;
     if (realSize == 2)
         return dtype == DType::BFloat16 ? 4e-2 : 1e-2;
-    return 5e-4;
+    return 1e-4;
 }
 
 Comparison compareDiscrete(const std::vector<int64_t>& expected, const std::vector<int64_t>& actual) {

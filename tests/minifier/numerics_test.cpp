@@ -297,17 +297,19 @@ TEST_F(Numerics, TracesFaultsPlantedAmongViewsAndWrites) {
 }
 
 TEST_F(Numerics, RanksTheContributorsOfABuildUp) {
-    const Diagnosis diagnosis = diagnoseWith(
-        layers(12), scaling([](const std::string& name) {
-            return name == "sin_7" ? 1.0006 : name == "sin_3" ? 1.0004 : name.starts_with("sin") ? 1.0002 : 1;
-        }));
+    const Diagnosis diagnosis = diagnoseWith(layers(12), scaling([](const std::string& name) {
+                                                 return name == "sin_7"           ? 1.00012
+                                                        : name == "sin_3"         ? 1.00008
+                                                        : name.starts_with("sin") ? 1.00004
+                                                                                  : 1;
+                                             }));
     EXPECT_EQ(diagnosis.cause, Diagnosis::Cause::BuildUp);
     EXPECT_THAT(std::span(diagnosis.suspects).first(2), ElementsAre("sin_7", "sin_3"));
     EXPECT_NEAR(errorOf(diagnosis, "sin_7").share, 36.0 / (36 + 16 + 10 * 4), 0.01);
 }
 
 TEST_F(Numerics, BlamesASmallErrorThatATightToleranceFinds) {
-    const Diagnosis diagnosis = diagnoseWith(layers(3), scaling("sin_1", 1.0001), {.rtol = 1e-6});
+    const Diagnosis diagnosis = diagnoseWith(layers(3), scaling("sin_1", 1.00002), {.rtol = 1e-6});
     EXPECT_EQ(diagnosis.cause, Diagnosis::Cause::Operator);
     EXPECT_THAT(diagnosis.suspects, ElementsAre("sin_1"));
 }
@@ -326,9 +328,10 @@ TEST_F(Numerics, CopesWithAConverterThatRefusesTaps) {
 TEST_F(Numerics, FindsAFusionThatTapsSwitchOff) {
     Sketch sketch(Tensor(DType::Float32, {16, 16}, wave().storage()));
     std::string value = "x";
-    for (const std::string layer : {"0", "1", "2"})
-        value = sketch.add("tanh_" + layer, "tanh.default",
-                           sketch.add("mm_" + layer, "mm.default", value, {{"mat2", ValueRef{"x"}}}));
+    for (int layer = 0; layer < 3; ++layer) {
+        value = sketch.add(fmt::format("mm_{}", layer), "mm.default", value, {{"mat2", ValueRef{"x"}}});
+        value = sketch.add(fmt::format("tanh_{}", layer), "tanh.default", value);
+    }
     const Diagnosis diagnosis = diagnoseWith(sketch.returning(value), [](Graph& graph) {
         return GraphIndex(graph).isOutput("mm_1") || scaling("tanh_1", 1.1)(graph);
     });
@@ -342,7 +345,7 @@ TEST_F(Numerics, Float64ExcusesRoundingAndNothingMore) {
     const Model model = sketch.returning(sketch.add("down", "sub.Tensor", "up", {{"other", 1e5}}));
     const Tampering otherOffset = both(setting("up", 1, 2e5), setting("down", 1, 2e5));
     expectExcused(checkWith(model, otherOffset), Excuse::Rounding, "float64");
-    EXPECT_TRUE(checkWith(model, otherOffset, {.tolerance = {.rtol = 5e-4}}).failure);
+    EXPECT_TRUE(checkWith(model, otherOffset, {.tolerance = {.rtol = 1e-4}}).failure);
     EXPECT_TRUE(checkWith(model, both(otherOffset, scaling("down", 1.1))).failure);
 }
 
@@ -417,7 +420,7 @@ TEST_F(Numerics, JudgesAQuantisedModelWithoutTapsByItsNoise) {
     const Tampering blind =
         both(nudging("q_a", floats({0.001F})), [](Graph& graph) { return graph.outputs.size() == 1; });
     expectExcused(checkWith(model, blind), Excuse::Quantisation, "moves as far");
-    EXPECT_TRUE(checkWith(model, blind, {.tolerance = {.rtol = 5e-4}}).failure);
+    EXPECT_TRUE(checkWith(model, blind, {.tolerance = {.rtol = 1e-4}}).failure);
     EXPECT_TRUE(checkWith(model, both(blind, setting("dq_b", 1, 0.0102))).failure);
     EXPECT_TRUE(checkWith(model, both(blind, setting("dq_a", 1, 0.0105))).failure);
 }

@@ -75,6 +75,8 @@ def test_sizes_that_the_artifact_has_fixed_are_skipped():
     assert [inputs["skipped"] for inputs in verdict["other_inputs"]] == [None, fixed, fixed]
 
 
-@pytest.mark.parametrize("option", [["-c", "all"], ["--artifact", FEATURES / "../artifacts/quantised.tflite"]])
+@pytest.mark.parametrize(
+    "option", [["-c", "all"], ["--artifact", FEATURES / "../artifacts/quantised.tflite"]]
+)
 def test_per_node_needs_one_converter(option):
     assert "--per-node converts" in fxsleuth("check", CNN, "--per-node", *option, expect=2).stderr

@@ -50,9 +50,9 @@ TEST(Tensor, DecodesNarrowFloats) {
 }
 
 TEST(Compare, ScalesTheDefaultToleranceWithTheTensor) {
-    EXPECT_EQ(compare(floats({1000, 0}), floats({1000, 0.1F}), {}).difference, Difference::None);
+    EXPECT_EQ(compare(floats({1000, 0}), floats({1000, 0.05F}), {}).difference, Difference::None);
     EXPECT_EQ(compare(floats({1e-3F, 0}), floats({1e-3F, 1e-5F}), {}).difference, Difference::Magnitude);
-    EXPECT_EQ(compare(floats({1, 0}), floats({1.0011F, 0}), {}).difference, Difference::Magnitude);
+    EXPECT_EQ(compare(floats({1, 0}), floats({1.0003F, 0}), {}).difference, Difference::Magnitude);
 }
 
 TEST(Compare, AMaskValueDoesNotHideOtherErrors) {
