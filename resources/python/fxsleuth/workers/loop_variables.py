@@ -32,7 +32,7 @@ def is_left_over(name: str, file: str, first_line: int, line: int) -> bool:
     latest = max(stores, key=lambda store: store.lineno, default=None)
     return any(
         isinstance(loop, ast.For)
-        and latest in ast.walk(loop.target)
+        and any(target is latest for target in ast.walk(loop.target))
         and (loop.end_lineno or line) < line
         and not any(isinstance(inner, ast.Break) for inner in ast.walk(loop))
         for loop in earlier
