@@ -1,5 +1,6 @@
 #include "minifier/repro/culprit_folder.h"
 
+#include "core/support/text.h"
 #include "minifier/repro/bundle.h"
 #include "minifier/repro/picture.h"
 #include "minifier/repro/report.h"
@@ -7,6 +8,21 @@
 #include "minifier/repro/script_files.h"
 
 namespace fxsleuth::minifier {
+
+namespace {
+
+/// A script can hide an option that is an absolute path, but not a path that is relative or part of a value.
+void warnOfPathsInOptions(const HuntSettings& settings, std::vector<std::string>& warnings) {
+    for (const std::string& option : settings.converter.options) {
+        const size_t slash = option.find('/');
+        if (slash != std::string::npos && slash != option.find('=') + 1) {
+            warnings.push_back(fmt::format("{} and {} show --option {}; make it an absolute path to hide it",
+                                           kScriptFile, kReportFile, printable(option)));
+        }
+    }
+}
+
+} // namespace
 
 std::vector<std::string> writeCulpritFolder(const HuntResult& result, const Culprit& culprit,
                                             const fs::path& folder) {
@@ -19,6 +35,8 @@ std::vector<std::string> writeCulpritFolder(const HuntResult& result, const Culp
         writeProgram(variant->model, result, folder / kPassingFile, kSynced);
 
     std::vector<std::string> warnings;
+    if (result.settings.anonymizes)
+        warnOfPathsInOptions(result.settings, warnings);
     try {
         if (const auto svg = svgPicture(culprit.model.graph()))
             writeFile(folder / kPictureFile, *svg);

@@ -69,6 +69,15 @@ TEST(Report, AnAnonymousOneNamesNothingOfTheUsers) {
     }
 }
 
+TEST(Report, APathThatCannotBeHiddenGetsAWarning) {
+    const ScratchFolder scratch;
+    HuntResult result = privateResult();
+    result.settings.anonymizes = true;
+    result.culprits[0].anonymity = Anonymity();
+    result.settings.converter.options.emplace_back("tables=['/home/secret/t.json']");
+    EXPECT_THAT(exportResult(result, scratch.path()), testing::ElementsAre(HasSubstr("--option tables=")));
+}
+
 TEST(Report, ACulpritThatMissedAnonymizingGetsAWarningAndNoZip) {
     const ScratchFolder scratch;
     HuntResult result = privateResult();
