@@ -47,6 +47,9 @@ public:
             chase();
         } catch (const Cancelled&) {
             (m_stop.stop_requested() ? m_result.wasCancelled : m_result.ranOutOfBudget) = true;
+            // What the earlier hunt exported is better than anything so far.
+            if (m_runner.isCatchingUp())
+                throw;
             if (m_result.culprits.empty())
                 m_result.note = fmt::format("{} before a failure to minify had been found",
                                             m_result.wasCancelled ? "cancelled" : "the budget ran out");
@@ -69,7 +72,9 @@ private:
             m_runner.count(kWholeModelPass, m_result.modelSize,
                            answer.failure ? Outcome::OtherFailure : Outcome::Pass);
             m_result.note = m_runner.predicate().explainAbsence(answer);
-            m_runner.journal().remove();
+            // One trial that goes wrong, as with a device unplugged, must not cost the hunt being resumed.
+            if (!m_settings.resumes)
+                m_runner.journal().remove();
             return;
         }
         const Model failing = answer.withFailingInputs.value_or(m_model);
@@ -86,14 +91,15 @@ private:
     }
 
     void prepare(const Model& failing) {
-        const Limits limits{m_runner.limits().timeout, m_stop};
+        m_result.timeout = m_runner.limits().timeout;
+        const Limits limits{m_result.timeout, m_stop};
         Predicate& predicate = m_runner.predicate();
         m_result.versions.merge(predicate.versions(limits));
         const std::optional<TorchRelease> release = predicate.torchRelease(limits);
         if (release)
             m_result.release = m_settings.release.value_or(*release);
         if (!m_runner.journal().begin(m_result.versions))
-            m_result.warnings.emplace_back("the earlier hunt ran with other versions, so this one started afresh");
+            m_result.warnings.emplace_back("the earlier hunt ran with another version of the converter or the script, so this one started afresh");
         m_subject.emplace(failing, m_reference, release.value_or(TorchRelease()),
                           Limits{m_settings.timeout, m_runner.allowance().stop()});
         m_chase.emplace(HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others}, m_result,
@@ -101,6 +107,10 @@ private:
     }
 
     void explainUncutModel() {
+        if (!m_runner.hasSeen(Outcome::Pass) && !m_runner.hasSeen(Outcome::OtherFailure)) {
+            m_result.note = "no part of the model could be judged: each was skipped, or could not be cut out";
+            return;
+        }
         m_result.note =
             "the model fails this way only as it was exported, so the cause may lie in its inputs or its outputs";
         if (m_model.program().torchVersion.starts_with("2.5.") && m_subject->release().isAtLeast(2, 6))
@@ -109,7 +119,8 @@ private:
 
     /// Rethrows the error if there is nothing to show.
     void keepBestDespite(const Error& error) {
-        if (m_chase && m_chase->hasProgressed() && !m_result.culprits.empty()) {
+        if (m_chase && m_chase->hasProgressed() && !m_result.culprits.empty() && !m_runner.isCatchingUp()) {
+            m_hasEndedInError = true;
             m_result.note =
                 fmt::format("the search ended early, so a smaller graph may fail too: {}", error.what());
             return;
@@ -121,10 +132,22 @@ private:
 
     void conclude() {
         try {
-            m_chase->wrapUp();
+            if (m_result.ranOutOfBudget)
+                m_chase->finishPastBudget();
         } catch (const Cancelled&) {
             m_result.wasCancelled = true;
+        } catch (const Error& error) {
+            m_result.warnings.push_back(fmt::format("the last culprit could not be checked: {}", error.what()));
         }
+        try {
+            m_chase->leaveNoSecret();
+        } catch (const Error& error) {
+            m_result.warnings.push_back(fmt::format("the last culprit could not be anonymized: {}", error.what()));
+        }
+        const bool isCutShort = m_result.wasCancelled || m_result.ranOutOfBudget || m_hasEndedInError;
+        if (isCutShort && !m_runner.hasSeen(Outcome::Pass) &&
+            m_settings.predicate.kind == PredicateSettings::Kind::Script)
+            m_result.warnings.emplace_back("no candidate has passed so far, so the script may fail on everything");
         m_result.resumedTrials = m_runner.counts().resumed;
         m_result.isFlaky = m_runner.journal().isFlaky();
         if (m_result.isFlaky) {
@@ -138,7 +161,7 @@ private:
         // Both quote the model.
         for (OtherFailure& other : m_result.otherFailures)
             other.failure = {.kind = other.failure.kind, .stage = other.failure.stage, .type = other.failure.type};
-        if (!m_result.wasCancelled && !m_result.ranOutOfBudget)
+        if (!isCutShort)
             m_runner.journal().remove();
     }
 
@@ -178,6 +201,7 @@ private:
     std::optional<Replayer> m_replayer;
     std::optional<Subject> m_subject;
     std::optional<Chase> m_chase;
+    bool m_hasEndedInError = false;
 };
 
 } // namespace

@@ -45,6 +45,8 @@ struct HuntResult {
     std::map<std::string, std::string> versions;
     /// The torch that the repro is written for.
     TorchRelease release;
+    /// For each step of a trial: the user's, or the one that followed from the whole model.
+    std::optional<Seconds> timeout;
     std::string modelName; ///< The file's name, without its folder.
     size_t modelSize = 0;
     int trials = 0;

@@ -7,6 +7,7 @@
 #include "core/support/text.h"
 #include "minifier/export.h"
 #include "minifier/hunt.h"
+#include "minifier/repro/repro.h"
 #include "minifier/result_json.h"
 #include "minifier/trials/journal.h"
 
@@ -102,25 +103,31 @@ void printResult(const minifier::HuntResult& result, const fs::path& folder) {
 int minifyCommand(const Options& options) {
     const std::stop_token stop = stopOnInterrupt();
     makeConverter(options.settings.converter); // Refuses bad settings before anything is printed.
-    minifier::requireExportable(options.output);
+    minifier::requireExportable(options.output, options.settings.findsAll);
     // A new result replaces the culprits of an earlier one, and one of those may be the model.
     std::error_code ignored;
     for (const fs::path& earlier : fs::directory_iterator(options.output, ignored)) {
-        if (earlier.filename().string().starts_with("culprit-"))
-            refuseToOverwriteInputs(options, earlier / "repro.pt2");
+        for (const std::string_view name : {minifier::kProgramFile, minifier::kPassingFile}) {
+            if (earlier.filename().string().starts_with("culprit-"))
+                refuseToOverwriteInputs(options, earlier / name);
+        }
     }
     keepFreedMemory();
     const Model model = openModel(options);
 
     minifier::HuntSettings settings = options.settings;
     settings.journal = options.output / minifier::kJournalFile;
-    if (settings.resumes && !fs::exists(settings.journal, ignored))
+    const bool isResumed = settings.resumes && fs::exists(settings.journal, ignored);
+    if (settings.resumes && !isResumed)
         printWarnings({fmt::format("{} holds no hunt to resume, so a new one starts", options.output.string())});
     const minifier::HuntResult result = minifier::hunt(model, settings, {.onTrial = printProgress}, stop);
     printWarnings(result.warnings);
     if (result.wasCancelled && result.culprits.empty())
         throw Cancelled();
-    minifier::exportResult(result, options.output);
+    if (isResumed && result.culprits.empty())
+        printWarnings({fmt::format("{} is left as it was", options.output.string())});
+    else
+        printWarnings(minifier::exportResult(result, options.output));
     if (options.json)
         printVerbatim(minifier::resultJson(result));
     else

@@ -205,10 +205,11 @@ void Session::exportResult(const fs::path& folder) {
         return;
     m_exportJob.start(
         [this, result = m_result, folder](const Job&) {
-            minifier::exportResult(*result, folder);
-            return [this, folder] {
-                Q_EMIT noticed("Exported", "repro.pt2, repro.py and report.md are in " +
-                                               viewers::displayText((folder / "culprit-1").string()));
+            std::string text = "repro.pt2, repro.py and report.md are in " + (folder / "culprit-1").string();
+            for (const std::string& warning : minifier::exportResult(*result, folder))
+                text += "; " + warning;
+            return [this, text] {
+                Q_EMIT noticed("Exported", viewers::displayText(text));
                 Q_EMIT stateChanged();
             };
         },

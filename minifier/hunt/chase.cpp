@@ -28,17 +28,16 @@ void Chase::run(Sighting whole) {
     }
 }
 
-void Chase::wrapUp() {
+void Chase::finishPastBudget() {
     if (m_isLastDelivered)
         return;
     m_context.runner.allowance().lift();
-    Culprit& culprit = m_result.culprits.back();
-    if (m_context.settings.anonymizes && !culprit.anonymity)
-        anonymizeCulprit(culprit, *m_pursuit);
-    if (m_replayer != nullptr && m_result.ranOutOfBudget) {
-        const Limits limits{m_context.runner.limits().timeout, m_context.runner.allowance().userStop()};
-        culprit.replay = m_replayer->replay(m_result, culprit, limits);
-    }
+    anonymizeAndReplay();
+}
+
+void Chase::leaveNoSecret() {
+    if (!m_isLastDelivered && m_context.settings.anonymizes && !m_result.culprits.back().anonymity)
+        anonymizeCulpritUnchecked(m_result.culprits.back(), *m_pursuit);
 }
 
 void Chase::pursue(Sighting sighting) {
@@ -106,7 +105,7 @@ void Chase::recheckJournal() {
         return;
     const auto [nodes, failure] = *journal.best();
     const bool isValid = !nodes.empty() && nodes == intersectionOf(m_remainder.nodes(), nodes);
-    if (isValid && Pursuit(m_context, {nodes, m_pursuit->best().model, failure}).recheck(nodes, "resume") ==
+    if (isValid && Pursuit(m_context, {nodes, m_pursuit->best().model, failure}).recheck(nodes, "resume", Query::Memory::Ignore) ==
                        Outcome::SameFailure)
         return;
     journal.forget();
@@ -158,7 +157,7 @@ void Chase::publishBest() {
 void Chase::requireUsefulJudge() {
     const Sighting& best = m_pursuit->best();
     // Any program may satisfy a caller's own predicate.
-    if (m_context.runner.hasSeenPass() || !m_faults.empty() || !best.isCut ||
+    if (m_context.runner.hasSeen(Outcome::Pass) || !m_faults.empty() ||
         best.failure.kind == Failure::Kind::Mismatch ||
         m_context.settings.predicate.kind == PredicateSettings::Kind::Callback || !failsOnAnything(*m_pursuit))
         return;
@@ -206,17 +205,21 @@ void Chase::addPlaces(Culprit& culprit, const Places& places, size_t first) cons
 }
 
 void Chase::deliver() {
+    m_result.culprits.back().isFinished = true;
+    anonymizeAndReplay();
+    if (m_onCulprit)
+        m_onCulprit(m_result.culprits.back());
+}
+
+void Chase::anonymizeAndReplay() {
     Culprit& culprit = m_result.culprits.back();
-    culprit.isFinished = true;
     if (m_context.settings.anonymizes)
         anonymizeCulprit(culprit, *m_pursuit);
     if (m_replayer != nullptr) {
-        const Limits limits{m_context.runner.limits().timeout, m_context.runner.allowance().userStop()};
+        const Limits limits{m_result.timeout, m_context.runner.allowance().userStop()};
         culprit.replay = m_replayer->replay(m_result, culprit, limits);
     }
     m_isLastDelivered = true;
-    if (m_onCulprit)
-        m_onCulprit(culprit);
 }
 
 std::optional<Sighting> Chase::findNext() {

@@ -22,8 +22,10 @@ public:
 
     /// Reports the whole model's failure, and starts from it. Throws what TrialRunner does, or UselessJudge.
     void run(Sighting whole);
-    /// After run() has thrown: does for the last culprit what cannot be left undone.
-    void wrapUp();
+    /// After the budget has ended run(): anonymizes and replays the last culprit. Throws Error or Cancelled.
+    void finishPastBudget();
+    /// After anything has ended run(): anonymizes the last culprit without trials, if that is still to do.
+    void leaveNoSecret();
     /// Whether any part of the model has been seen to fail.
     bool hasProgressed() const { return m_hasProgressed; }
 
@@ -45,6 +47,7 @@ private:
     void confirmRecovery(Places& places);
     void addPlaces(Culprit& culprit, const Places& places, size_t first) const;
     void deliver();
+    void anonymizeAndReplay();
     std::optional<Sighting> findNext();
 
     HuntContext m_context;

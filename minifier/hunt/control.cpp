@@ -21,7 +21,9 @@ bool failsOnAnything(Pursuit& pursuit) {
     program.graph.outputs = {{.value = ValueRef{"control"}}};
     program.graph.types = {{"control_input", ValueType::of(input)}, {"control", ValueType::of(input)}};
     const Model control = Model::store(std::move(program), {}, subject.release());
-    return pursuit.probe(control, "control").outcome == Outcome::SameFailure;
+    const Outcome outcome = pursuit.probe(control, "control").outcome;
+    // A judge that never fails in the same way twice has matched no cut either.
+    return outcome == Outcome::SameFailure || (outcome == Outcome::OtherFailure && !pursuit.best().isCut);
 }
 
 } // namespace fxsleuth::minifier

@@ -67,4 +67,14 @@ void anonymizeCulprit(Culprit& culprit, Pursuit& pursuit) {
     culprit = std::move(anonymous);
 }
 
+void anonymizeCulpritUnchecked(Culprit& culprit, Pursuit& pursuit) {
+    const HuntContext& context = pursuit.context();
+    Workpiece workpiece(culprit.model, culprit.failure, {}, context.subject.release(), context.reference, {});
+    Anonymity anonymity;
+    anonymizeWithoutTrials(workpiece, culprit.findings, anonymity);
+    culprit.model = workpiece.model();
+    culprit.failure = workpiece.failure();
+    culprit.anonymity = std::move(anonymity);
+}
+
 } // namespace fxsleuth::minifier

@@ -11,5 +11,7 @@ void simplifyCulprit(Culprit& culprit, Pursuit& pursuit);
 
 /// If it throws, the culprit is as it was.
 void anonymizeCulprit(Culprit& culprit, Pursuit& pursuit);
+/// For a hunt that can run no more trials.
+void anonymizeCulpritUnchecked(Culprit& culprit, Pursuit& pursuit);
 
 } // namespace fxsleuth::minifier

@@ -23,7 +23,7 @@ void Pursuit::narrow(std::vector<NodeSet> hints, bool isCoarse, const std::funct
     Journal& journal = m_context.runner.journal();
     if (journal.isFlaky() || isSteady())
         return;
-    journal.markFlaky();
+    journal.forget(/*isFlaky=*/true);
     if (m_best.isCut && recheck(m_best.nodes, "confirm") != Outcome::SameFailure) {
         m_best = start;
         onImproved();
@@ -104,9 +104,9 @@ Trial Pursuit::probe(const Model& model, std::string_view pass) {
     return m_context.runner.run(Candidate(model), queryAbout(m_best.nodes, pass));
 }
 
-Outcome Pursuit::recheck(const NodeSet& nodes, std::string_view pass) {
+Outcome Pursuit::recheck(const NodeSet& nodes, std::string_view pass, Query::Memory memory) {
     Query query = queryAbout(nodes, pass);
-    query.isFresh = true;
+    query.memory = memory;
     return m_context.runner.run(m_context.subject.candidate(nodes), query).outcome;
 }
 

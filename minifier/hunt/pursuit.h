@@ -35,7 +35,8 @@ public:
     Outcome probe(const NodeSet& nodes, std::string_view pass);
     Trial probe(const Model& model, std::string_view pass);
     /// Asks again, whatever is known.
-    Outcome recheck(const NodeSet& nodes, std::string_view pass);
+    Outcome recheck(const NodeSet& nodes, std::string_view pass,
+                    Query::Memory memory = Query::Memory::AskSecondOpinion);
 
 private:
     void search(const SearchPlan& plan, const std::function<void()>& onImproved);

@@ -44,7 +44,9 @@ Model ScriptDraft::failingMethod() const {
 }
 
 std::optional<Seconds> ScriptDraft::patience() const {
-    return culprit.failure.type == "timeout" ? settings().timeout : std::nullopt;
+    if (culprit.failure.type != "timeout")
+        return std::nullopt;
+    return settings().timeout ? settings().timeout : result.timeout;
 }
 
 std::string ScriptDraft::userFileSource(const fs::path& file) {

@@ -70,8 +70,11 @@ public:
         publish(build(m_current), renamedFailure());
         const std::vector<Slot> slots(m_real.begin(), m_real.end());
         const bool isDone = trySynthetic(slots, 0);
-        if (!m_anonymity.isRechecked)
-            findStripping();
+        // A judge that no longer fails on the real program is no reason to give that away.
+        if (!m_anonymity.isRechecked && !findStripping()) {
+            runUnchecked();
+            return;
+        }
         if (!isDone) {
             offerInHalves(firstNumbers(slots.size()), [&](const std::vector<size_t>& items) {
                 std::vector<Slot> group;
@@ -85,6 +88,14 @@ public:
             });
         }
         restoreVariant();
+    }
+
+    void runUnchecked() {
+        m_anonymity.isRechecked = false;
+        m_stripping = Stripping::Everything;
+        for (const auto& [method, input] : std::exchange(m_real, {}))
+            setData(m_current[method], input, synthetic(m_first[method], input, 0));
+        publish(build(m_current), renamedFailure());
     }
 
 private:
@@ -212,16 +223,14 @@ private:
         return isValid && tryPrograms(programs, group);
     }
 
-    /// Strips as much as the failure allows, with the real values.
-    void findStripping() {
-        for (const Stripping stripping : {Stripping::Everything, Stripping::Metadata}) {
-            m_stripping = stripping;
-            if (m_tried.emplace(std::vector<Slot>(), 0, stripping).second && tryPrograms(m_current, {}))
-                return;
-        }
-        m_stripping = Stripping::Nothing;
-        m_anonymity.isRechecked = true;
-        publish(build(m_current), cleaned(m_firstFailure));
+    /// Strips as much as the failure allows, with the real values. False if it is gone even with nothing stripped.
+    bool findStripping() {
+        return std::ranges::any_of(std::array{Stripping::Everything, Stripping::Metadata, Stripping::Nothing},
+                                   [&](Stripping stripping) {
+                                       m_stripping = stripping;
+                                       return m_tried.emplace(std::vector<Slot>(), 0, stripping).second &&
+                                              tryPrograms(m_current, {});
+                                   });
     }
 
     /// The passing variant takes the culprit's new data where it had the same, and must pass once more.
@@ -272,6 +281,10 @@ private:
 Failure anonymize(Workpiece& workpiece, Findings& findings, Anonymity& anonymity) {
     Anonymizer(workpiece, findings, anonymity).run();
     return workpiece.failure();
+}
+
+void anonymizeWithoutTrials(Workpiece& workpiece, Findings& findings, Anonymity& anonymity) {
+    Anonymizer(workpiece, findings, anonymity).runUnchecked();
 }
 
 } // namespace fxsleuth::minifier

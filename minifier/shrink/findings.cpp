@@ -108,7 +108,7 @@ std::vector<std::string> describe(const Anonymity& anonymity) {
         sentences.push_back(fmt::format("Custom operators keep their names and arguments: {}.",
                                         listNames(anonymity.customOperators)));
     if (!anonymity.isRechecked)
-        sentences.emplace_back("The hunt ended before the stripped program could be tried.");
+        sentences.emplace_back("No trial has shown the failure in the stripped program.");
     return sentences;
 }
 

@@ -50,7 +50,7 @@ struct Anonymity {
     /// The failure went away without them.
     bool keepsNames = false;
     bool keepsSourceLines = false;
-    /// False if the hunt ended before a trial of the stripped program.
+    /// False unless a trial showed the failure in the stripped program.
     bool isRechecked = true;
     /// Their names cannot change.
     std::vector<std::string> customOperators;

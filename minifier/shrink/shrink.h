@@ -16,5 +16,7 @@ void shrink(Workpiece& workpiece, Findings& findings);
 /// Swaps in synthetic weights and inputs where the failure allows, and strips names and paths. It does the
 /// same to the findings, and returns the failure without the model's names and this machine's paths.
 Failure anonymize(Workpiece& workpiece, Findings& findings, Anonymity& anonymity);
+/// Replaces all values and names, whether or not the failure survives that.
+void anonymizeWithoutTrials(Workpiece& workpiece, Findings& findings, Anonymity& anonymity);
 
 } // namespace fxsleuth::minifier

@@ -6,21 +6,25 @@
 
 namespace fxsleuth::minifier {
 
-/// Turns a budget and the user's stop request into one stop request. The time runs from construction.
+/// Turns a budget and the user's stop request into one stop request.
 class Allowance {
 public:
     Allowance(const Budget& budget, std::stop_token userStop);
 
-    /// Never stops after lift().
-    std::stop_token stop() const { return m_isLifted ? std::stop_token() : m_source.get_token(); }
+    /// Starts to count time, and the trials after so many. Only the first call does anything.
+    void start(int trials);
+    bool hasStarted() const { return m_lastTrial.has_value(); }
+
+    std::stop_token stop() const { return m_isLifted ? m_userStop : m_source.get_token(); }
     const std::stop_token& userStop() const { return m_userStop; }
     /// Throws Cancelled unless there may be a trial after so many.
     void requireAnother(int trials) const;
-    /// For what has to be done however the hunt ended.
+    /// Ends the budget, for what has to be done once it has run out.
     void lift() { m_isLifted = true; }
 
 private:
-    std::optional<int> m_trials;
+    Budget m_budget;
+    std::optional<int64_t> m_lastTrial;
     std::stop_token m_userStop;
     std::stop_source m_source;
     std::stop_callback<std::function<void()>> m_link;

@@ -90,6 +90,23 @@ std::string digestOfFiles(const Model& model) {
     return digest;
 }
 
+/// Of the scripts that the options name. Any other file may be a log, which changes with every trial.
+std::map<std::string, std::string> digestsOfCode(const std::vector<std::string>& options) {
+    std::map<std::string, std::string> digests;
+    const auto add = [&](const fs::path& file) {
+        std::error_code ignored;
+        if (fs::is_regular_file(file, ignored) && ::access(file.c_str(), R_OK) == 0 &&
+            (file.extension() == ".py" || file.extension() == ".sh" || ::access(file.c_str(), X_OK) == 0))
+            digests[file.string()] = digestOf(mapFile(file).bytes());
+    };
+    for (std::string option : options) {
+        add(option);
+        std::ranges::replace_if(option, [](char c) { return std::strchr("'\";&|()\t\n", c) != nullptr; }, ' ');
+        std::ranges::for_each(split(option, ' '), add);
+    }
+    return digests;
+}
+
 Json parseLine(std::istream& stream) {
     std::string line;
     std::getline(stream, line);
@@ -107,6 +124,7 @@ Journal::Journal(const Model& model, const HuntSettings& settings) : m_path(sett
         return;
     m_modelDigest = digestOfFiles(model);
     m_options = optionsOf(model, settings);
+    m_codeDigests = digestsOfCode(m_options);
     std::error_code ignored;
     if (!fs::exists(fs::symlink_status(m_path, ignored)))
         return;
@@ -149,9 +167,10 @@ void Journal::read() try {
     throw Error("{} is damaged; leave out --resume to start again", m_path.string());
 }
 
-bool Journal::begin(const std::map<std::string, std::string>& versions) {
+bool Journal::begin(std::map<std::string, std::string> versions) {
+    versions.insert(m_codeDigests.begin(), m_codeDigests.end());
     const bool isCurrent = m_answers.empty() || versions == m_versions;
-    m_versions = versions;
+    m_versions = std::move(versions);
     if (!m_path.empty() && m_path.has_parent_path()) {
         m_hasMadeFolder = !fs::exists(m_path.parent_path());
         createFolder(m_path.parent_path());
@@ -160,7 +179,8 @@ bool Journal::begin(const std::map<std::string, std::string>& versions) {
     return isCurrent;
 }
 
-void Journal::forget() {
+void Journal::forget(bool isFlaky) {
+    m_isFlaky = isFlaky;
     m_answers.clear();
     m_best.reset();
     rewrite();
@@ -187,11 +207,6 @@ void Journal::keep(const std::string& key, const Answer& answer) {
 void Journal::keepBest(Best best) {
     append(encode(best));
     m_best = std::move(best);
-}
-
-void Journal::markFlaky() {
-    m_isFlaky = true;
-    forget();
 }
 
 std::string Journal::header() const {

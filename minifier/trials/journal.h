@@ -20,10 +20,12 @@ public:
     /// Reads the file if the hunt resumes, and refuses one of another hunt. Writes nothing yet.
     Journal(const Model& model, const HuntSettings& settings);
 
-    /// Starts writing. Returns false if what was read came from other versions, and is dropped.
-    bool begin(const std::map<std::string, std::string>& versions);
-    /// Drops all verdicts.
-    void forget();
+    bool hasVerdicts() const { return !m_answers.empty(); }
+    /// Starts writing. Returns false if what was read came from other versions of the libraries or of the user's
+    /// own code, and is dropped.
+    bool begin(std::map<std::string, std::string> versions);
+    /// Drops all that is known.
+    void forget(bool isFlaky = false);
     /// Deletes the file, and its folder if begin() made it and it is empty.
     void remove();
 
@@ -36,8 +38,6 @@ public:
     void keepBest(Best best);
 
     bool isFlaky() const { return m_isFlaky; }
-    /// No verdict so far can be trusted then.
-    void markFlaky();
 
 private:
     void read();
@@ -49,6 +49,7 @@ private:
     std::string m_modelDigest;
     std::vector<std::string> m_options;
     std::map<std::string, std::string> m_versions;
+    std::map<std::string, std::string> m_codeDigests;
     FileDescriptor m_file;
     bool m_hasMadeFolder = false;
 

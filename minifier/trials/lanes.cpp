@@ -8,6 +8,8 @@
 namespace fxsleuth::minifier {
 namespace {
 
+constexpr std::chrono::milliseconds kPollInterval{20};
+
 /// A judge may quote the file that it was given, whose path differs from trial to trial and can hold any
 /// text.
 void useExportedFileName(Failure& failure, const Model& model) {
@@ -63,8 +65,8 @@ size_t Lanes::idleCount() const {
 }
 
 std::shared_future<Answer> Lanes::start(Model model, const Question& question, const Limits& limits) {
-    if (idleCount() == 0)
-        first();
+    while (idleCount() == 0)
+        m_lanes[0].work.wait_for(kPollInterval);
     Lane& lane = *std::ranges::find_if(m_lanes, &Lane::isIdle);
     lane.stop = {};
     // The future keeps its function, which must not keep the model's file.

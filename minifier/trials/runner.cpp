@@ -30,7 +30,10 @@ TrialRunner::TrialRunner(const Model& model, const HuntSettings& settings, Predi
                          Listener listener, const std::stop_token& stop)
     : m_settings(settings), m_listener(std::move(listener)), m_allowance(settings.budget, stop),
       m_lanes(std::move(makePredicate)), m_journal(model, settings),
-      m_hasConverter(m_lanes.first().converter() != nullptr), m_timeout(settings.timeout) {}
+      m_hasConverter(m_lanes.first().converter() != nullptr), m_timeout(settings.timeout) {
+    if (!m_journal.hasVerdicts())
+        m_allowance.start(0);
+}
 
 Answer TrialRunner::askWholeModel(const Model& model) {
     throwIfCancelled(m_allowance.userStop());
@@ -43,22 +46,27 @@ Answer TrialRunner::askWholeModel(const Model& model) {
 }
 
 Trial TrialRunner::run(const Candidate& candidate, const Query& query) {
-    const std::string key = keyOf(candidate, query);
-    const bool isNew = m_asked.insert(key).second;
-    if (const Answer* known = m_journal.find(key); known != nullptr && !query.isFresh) {
+    std::string key = keyOf(candidate, query);
+    if (query.memory == Query::Memory::AskSecondOpinion)
+        key = fmt::format("{} {}", key, ++m_opinions[key]);
+    const bool isJournaled = query.memory != Query::Memory::Ignore;
+    const bool isNew = isJournaled && m_asked.insert(key).second;
+    if (const Answer* known = m_journal.find(key); known != nullptr && isJournaled) {
         throwIfCancelled(m_allowance.stop());
         const Answer answer = *known;
         const Outcome outcome = query.interpret(answer);
         m_counts.resumed += isNew ? 1 : 0;
-        m_hasSeenPass = m_hasSeenPass || outcome == Outcome::Pass;
+        m_outcomes.insert(outcome);
         return {outcome, answer.failure};
     }
+    if (isJournaled)
+        m_allowance.start(m_counts.all);
     for (int attempts = 1;; ++attempts) {
         m_allowance.requireAnother(m_counts.all);
         const Answer answer = ask(candidate, query);
         const Outcome outcome = query.interpret(answer);
         const bool isSettled = !needsRepeat(answer, outcome, attempts);
-        if (isSettled)
+        if (isSettled && isJournaled)
             m_journal.keep(key, answer);
         m_counts.search += query.isSearch ? 1 : 0;
         count(query.pass, candidate.size(), outcome);
@@ -69,7 +77,7 @@ Trial TrialRunner::run(const Candidate& candidate, const Query& query) {
 
 void TrialRunner::count(std::string_view pass, size_t candidateSize, Outcome outcome) {
     ++m_counts.all;
-    m_hasSeenPass = m_hasSeenPass || outcome == Outcome::Pass;
+    m_outcomes.insert(outcome);
     m_listener(pass, candidateSize, outcome);
 }
 
@@ -81,7 +89,7 @@ bool TrialRunner::needsRepeat(const Answer& answer, Outcome outcome, int attempt
 }
 
 Answer TrialRunner::ask(const Candidate& candidate, const Query& query) {
-    if (const auto ahead = m_ahead.extract(keyOf(candidate, query)); ahead && !query.isFresh) {
+    if (const auto ahead = m_ahead.extract(keyOf(candidate, query)); ahead && query.memory == Query::Memory::Use) {
         runAhead(query);
         if (auto answer = answerIfAny(ahead.mapped()))
             return std::move(*answer);

@@ -11,14 +11,16 @@
 namespace fxsleuth::minifier {
 
 struct Query {
+    /// What to do if the answer is known. A second opinion is a trial of its own, which a resumed hunt recalls.
+    enum class Memory { Use, AskSecondOpinion, Ignore };
+
     std::string_view pass;
     Failure::Kind upTo = Failure::Kind::Mismatch;
     /// Hears each answer before it is reported.
     std::function<Outcome(const Answer&)> interpret;
     /// Whether it looks for the nodes.
     bool isSearch = false;
-    /// Whether to ask even if the answer is known.
-    bool isFresh = false;
+    Memory memory = Memory::Use;
     /// Up to so many candidates that may be asked about next, for the idle lanes.
     std::function<std::vector<Candidate>(size_t count)> forecast;
 };
@@ -50,7 +52,9 @@ public:
     Journal& journal() { return m_journal; }
     Allowance& allowance() { return m_allowance; }
     const Counts& counts() const { return m_counts; }
-    bool hasSeenPass() const { return m_hasSeenPass; }
+    bool hasSeen(Outcome outcome) const { return m_outcomes.contains(outcome); }
+    /// Whether a resumed hunt is still going through what the earlier one did. No budget stops that.
+    bool isCatchingUp() const { return !m_allowance.hasStarted(); }
     Limits limits() const { return {m_timeout, m_allowance.stop()}; }
 
 private:
@@ -71,8 +75,9 @@ private:
     /// Trials that were started before anybody asked. They count only once somebody does.
     std::map<std::string, std::shared_future<Answer>> m_ahead;
     std::set<std::string> m_asked;
+    std::map<std::string, int> m_opinions;
     Counts m_counts;
-    bool m_hasSeenPass = false;
+    std::set<Outcome> m_outcomes;
 };
 
 } // namespace fxsleuth::minifier

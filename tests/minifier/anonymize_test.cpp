@@ -130,6 +130,17 @@ TEST(Anonymize, WithoutATrialStripsNamesAndOwnsUpToTheValues) {
     EXPECT_THAT(anonymity.realValuesKept, testing::UnorderedElementsAre("p_parameter_1", "input_1"));
 }
 
+TEST(Anonymize, GivesNothingAwayToAJudgeThatNoLongerFails) {
+    bool isFixed = false;
+    Workbench bench(secretProgram(), failsIf([&](const Program&) { return !isFixed; }));
+    isFixed = true;
+    Anonymity anonymity;
+    anonymize(bench.workpiece, bench.findings, anonymity);
+    expectNoSecret(bench);
+    EXPECT_FALSE(anonymity.isRechecked);
+    EXPECT_THAT(anonymity.realValuesKept, IsEmpty());
+}
+
 TEST(Anonymize, StripsEveryMethod) {
     Workbench bench(secretProgram(), talkativeFault);
     Program other = secretProgram();

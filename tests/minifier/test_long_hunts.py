@@ -52,7 +52,29 @@ def test_a_killed_hunt_resumes(tmp_path, kept):
     assert len(list(kept.iterdir())) == 10 + resumed["trials"]
     fresh = minify(MODEL, tmp_path / "out", "--script", script, *QUICK)
     assert resumed["culprits"] == fresh["culprits"]
-    assert (resumed["trials"], resumed["resumed_trials"]) == (fresh["trials"] - 8, 8)
+    assert (resumed["trials"], resumed["resumed_trials"]) == (fresh["trials"] - 8, 9)
+
+
+def test_a_resume_notices_an_edited_script_and_survives_a_skip(tmp_path):
+    script = f"[ -e {tmp_path}/unplugged ] && exit 125; " + rejecting(["linear"], tmp_path)
+    options = ["--script", script, "--resume", *QUICK]
+    first = minify(MODEL, tmp_path / "out", *options)
+    (tmp_path / "unplugged").touch()
+    assert minify(MODEL, tmp_path / "out", *options, expect=1) == first
+    (tmp_path / "unplugged").unlink()
+    assert minify(MODEL, tmp_path / "out", *options)["trials"] == 2
+    with (tmp_path / "judge.py").open("a") as judge:
+        judge.write("# Edited.")
+    edited = minify(MODEL, tmp_path / "out", *options)
+    assert (edited["trials"], edited["resumed_trials"]) == (first["trials"], 0)
+
+
+def test_ctrl_c_leaves_no_secret(tmp_path, kept):
+    script = f"if [ -e {kept}/1.pt2 ]; then sleep 200; fi; " + rejecting(["conv2d_1"], tmp_path, kept)
+    interrupt(tmp_path / "out", script, 2, signal.SIGINT, "--anonymize")
+    (culprit,) = json.loads((tmp_path / "out/result.json").read_text())["culprits"]
+    assert (culprit["anonymized"]["real_values_kept"], culprit["anonymized"]["rechecked"]) == ([], False)
+    assert b"layer1" not in (tmp_path / "out/culprit-1/repro.pt2").read_bytes()
 
 
 def test_a_budget_of_time_stops_a_trial(tmp_path, kept):

@@ -117,6 +117,20 @@ TEST_F(Resume, RepeatsOnlyTheWholeModelAndTheBest) {
     EXPECT_GT(result.resumedTrials, 0);
 }
 
+TEST_F(Resume, GetsFurtherOnEveryBudget) {
+    settings.budget.trials = 1;
+    const int needed = huntWith(kFarApart, test::nodesOnly()).trials - kTrialsBefore;
+    for (int run = 1; run <= needed; ++run)
+        EXPECT_EQ(huntWith(kFarApart, settings, model).ranOutOfBudget, run < needed) << run;
+}
+
+TEST_F(Resume, GivesNoResultThatIsWorseThanTheEarlierOne) {
+    std::stop_source stop;
+    EXPECT_THROW(huntWith(kFarApart, settings, model, {.onTrial = [&](const Progress&) { stop.request_stop(); }},
+                          stop.get_token()),
+                 Cancelled);
+}
+
 TEST_F(Resume, StartsAfreshIfTheBestNoLongerFails) {
     const HuntResult result = huntWith(faultAt({"neg_19"}), settings, model);
     EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_19"));
