@@ -99,11 +99,12 @@ private:
         if (release)
             m_result.release = m_settings.release.value_or(*release);
         if (!m_runner.journal().begin(m_result.versions))
-            m_result.warnings.emplace_back("the earlier hunt ran with another version of the converter or the script, so this one started afresh");
+            m_result.warnings.emplace_back("the earlier hunt ran with another version of the converter or "
+                                           "the script, so this one started afresh");
         m_subject.emplace(failing, m_reference, release.value_or(TorchRelease()),
                           Limits{m_settings.timeout, m_runner.allowance().stop()});
-        m_chase.emplace(HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others}, m_result,
-                        m_replayer ? &*m_replayer : nullptr, m_observer.onCulprit);
+        m_chase.emplace(HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others},
+                        m_result, m_replayer ? &*m_replayer : nullptr, m_observer.onCulprit);
     }
 
     void explainUncutModel() {
@@ -111,8 +112,8 @@ private:
             m_result.note = "no part of the model could be judged: each was skipped, or could not be cut out";
             return;
         }
-        m_result.note =
-            "the model fails this way only as it was exported, so the cause may lie in its inputs or its outputs";
+        m_result.note = "the model fails this way only as it was exported, so the cause may lie in its "
+                        "inputs or its outputs";
         if (m_model.program().torchVersion.starts_with("2.5.") && m_subject->release().isAtLeast(2, 6))
             m_result.note += ", or the judge needs --for-torch 2.5";
     }
@@ -126,7 +127,8 @@ private:
             return;
         }
         if (dynamic_cast<const ReferenceError*>(&error) != nullptr)
-            throw Error("cannot minify without the values of a reference run, and that failed: {}", error.what());
+            throw Error("cannot minify without the values of a reference run, and that failed: {}",
+                        error.what());
         throw;
     }
 
@@ -137,22 +139,26 @@ private:
         } catch (const Cancelled&) {
             m_result.wasCancelled = true;
         } catch (const Error& error) {
-            m_result.warnings.push_back(fmt::format("the last culprit could not be checked: {}", error.what()));
+            m_result.warnings.push_back(
+                fmt::format("the last culprit could not be checked: {}", error.what()));
         }
         try {
             m_chase->leaveNoSecret();
         } catch (const Error& error) {
-            m_result.warnings.push_back(fmt::format("the last culprit could not be anonymized: {}", error.what()));
+            m_result.warnings.push_back(
+                fmt::format("the last culprit could not be anonymized: {}", error.what()));
         }
         const bool isCutShort = m_result.wasCancelled || m_result.ranOutOfBudget || m_hasEndedInError;
         if (isCutShort && !m_runner.hasSeen(Outcome::Pass) &&
             m_settings.predicate.kind == PredicateSettings::Kind::Script)
-            m_result.warnings.emplace_back("no candidate has passed so far, so the script may fail on everything");
+            m_result.warnings.emplace_back(
+                "no candidate has passed so far, so the script may fail on everything");
         m_result.resumedTrials = m_runner.counts().resumed;
         m_result.isFlaky = m_runner.journal().isFlaky();
         if (m_result.isFlaky) {
-            m_result.warnings.emplace_back("the failure is flaky: one candidate got two verdicts, so each pass was "
-                                           "tried again, and the repro may need several runs");
+            m_result.warnings.emplace_back(
+                "the failure is flaky: one candidate got two verdicts, so each pass was "
+                "tried again, and the repro may need several runs");
         }
         warnOfSeededValues();
         m_result.otherFailures = m_others.list();
@@ -160,7 +166,8 @@ private:
             return;
         // Both quote the model.
         for (OtherFailure& other : m_result.otherFailures)
-            other.failure = {.kind = other.failure.kind, .stage = other.failure.stage, .type = other.failure.type};
+            other.failure = {
+                .kind = other.failure.kind, .stage = other.failure.stage, .type = other.failure.type};
         if (!isCutShort)
             m_runner.journal().remove();
     }
@@ -169,10 +176,10 @@ private:
         const NodeSet seeded = m_subject->seededNodes();
         if (seeded.empty())
             return;
-        m_result.warnings.push_back(
-            fmt::format("LibTorch cannot run {}{}, so seeded values stand in for the results",
-                        countOf(seeded.size(), "node"),
-                        m_settings.anonymizes ? "" : fmt::format(" (first {})", m_subject->node(seeded[0]).op)));
+        m_result.warnings.push_back(fmt::format(
+            "LibTorch cannot run {}{}, so seeded values stand in for the results",
+            countOf(seeded.size(), "node"),
+            m_settings.anonymizes ? "" : fmt::format(" (first {})", m_subject->node(seeded[0]).op)));
     }
 
     void report(std::string_view pass, size_t candidateSize, Outcome outcome) {

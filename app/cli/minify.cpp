@@ -23,7 +23,8 @@ namespace {
 constexpr size_t kListedNodes = 20;
 constexpr size_t kListedPlaces = 4;
 
-/// Each trial builds a graph and its text and frees them. Faulting those pages in again is a fifth of its cost.
+/// Each trial builds a graph and its text and frees them. Faulting those pages in again is a fifth of its
+/// cost.
 void keepFreedMemory() {
     constexpr int kLargestHeapBlock = 32 << 20;
     constexpr int kKeptBytes = 256 << 20;
@@ -44,8 +45,9 @@ void printPlaces(const minifier::Culprit& culprit) {
     std::vector<std::string> places;
     for (const auto& place : culprit.places | std::views::take(kListedPlaces))
         places.push_back(fmt::to_string(fmt::join(place | std::views::take(kListedPlaces), " + ")));
-    printLine(fmt::format("  in {} places, of which {} tried: {}{}", culprit.places.size(), culprit.placesTried,
-                          fmt::join(places, ", "), culprit.places.size() > kListedPlaces ? ", ..." : ""));
+    printLine(fmt::format("  in {} places, of which {} tried: {}{}", culprit.places.size(),
+                          culprit.placesTried, fmt::join(places, ", "),
+                          culprit.places.size() > kListedPlaces ? ", ..." : ""));
 }
 
 void printCulprit(const minifier::Culprit& culprit) {
@@ -77,8 +79,9 @@ std::string headline(const minifier::HuntResult& result) {
             : fmt::format("found {} culprits among {} in {}", result.culprits.size(), nodes, trials);
     if (!result.wasCancelled && !result.ranOutOfBudget)
         return found;
-    return fmt::format("{}; {}, so {}; --resume goes on", found, result.wasCancelled ? "cancelled" : "out of budget",
-                       result.culprits.back().isFinished ? "there may be more" : "it may not be the smallest");
+    return fmt::format(
+        "{}; {}, so {}; --resume goes on", found, result.wasCancelled ? "cancelled" : "out of budget",
+        result.culprits.back().isFinished ? "there may be more" : "it may not be the smallest");
 }
 
 void printResult(const minifier::HuntResult& result, const fs::path& folder) {
@@ -119,7 +122,8 @@ int minifyCommand(const Options& options) {
     settings.journal = options.output / minifier::kJournalFile;
     const bool isResumed = settings.resumes && fs::exists(settings.journal, ignored);
     if (settings.resumes && !isResumed)
-        printWarnings({fmt::format("{} holds no hunt to resume, so a new one starts", options.output.string())});
+        printWarnings(
+            {fmt::format("{} holds no hunt to resume, so a new one starts", options.output.string())});
     const minifier::HuntResult result = minifier::hunt(model, settings, {.onTrial = printProgress}, stop);
     printWarnings(result.warnings);
     if (result.wasCancelled && result.culprits.empty())

@@ -21,7 +21,7 @@ struct Failure {
     std::vector<std::string> nodes;
     std::string op;
     std::string log;
-    /// The innermost calls of its traceback, as "file.py:function", innermost first.
+    /// The innermost calls of its traceback, as "file.py:function"; the first, innermost, also has ":line".
     std::vector<std::string> frames;
     /// Which method failed to run or to match, if several were converted together.
     std::string method;

@@ -232,46 +232,46 @@ private:
 
     std::string argument(const Argument& item) const {
         const auto code = [](auto value) { return std::to_string(static_cast<int>(value)); };
-        return std::visit(Overloaded{
-                              [](std::complex<double> number) {
-                                  return tagged("as_complex", Members()
-                                                                  .add("real", encodeFloat(number.real()))
-                                                                  .add("imag", encodeFloat(number.imag()))
-                                                                  .object());
-                              },
-                              [&](double number) { return tagged("as_float", real(number)); },
-                              [&](DType dtype) { return tagged("as_scalar_type", code(codeOf(dtype))); },
-                              [&](MemoryFormat format) { return tagged("as_memory_format", code(format)); },
-                              [&](Layout layout) { return tagged("as_layout", code(layout)); },
-                              [](const Device& device) {
-                                  return tagged("as_device", Members()
-                                                                 .add("type", quoteLiteral(device.type))
-                                                                 .add("index", encodeBound(device.index))
-                                                                 .object());
-                              },
-                              [&](const ValueRef& reference) { return value(reference.name); },
-                              [](const OperatorRef& op) {
-                                  return tagged("as_operator", quoteLiteral(targetOfOperator(op.op)));
-                              },
-                              [&](const Subgraph& subgraph) {
-                                  return tagged(
-                                      "as_graph",
-                                      Members()
-                                          .add("name", quoteLiteral(subgraph.name))
-                                          .addObject("graph", GraphEncoder(*subgraph.graph, m_release).graph())
-                                          .object());
-                              },
-                              [&](const ArgumentList& items) { return list(items); },
-                              [&](const ArgumentDict& dict) {
-                                  Members members;
-                                  for (const NamedArgument& entry : dict)
-                                      members.add(entry.name, argument(entry.value));
-                                  return tagged("as_string_to_argument", members.object());
-                              },
-                              [](const UnknownArgument& unknown) { return unknown.json; },
-                              [&](const auto&) { return encodeLiteral(toDatum(item)); },
-                          },
-                          item.variant());
+        return std::visit(
+            Overloaded{
+                [](std::complex<double> number) {
+                    return tagged("as_complex", Members()
+                                                    .add("real", encodeFloat(number.real()))
+                                                    .add("imag", encodeFloat(number.imag()))
+                                                    .object());
+                },
+                [&](double number) { return tagged("as_float", real(number)); },
+                [&](DType dtype) { return tagged("as_scalar_type", code(codeOf(dtype))); },
+                [&](MemoryFormat format) { return tagged("as_memory_format", code(format)); },
+                [&](Layout layout) { return tagged("as_layout", code(layout)); },
+                [](const Device& device) {
+                    return tagged("as_device", Members()
+                                                   .add("type", quoteLiteral(device.type))
+                                                   .add("index", encodeBound(device.index))
+                                                   .object());
+                },
+                [&](const ValueRef& reference) { return value(reference.name); },
+                [](const OperatorRef& op) {
+                    return tagged("as_operator", quoteLiteral(targetOfOperator(op.op)));
+                },
+                [&](const Subgraph& subgraph) {
+                    return tagged("as_graph",
+                                  Members()
+                                      .add("name", quoteLiteral(subgraph.name))
+                                      .addObject("graph", GraphEncoder(*subgraph.graph, m_release).graph())
+                                      .object());
+                },
+                [&](const ArgumentList& items) { return list(items); },
+                [&](const ArgumentDict& dict) {
+                    Members members;
+                    for (const NamedArgument& entry : dict)
+                        members.add(entry.name, argument(entry.value));
+                    return tagged("as_string_to_argument", members.object());
+                },
+                [](const UnknownArgument& unknown) { return unknown.json; },
+                [&](const auto&) { return encodeLiteral(toDatum(item)); },
+            },
+            item.variant());
     }
 
     std::string namedArgument(const NamedArgument& named) const {

@@ -17,7 +17,8 @@ constexpr size_t kMostSuspects = 3;
 
 Chase::Chase(const HuntContext& context, HuntResult& result, Replayer* replayer,
              const std::function<void(const Culprit&)>& onCulprit)
-    : m_context(context), m_result(result), m_replayer(replayer), m_onCulprit(onCulprit), m_remainder(context) {}
+    : m_context(context), m_result(result), m_replayer(replayer), m_onCulprit(onCulprit),
+      m_remainder(context) {}
 
 void Chase::run(Sighting whole) {
     for (std::optional<Sighting> next = std::move(whole); next; next = findNext()) {
@@ -105,11 +106,12 @@ void Chase::recheckJournal() {
         return;
     const auto [nodes, failure] = *journal.best();
     const bool isValid = !nodes.empty() && nodes == intersectionOf(m_remainder.nodes(), nodes);
-    if (isValid && Pursuit(m_context, {nodes, m_pursuit->best().model, failure}).recheck(nodes, "resume", Query::Memory::Ignore) ==
-                       Outcome::SameFailure)
+    if (isValid && Pursuit(m_context, {nodes, m_pursuit->best().model, failure})
+                           .recheck(nodes, "resume", Query::Memory::Ignore) == Outcome::SameFailure)
         return;
     journal.forget();
-    m_result.warnings.emplace_back("the best candidate of the earlier hunt no longer fails, so this one started afresh");
+    m_result.warnings.emplace_back(
+        "the best candidate of the earlier hunt no longer fails, so this one started afresh");
 }
 
 void Chase::narrow(const NodeSet& blamed) {
@@ -124,7 +126,8 @@ void Chase::narrow(const NodeSet& blamed) {
         for (int conversion = 0; conversion < diagnosis.conversions; ++conversion)
             runner.count("diagnose", start.nodes.size(), Outcome::SameFailure);
         m_isCoarse = diagnosis.cause == Diagnosis::Cause::BuildUp;
-        for (const std::string& suspect : diagnosis.suspects | std::views::take(m_isCoarse ? 0 : kMostSuspects))
+        for (const std::string& suspect :
+             diagnosis.suspects | std::views::take(m_isCoarse ? 0 : kMostSuspects))
             hints.push_back(m_context.subject.find({suspect}, start.nodes));
         if (start.isWanted)
             m_result.culprits.back().diagnosis = std::move(diagnosis);
@@ -159,7 +162,8 @@ void Chase::requireUsefulJudge() {
     // Any program may satisfy a caller's own predicate.
     if (m_context.runner.hasSeen(Outcome::Pass) || !m_faults.empty() ||
         best.failure.kind == Failure::Kind::Mismatch ||
-        m_context.settings.predicate.kind == PredicateSettings::Kind::Callback || !failsOnAnything(*m_pursuit))
+        m_context.settings.predicate.kind == PredicateSettings::Kind::Callback ||
+        !failsOnAnything(*m_pursuit))
         return;
     throw UselessJudge("{} fails on everything, even on a trivial program that is no part of the model ({}); "
                        "make it pass on a model that works, then minify again",
@@ -225,7 +229,8 @@ void Chase::anonymizeAndReplay() {
 std::optional<Sighting> Chase::findNext() {
     std::optional<Sighting> next = m_remainder.findFailure();
     if (!m_remainder.couldBeJudged())
-        m_result.warnings.emplace_back("the rest of the model could not be judged, so it may have more faults");
+        m_result.warnings.emplace_back(
+            "the rest of the model could not be judged, so it may have more faults");
     if (!next && !m_context.settings.mergesPlaces)
         next = m_remainder.findOverlappingFailure();
     if (next && !next->isWanted && m_context.settings.predicate.match.empty()) {

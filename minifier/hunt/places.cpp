@@ -39,7 +39,8 @@ Places ownPlace(const Pursuit& pursuit) {
     const Subject& subject = pursuit.context().subject;
     const bool isBlameSure = best.failure.kind != Failure::Kind::Mismatch;
     const NodeSet blamed = isBlameSure ? subject.find(best.failure.nodes, best.nodes) : NodeSet();
-    return {.all = {{best.nodes, subject.space().rarestOf(blamed.empty() ? best.nodes : blamed)}}, .tried = 1};
+    return {.all = {{best.nodes, subject.space().rarestOf(blamed.empty() ? best.nodes : blamed)}},
+            .tried = 1};
 }
 
 void addTwins(Places& places, Pursuit& pursuit, const NodeSet& nodes) {

@@ -7,7 +7,9 @@ namespace {
 
 void workOn(Culprit& culprit, Pursuit& pursuit, const std::function<void(Workpiece&)>& work) {
     const HuntContext& context = pursuit.context();
-    const auto tester = [&](const Model& candidate, std::string_view pass) { return pursuit.probe(candidate, pass); };
+    const auto tester = [&](const Model& candidate, std::string_view pass) {
+        return pursuit.probe(candidate, pass);
+    };
     Workpiece workpiece(culprit.model, culprit.failure, tester, context.subject.release(), context.reference,
                         context.runner.limits());
     const auto keep = [&] {
@@ -38,7 +40,8 @@ void bypass(Culprit& culprit, Pursuit& pursuit) {
         culprit.ops = subject.operatorsOf(left);
     };
     try {
-        workOn(culprit, pursuit, [&](Workpiece& workpiece) { bypassNodes(workpiece, subject.namesOf(pinned)); });
+        workOn(culprit, pursuit,
+               [&](Workpiece& workpiece) { bypassNodes(workpiece, subject.namesOf(pinned)); });
     } catch (...) {
         listNodesLeft();
         throw;
@@ -62,8 +65,9 @@ void simplifyCulprit(Culprit& culprit, Pursuit& pursuit) {
 
 void anonymizeCulprit(Culprit& culprit, Pursuit& pursuit) {
     Culprit anonymous = culprit;
-    workOn(anonymous, pursuit,
-           [&](Workpiece& workpiece) { anonymize(workpiece, anonymous.findings, anonymous.anonymity.emplace()); });
+    workOn(anonymous, pursuit, [&](Workpiece& workpiece) {
+        anonymize(workpiece, anonymous.findings, anonymous.anonymity.emplace());
+    });
     culprit = std::move(anonymous);
 }
 

@@ -17,8 +17,10 @@ Pursuit::Pursuit(const HuntContext& context, Sighting start) : m_context(context
 
 void Pursuit::narrow(std::vector<NodeSet> hints, bool isCoarse, const std::function<void()>& onImproved) {
     const Sighting start = m_best;
-    SearchPlan plan{
-        .start = start.nodes, .isStartConfirmed = start.isCut, .hints = std::move(hints), .isCoarse = isCoarse};
+    SearchPlan plan{.start = start.nodes,
+                    .isStartConfirmed = start.isCut,
+                    .hints = std::move(hints),
+                    .isCoarse = isCoarse};
     search(plan, onImproved);
     Journal& journal = m_context.runner.journal();
     if (journal.isFlaky() || isSteady())
@@ -85,9 +87,10 @@ bool Pursuit::isSteady() {
         if (recheck(m_best.nodes, "confirm") != Outcome::SameFailure)
             return false;
     }
-    // A candidate that held the culprit and passed shows that other nodes hide the fault, or that it comes and
-    // goes.
-    std::erase_if(m_passes, [&](const NodeSet& nodes) { return !std::ranges::includes(nodes, m_best.nodes); });
+    // A candidate that held the culprit and passed shows that other nodes hide the fault, or that it comes
+    // and goes.
+    std::erase_if(m_passes,
+                  [&](const NodeSet& nodes) { return !std::ranges::includes(nodes, m_best.nodes); });
     std::ranges::stable_sort(m_passes, {}, &NodeSet::size);
     for (size_t retest = 0; retest < std::min(kMostRetests, kRetestsOfEach * m_passes.size()); ++retest) {
         if (recheck(m_passes[retest % m_passes.size()], "confirm") == Outcome::SameFailure)

@@ -72,7 +72,8 @@ std::optional<Sighting> Remainder::test(const NodeSet& nodes, std::string_view p
     Trial trial = m_context.runner.run(candidate, {.pass = pass, .interpret = interpret});
     // The reference cannot run what holds seeded nodes, but the converter can still be asked.
     if (trial.outcome == Outcome::Invalid && m_context.runner.hasConverter())
-        trial = m_context.runner.run(candidate, {.pass = pass, .upTo = Failure::Kind::Run, .interpret = interpret});
+        trial = m_context.runner.run(candidate,
+                                     {.pass = pass, .upTo = Failure::Kind::Run, .interpret = interpret});
     m_couldBeJudged = trial.outcome != Outcome::Invalid;
     if (!trial.failure)
         return std::nullopt;

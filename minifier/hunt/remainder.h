@@ -4,7 +4,8 @@
 
 namespace fxsleuth::minifier {
 
-/// What is left of the model as culprits are cut out of it. The reference's values stand in for their results.
+/// What is left of the model as culprits are cut out of it. The reference's values stand in for their
+/// results.
 class Remainder {
 public:
     explicit Remainder(const HuntContext& context);

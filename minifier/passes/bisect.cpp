@@ -20,7 +20,8 @@ struct LastNeeded {
 };
 
 NodeSet slice(const std::vector<size_t>& nodes, size_t first, size_t end) {
-    return {nodes.begin() + static_cast<std::ptrdiff_t>(first), nodes.begin() + static_cast<std::ptrdiff_t>(end)};
+    return {nodes.begin() + static_cast<std::ptrdiff_t>(first),
+            nodes.begin() + static_cast<std::ptrdiff_t>(end)};
 }
 
 /// The last node, in running order, that the failure needs. A prefix that passes says exactly that this node
@@ -63,7 +64,8 @@ LastNeeded findLastNeededNode(Search& search) {
     return {.node = order[failing - 1], .mayBeLocal = usesWindows};
 }
 
-/// Puts first the nodes that join two needed ones, and then the nearest. Returns where those of each sort end.
+/// Puts first the nodes that join two needed ones, and then the nearest. Returns where those of each sort
+/// end.
 std::vector<size_t> sortByDistance(const Search& search, const std::vector<size_t>& needed,
                                    std::vector<size_t>& rest) {
     std::vector<size_t> distances = search.space().distancesFrom(needed, search.best());

@@ -27,9 +27,9 @@ void deleteChunks(Search& search);
 /// Deletes nodes one at a time until none can go.
 void deleteSingleNodes(Search& search);
 
-/// Tries the blamed or rare one of a few remaining nodes with one neighbour that was dropped. A node may fail in either
-/// of two settings, such as after a convolution and its batch norm or before a convolution, and deletion
-/// finds only one.
+/// Tries the blamed or rare one of a few remaining nodes with one neighbour that was dropped. A node may fail
+/// in either of two settings, such as after a convolution and its batch norm or before a convolution, and
+/// deletion finds only one.
 void pairWithOtherNeighbours(Search& search);
 
 /// Cuts off as much of the end, and then of the start, as a few bisections find.

@@ -13,7 +13,8 @@ void trim(Search& search, bool keepsStart) {
     for (int step = 0; step < kBisections && failing - passing > 1; ++step) {
         const size_t length = passing + (failing - passing) / 2;
         const auto first = keepsStart ? nodes.begin() : nodes.end() - static_cast<std::ptrdiff_t>(length);
-        (search.tryKeeping({first, first + static_cast<std::ptrdiff_t>(length)}) ? failing : passing) = length;
+        (search.tryKeeping({first, first + static_cast<std::ptrdiff_t>(length)}) ? failing : passing) =
+            length;
     }
 }
 

@@ -31,8 +31,8 @@ std::optional<NodeSet> nextQuestion(const SearchSpace& space, const SearchPlan& 
 
 } // namespace
 
-std::vector<NodeSet> forecastQuestions(const SearchSpace& space, const SearchPlan& plan, const Answers& answers,
-                                       const NodeSet& pending, size_t count) {
+std::vector<NodeSet> forecastQuestions(const SearchSpace& space, const SearchPlan& plan,
+                                       const Answers& answers, const NodeSet& pending, size_t count) {
     std::deque<Answers> futures;
     const auto branch = [&](Answers assumed, const NodeSet& nodes) {
         // Most candidates pass.

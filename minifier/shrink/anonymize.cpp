@@ -223,7 +223,8 @@ private:
         return isValid && tryPrograms(programs, group);
     }
 
-    /// Strips as much as the failure allows, with the real values. False if it is gone even with nothing stripped.
+    /// Strips as much as the failure allows, with the real values. False if it is gone even with nothing
+    /// stripped.
     bool findStripping() {
         return std::ranges::any_of(std::array{Stripping::Everything, Stripping::Metadata, Stripping::Nothing},
                                    [&](Stripping stripping) {

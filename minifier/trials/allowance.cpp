@@ -22,12 +22,13 @@ void Allowance::start(int trials) {
     m_lastTrial = int64_t{trials} + m_budget.trials.value_or(std::numeric_limits<int>::max());
     if (!m_budget.time)
         return;
-    m_timer = std::jthread([this, time = std::min(*m_budget.time, kLongestWait)](const std::stop_token& done) {
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, done, time, [] { return false; });
-        m_source.request_stop();
-    });
+    m_timer =
+        std::jthread([this, time = std::min(*m_budget.time, kLongestWait)](const std::stop_token& done) {
+            std::mutex mutex;
+            std::unique_lock lock(mutex);
+            std::condition_variable_any().wait_for(lock, done, time, [] { return false; });
+            m_source.request_stop();
+        });
 }
 
 void Allowance::requireAnother(int trials) const {

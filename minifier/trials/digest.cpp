@@ -1,6 +1,7 @@
 #include "minifier/trials/digest.h"
 
 #include <fmt/format.h>
+
 #include <xxhash.h>
 
 namespace fxsleuth::minifier {

@@ -74,7 +74,8 @@ std::vector<std::string> optionsOf(const Model& model, const HuntSettings& setti
     add("--script", predicate.script);
     add("--match", predicate.match);
     add("--method", model.options().method);
-    add("--for-torch", settings.release ? fmt::format("{}.{}", settings.release->major, settings.release->minor) : "");
+    add("--for-torch",
+        settings.release ? fmt::format("{}.{}", settings.release->major, settings.release->minor) : "");
     addNumber("--rtol", settings.tolerance.rtol);
     addNumber("--atol", settings.tolerance.atol);
     addNumber("--input-sets", settings.inputSets);
@@ -101,7 +102,8 @@ std::map<std::string, std::string> digestsOfCode(const std::vector<std::string>&
     };
     for (std::string option : options) {
         add(option);
-        std::ranges::replace_if(option, [](char c) { return std::strchr("'\";&|()\t\n", c) != nullptr; }, ' ');
+        std::ranges::replace_if(
+            option, [](char c) { return std::strchr("'\";&|()\t\n", c) != nullptr; }, ' ');
         std::ranges::for_each(split(option, ' '), add);
     }
     return digests;
@@ -132,7 +134,8 @@ Journal::Journal(const Model& model, const HuntSettings& settings) : m_path(sett
     if (fs::is_regular_file(m_path, ignored))
         stream.open(m_path);
     if (!isHeader(parseLine(stream)))
-        throw Error("{} is not a hunt that fxsleuth wrote; move it, or choose another folder", m_path.string());
+        throw Error("{} is not a hunt that fxsleuth wrote; move it, or choose another folder",
+                    m_path.string());
     if (settings.resumes)
         read();
 }
@@ -143,7 +146,8 @@ void Journal::read() try {
     if (first.at("version") != kJournalVersion)
         throw Error("{} is from a newer fxsleuth; use that one, or leave out --resume", m_path.string());
     if (first.at("model") != m_modelDigest)
-        throw Error("{} is a hunt in another model or with other inputs; leave out --resume", m_path.string());
+        throw Error("{} is a hunt in another model or with other inputs; leave out --resume",
+                    m_path.string());
     if (std::vector<std::string> options = first.at("options"); options != m_options) {
         std::ranges::transform(options, options.begin(), quoteForShell);
         throw Error("{} is a hunt with other options; give the same again, or leave out --resume: {}",

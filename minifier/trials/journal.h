@@ -21,8 +21,8 @@ public:
     Journal(const Model& model, const HuntSettings& settings);
 
     bool hasVerdicts() const { return !m_answers.empty(); }
-    /// Starts writing. Returns false if what was read came from other versions of the libraries or of the user's
-    /// own code, and is dropped.
+    /// Starts writing. Returns false if what was read came from other versions of the libraries or of the
+    /// user's own code, and is dropped.
     bool begin(std::map<std::string, std::string> versions);
     /// Drops all that is known.
     void forget(bool isFlaky = false);

@@ -89,7 +89,8 @@ bool TrialRunner::needsRepeat(const Answer& answer, Outcome outcome, int attempt
 }
 
 Answer TrialRunner::ask(const Candidate& candidate, const Query& query) {
-    if (const auto ahead = m_ahead.extract(keyOf(candidate, query)); ahead && query.memory == Query::Memory::Use) {
+    if (const auto ahead = m_ahead.extract(keyOf(candidate, query));
+        ahead && query.memory == Query::Memory::Use) {
         runAhead(query);
         if (auto answer = answerIfAny(ahead.mapped()))
             return std::move(*answer);

@@ -11,7 +11,8 @@
 namespace fxsleuth::minifier {
 
 struct Query {
-    /// What to do if the answer is known. A second opinion is a trial of its own, which a resumed hunt recalls.
+    /// What to do if the answer is known. A second opinion is a trial of its own, which a resumed hunt
+    /// recalls.
     enum class Memory { Use, AskSecondOpinion, Ignore };
 
     std::string_view pass;

@@ -87,18 +87,25 @@ def print_row(name, counts):
     smallest = sum(count.is_smallest for count in counts)
     stopped = sum(count.was_stopped for count in counts)
     worst = max(count.total for count in counts)
-    print(f"| {name} | {search:.1f} | {total:.1f} | {worst} | {smallest} of {len(counts)} | {stopped} |", flush=True)
+    print(
+        f"| {name} | {search:.1f} | {total:.1f} | {worst} | {smallest} of {len(counts)} | {stopped} |",
+        flush=True,
+    )
 
 
 def main():
     models = [CORPUS / f"{name}.core.pt2" for name in MODELS]
-    print("| Search | For the search | In all | Worst | Smallest answer | Stopped |\n|---|---|---|---|---|---|")
+    print(
+        "| Search | For the search | In all | Worst | Smallest answer | Stopped |\n|---|---|---|---|---|---|"
+    )
     print_row("fxsleuth", [ours(model, case) for model in models for case in cases_in(model)])
     if "--no-peer" not in sys.argv:
         import torch
 
         loaded = ((model, torch.export.load(model)) for model in models)
-        print_row("FX minifier", [peer(program, case) for model, program in loaded for case in cases_in(model)])
+        print_row(
+            "FX minifier", [peer(program, case) for model, program in loaded for case in cases_in(model)]
+        )
 
     large = CORPUS / "llama_80.core.pt2"
     counts = [ours(large, case) for case in cases_in(large)]

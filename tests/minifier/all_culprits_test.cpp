@@ -53,8 +53,9 @@ TEST(AllCulprits, AFaultInEveryLayerIsOneCulprit) {
                                              faultIn("tanh", {.stage = "emit", .message = "bad table"}),
                                              faultIn("cos", {.kind = Failure::Kind::Run, .stage = "run"})});
     std::vector<std::string> heard;
-    const HuntResult result = test::huntWith(
-        fault, findingAll(), stack(80), {.onCulprit = [&](const Culprit& found) { heard.push_back(found.nodes[0]); }});
+    const HuntResult result =
+        test::huntWith(fault, findingAll(), stack(80),
+                       {.onCulprit = [&](const Culprit& found) { heard.push_back(found.nodes[0]); }});
     ASSERT_THAT(heard, ElementsAre("sin", "tanh", "cos"));
     ASSERT_THAT(result.culprits, SizeIs(3));
     EXPECT_THAT(result.culprits[0].places, SizeIs(1));
@@ -84,8 +85,8 @@ TEST(AllCulprits, ATwinThatPassesIsNoPlace) {
 TEST(AllCulprits, WithoutMergingEachIsItsOwnEvenIfTheyOverlap) {
     HuntSettings settings = findingAll();
     settings.mergesPlaces = false;
-    const test::Fault fault = test::firstOf({test::faultAt({"neg_2", "neg_9"}), test::faultAt({"neg_5", "neg_9"}),
-                                             test::faultAt({"neg_12"})});
+    const test::Fault fault = test::firstOf(
+        {test::faultAt({"neg_2", "neg_9"}), test::faultAt({"neg_5", "neg_9"}), test::faultAt({"neg_12"})});
     std::set<std::vector<std::string>> found;
     for (const Culprit& culprit : test::huntWith(fault, settings).culprits)
         EXPECT_TRUE(found.insert(culprit.nodes).second);

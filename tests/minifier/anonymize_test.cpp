@@ -132,7 +132,8 @@ TEST(Anonymize, WithoutATrialStripsNamesAndOwnsUpToTheValues) {
 
 TEST(Anonymize, GivesNothingAwayToAJudgeThatNoLongerFails) {
     bool isFixed = false;
-    Workbench bench(secretProgram(), failsIf([&](const Program&) { return !isFixed; }));
+    Workbench bench(secretProgram(),
+                    [&](const Program& program) { return isFixed ? std::nullopt : talkativeFault(program); });
     isFixed = true;
     Anonymity anonymity;
     anonymize(bench.workpiece, bench.findings, anonymity);

@@ -149,7 +149,8 @@ TEST(Hunt, SeedsWhatTheReferenceCannotRunAndSaysSo) {
         builder.returning({builder.call("neg.default", builder.call("no_such_operator.default", "x"))}));
     const HuntResult result = huntFor(faultAt({"neg"}), PredicateSettings::Kind::Auto, model);
     EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg"));
-    EXPECT_THAT(result.warnings, ElementsAre(testing::AllOf(HasSubstr("seeded"), HasSubstr("no_such_operator"))));
+    EXPECT_THAT(result.warnings,
+                ElementsAre(testing::AllOf(HasSubstr("seeded"), HasSubstr("no_such_operator"))));
 }
 
 TEST(Hunt, RefusesAJudgeThatFailsOnEverything) {

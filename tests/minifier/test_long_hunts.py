@@ -30,7 +30,9 @@ def kept(tmp_path):
 
 def test_ctrl_c_keeps_the_best_so_far(tmp_path, kept):
     hang_on_third_trial = f"if [ -e {kept}/1.pt2 ]; then sleep 200; fi; "
-    interrupt(tmp_path / "out", hang_on_third_trial + rejecting(["conv2d_1"], tmp_path, kept), 2, signal.SIGINT)
+    interrupt(
+        tmp_path / "out", hang_on_third_trial + rejecting(["conv2d_1"], tmp_path, kept), 2, signal.SIGINT
+    )
 
     result = json.loads((tmp_path / "out/result.json").read_text())
     assert result["cancelled"]
@@ -42,7 +44,9 @@ def test_ctrl_c_keeps_the_best_so_far(tmp_path, kept):
 def test_a_killed_hunt_resumes(tmp_path, kept):
     planted = ["relu__2", "conv2d_17"]
     (tmp_path / "hang").touch()
-    script = f"if [ -e {kept}/9.pt2 -a -e {tmp_path}/hang ]; then sleep 200; fi; " + rejecting(planted, tmp_path, kept)
+    script = f"if [ -e {kept}/9.pt2 -a -e {tmp_path}/hang ]; then sleep 200; fi; " + rejecting(
+        planted, tmp_path, kept
+    )
     interrupt(tmp_path / "out", script, 10, signal.SIGKILL, *QUICK)
     (tmp_path / "hang").unlink()
 
@@ -94,7 +98,9 @@ def test_a_hunt_that_runs_out_of_budget_is_still_anonymized(tmp_path):
 
 def test_jobs_do_not_change_the_result(tmp_path):
     script = rejecting(["relu__2", "conv2d_17"], tmp_path)
-    alone, together = (minify(MODEL, tmp_path / jobs, "--script", script, "--jobs", jobs, *QUICK) for jobs in "13")
+    alone, together = (
+        minify(MODEL, tmp_path / jobs, "--script", script, "--jobs", jobs, *QUICK) for jobs in "13"
+    )
     assert alone == together
 
 

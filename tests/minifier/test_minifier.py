@@ -4,7 +4,6 @@ import json
 import os
 import runpy
 import shlex
-import signal
 import subprocess
 import sys
 import zipfile
@@ -186,7 +185,12 @@ def test_a_script_that_does_not_fail_leaves_no_culprit(tmp_path, script, note):
 
 @pytest.mark.parametrize(
     ("script", "cause"),
-    [("no-such-program {}", "cannot start"), ("false", "has no {}"), ("false {}", "fails on everything"), ("mktemp -u tXXXXXX >&2; false {}", "fails on everything")],
+    [
+        ("no-such-program {}", "cannot start"),
+        ("false", "has no {}"),
+        ("false {}", "fails on everything"),
+        ("mktemp -u tXXXXXX >&2; false {}", "fails on everything"),
+    ],
 )
 def test_a_script_that_cannot_work_is_an_error(tmp_path, script, cause):
     model = FEATURES / "torch-2.14/cnn.pt2"

@@ -126,8 +126,8 @@ TEST_F(Resume, GetsFurtherOnEveryBudget) {
 
 TEST_F(Resume, GivesNoResultThatIsWorseThanTheEarlierOne) {
     std::stop_source stop;
-    EXPECT_THROW(huntWith(kFarApart, settings, model, {.onTrial = [&](const Progress&) { stop.request_stop(); }},
-                          stop.get_token()),
+    EXPECT_THROW(huntWith(kFarApart, settings, model,
+                          {.onTrial = [&](const Progress&) { stop.request_stop(); }}, stop.get_token()),
                  Cancelled);
 }
 
@@ -152,7 +152,8 @@ TEST_F(Resume, RefusesAnotherHuntAndKeepsItsFile) {
     EXPECT_THAT([&] { huntWith(kFarApart, settings, Model::store(other)); },
                 ThrowsMessage<Error>(HasSubstr("another model")));
     settings.tolerance.rtol = 0.5;
-    EXPECT_THAT([&] { huntWith(kFarApart, settings, model); }, ThrowsMessage<Error>(HasSubstr("other options")));
+    EXPECT_THAT([&] { huntWith(kFarApart, settings, model); },
+                ThrowsMessage<Error>(HasSubstr("other options")));
     EXPECT_EQ(mapFile(settings.journal).text(), before);
 }
 
