@@ -73,7 +73,7 @@ void printCulprit(const minifier::Culprit& culprit) {
 std::string headline(const minifier::HuntResult& result) {
     const std::string trials = countOf(result.trials, "trial");
     const std::string nodes = countOf(result.modelSize, "node");
-    const std::string found =
+    std::string found =
         result.culprits.size() == 1
             ? fmt::format("reduced {} to {} in {}", nodes, result.culprits[0].nodes.size(), trials)
             : fmt::format("found {} culprits among {} in {}", result.culprits.size(), nodes, trials);

@@ -69,7 +69,7 @@ Trial TrialRunner::run(const Candidate& candidate, const Query& query) {
         if (isSettled && isJournaled)
             m_journal.keep(key, answer);
         m_counts.search += query.isSearch ? 1 : 0;
-        count(query.pass, candidate.size(), outcome);
+        count(isSettled || outcome == Outcome::Pass ? query.pass : "worker lost", candidate.size(), outcome);
         if (isSettled)
             return {outcome, answer.failure};
     }
@@ -127,9 +127,10 @@ void TrialRunner::runAhead(const Query& query) {
 }
 
 size_t TrialRunner::jobs() {
-    // Two copies of a script may write to one file, so only the user can say that it is safe.
+    // Two copies of the user's own code may write to one file, so only the user can say that it is safe.
+    const bool isOurs = m_hasConverter && !m_settings.converter.name.ends_with(".py");
     if (!m_jobs)
-        m_jobs = m_settings.jobs ? *m_settings.jobs : m_hasConverter ? Capacity::measure().jobs() : 1;
+        m_jobs = m_settings.jobs ? *m_settings.jobs : isOurs ? Capacity::measure().jobs() : 1;
     return *m_jobs;
 }
 

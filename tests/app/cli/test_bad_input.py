@@ -151,7 +151,7 @@ def test_full_standard_output():
 
 
 def test_minify_does_not_replace_the_repro_that_it_reads(refusal, tmp_path):
-    fxsleuth("minify", CNN, "-o", tmp_path, "--script", "false {}")
+    fxsleuth("minify", CNN, "-o", tmp_path, "--predicate", "op=conv2d", "--no-replay")
     repro = tmp_path / "culprit-1/repro.pt2"
     assert "an input of this command" in refusal("minify", repro, "-o", tmp_path, "--script", "true {}")
     assert repro.exists()

@@ -44,10 +44,6 @@ def assert_runs_like(model, original, folder, *options):
     np.testing.assert_allclose(np.load(folder / "out.npz")["output_0"], expected, rtol=1e-5, atol=1e-6)
 
 
-def cut_anything(model, folder, expect=0):
-    return fxsleuth("minify", model, "-o", folder / "cut", "--script", "false {}", expect=expect)
-
-
 @pytest.mark.parametrize("version", LAYOUTS)
 @pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
 def test_rezipped_archive_with_an_awkward_path(version, compression, tmp_path):
@@ -83,7 +79,7 @@ def test_newer_minor_schema_warns_and_keeps_its_fields(tmp_path):
     model = repack(CNN, tmp_path / "new.pt2", editing_graph(renew))
     assert "8.99" in fxsleuth("inspect", model).stderr
     assert_runs_like(model, CNN, tmp_path)
-    cut_anything(model, tmp_path)
+    fxsleuth("minify", model, "-o", tmp_path / "cut", "--predicate", "op=conv2d", "--no-replay")
     with zipfile.ZipFile(tmp_path / "cut/culprit-1/repro.pt2") as archive:
         program = json.loads(archive.read("archive/models/model.json"))
     graph = program["graph_module"]["graph"]

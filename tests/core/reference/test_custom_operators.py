@@ -107,7 +107,7 @@ def test_the_minifier_records_through_both_and_the_repro_names_them(tmp_path):
     model = save(export(function, X), tmp_path)
     library = ["--load-library", os.path.relpath(LIBRARY, tmp_path)]
     script = f"! {BINARY.resolve()} inspect {{}} | grep -q erfinv"
-    fxsleuth("minify", model, "-o", "out", "--script", script, *library, *IMPORT, cwd=tmp_path)
+    fxsleuth("minify", model, "-o", "out", "--no-shrink", "--script", script, *library, *IMPORT, cwd=tmp_path)
     (recorded,), _ = torch.export.load(tmp_path / "out/culprit-1/repro.pt2").example_inputs
     assert torch.equal(recorded, stretched(X) + 2 * X[0] * torch.tensor([[0], [1], [0], [0]]))
 
