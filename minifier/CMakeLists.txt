@@ -5,7 +5,7 @@ fxsleuth_library(minifier
         hunt/remainder.cpp hunt/subject.cpp
         search/companions.cpp search/forecast.cpp search/search.cpp search/space.cpp search/twins.cpp
         passes/bisect.cpp passes/blame.cpp passes/delete.cpp passes/methods.cpp passes/neighbours.cpp
-        passes/repetition.cpp passes/trim.cpp
+        passes/repetition.cpp passes/trim.cpp passes/windows.cpp
         trials/allowance.cpp trials/candidate.cpp trials/capacity.cpp trials/digest.cpp trials/journal.cpp
         trials/lanes.cpp trials/runner.cpp
 

@@ -160,6 +160,7 @@ private:
                 "the failure is flaky: one candidate got two verdicts, so each pass was "
                 "tried again, and the repro may need several runs");
         }
+        warnOfPassingReplays();
         warnOfSeededValues();
         m_result.otherFailures = m_others.list();
         if (!m_settings.anonymizes)
@@ -170,6 +171,18 @@ private:
                 .kind = other.failure.kind, .stage = other.failure.stage, .type = other.failure.type};
         if (!isCutShort)
             m_runner.journal().remove();
+    }
+
+    void warnOfPassingReplays() {
+        const auto hasPassed = [](const Culprit& culprit) {
+            return culprit.replay && culprit.replay->status == ReplayResult::Status::Passed;
+        };
+        if (m_result.isFlaky || std::ranges::none_of(m_result.culprits, hasPassed))
+            return;
+        m_result.isFlaky = true;
+        m_result.warnings.emplace_back(
+            "a repro passed when it was replayed, so the failure is flaky or depends on "
+            "earlier conversions in the same process");
     }
 
     void warnOfSeededValues() {

@@ -5,8 +5,6 @@
 namespace fxsleuth::minifier {
 namespace {
 
-// A converter is seldom flaky, and its replay in a fresh process is a rerun too. A script may drive a device.
-constexpr size_t kConverterConfirmations = 1;
 constexpr size_t kScriptConfirmations = 3;
 constexpr size_t kMostRetests = 6;
 constexpr size_t kRetestsOfEach = 4;
@@ -73,10 +71,12 @@ void Pursuit::search(const SearchPlan& plan, const std::function<void()>& onImpr
 }
 
 bool Pursuit::isSteady() {
-    size_t confirmations = m_context.runner.hasConverter() ? kConverterConfirmations : kScriptConfirmations;
+    // A converter is seldom flaky, and the replay is a rerun too. A script may drive a device.
+    const size_t ofConverter = m_context.settings.replays ? 0 : 1;
+    size_t confirmations = m_context.runner.hasConverter() ? ofConverter : kScriptConfirmations;
     // A node that was needed only by bad luck shows if the others are tried once more.
     for (const NodeSet& nodes : m_passes) {
-        if (confirmations == 1 || nodes.size() + 1 != m_best.nodes.size() ||
+        if (confirmations <= 1 || nodes.size() + 1 != m_best.nodes.size() ||
             !std::ranges::includes(m_best.nodes, nodes))
             continue;
         --confirmations;

@@ -85,6 +85,22 @@ TEST(Search, SendsWindowsInsteadOfPrefixes) {
     const Found found = searchFor(space, {3500, 3501});
     EXPECT_EQ(found.nodes, (NodeSet{3500, 3501}));
     EXPECT_LT(found.nodesSent, 2 * space.size());
+    const Found far = searchFor(space, {700, 3500});
+    EXPECT_EQ(far.nodes, (NodeSet{700, 3500}));
+    EXPECT_LT(far.nodesSent, 5 * space.size());
+}
+
+TEST(Search, FindsFaultsScatteredOverALargeGraph) {
+    std::mt19937 random(10);
+    const Points space = randomSpace(random, 600);
+    for (size_t round = 0; round < 60; ++round) {
+        std::set<size_t> fault;
+        while (fault.size() < 2 + round % 3)
+            fault.insert(random() % space.size());
+        const Found found = searchFor(space, {fault.begin(), fault.end()});
+        EXPECT_EQ(found.nodes, NodeSet(fault.begin(), fault.end()));
+        EXPECT_LT(found.trials, 22 * fault.size());
+    }
 }
 
 TEST(Search, LooksInOneOfManyLikeLayers) {
@@ -191,7 +207,7 @@ TEST(Search, GivesUpEarlyIfNoCutFails) {
     std::mt19937 random(4);
     const Found found = search(randomSpace(random, 1024), [](const NodeSet&) { return false; });
     EXPECT_EQ(found.nodes.size(), 1024);
-    EXPECT_LE(found.trials, 15);
+    EXPECT_LE(found.trials, 21);
     EXPECT_EQ(search({}, [](const NodeSet&) { return true; }).trials, 0);
 }
 

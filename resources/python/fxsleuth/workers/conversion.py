@@ -25,7 +25,12 @@ from fxsleuth.workers.job import Call, Job
 from fxsleuth.workers.packages import versions_of
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, SetupError, first_line
 from fxsleuth.workers.provenance import Provenance, causes_of, tracebacks_of, without_stamps
-from fxsleuth.workers.shortcuts import spare_imports_from_collection, speed_up_decomposition, speed_up_loading
+from fxsleuth.workers.shortcuts import (
+    spare_imports_from_collection,
+    speed_up_decomposition,
+    speed_up_kernel_swaps,
+    speed_up_loading,
+)
 from fxsleuth.workers.torch_transfer import export_tensors, import_values
 from fxsleuth.workers.user_modules import import_once
 
@@ -144,6 +149,7 @@ def failure_reply(error: Exception, stage: str, provenance: Provenance | None = 
 def handlers_for(converter: Converter) -> dict[str, Handler]:
     speed_up_loading()
     speed_up_decomposition()
+    speed_up_kernel_swaps()
     # Registers the PT2E operators, without which a quantised program does not load.
     importlib.import_module("torch.ao.quantization.fx._decomposed")
     latest: dict[Path, Source] = {}

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 VERSION = 1
+#: A conversion builds graphs that live until it ends. Collecting every 700 objects only walks them again.
+YOUNG_OBJECTS = 100_000
 SOCKET_DESCRIPTOR = 3
 
 Message = dict[str, Any]
@@ -43,6 +45,7 @@ def without_collection() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         gc.enable()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections.abc
 import gc
 import importlib
 import sys
@@ -46,6 +47,24 @@ def speed_up_decomposition() -> None:
     for name, module in list(sys.modules.items()):
         if name.startswith(("torch.export", "torch._export")) and vars(module).get(COLLECTOR) is collect:
             setattr(module, COLLECTOR, collect_after_one_scan)
+
+
+def speed_up_kernel_swaps() -> None:
+    """Each decomposition swaps thousands of kernels, and torch evaluates two annotations for each swap.
+
+    That is a fifth of a small conversion, and nothing reads them.
+    """
+
+    class Unsubscripted(type):
+        def __getitem__(cls, _parameters: object) -> object:
+            return collections.abc.Callable
+
+        def __instancecheck__(cls, instance: object) -> bool:
+            return callable(instance)
+
+    names = vars(importlib.import_module("torch._ops"))
+    if names.get("Callable") is collections.abc.Callable:
+        names["Callable"] = Unsubscripted("Callable", (), {})
 
 
 def spare_imports_from_collection() -> None:
