@@ -99,7 +99,7 @@ private:
             m_last = fails ? late : m_last;
         }
         // Unless the pair fails, the last trials may have misled us about where the later node is.
-        const NodeSet pair{m_order[early.first], m_order[late.first]};
+        NodeSet pair{m_order[early.first], m_order[late.first]};
         if (early.length() == 1 && (m_search.tryKeeping(pair) || m_last.length() == 1))
             return pair;
         return std::nullopt;
