@@ -137,7 +137,7 @@ private:
             addParagraph(text, markdown::bullets(describe(*m_culprit.diagnosis)));
         if (m_culprit.modelRecovers) {
             addParagraph(text,
-                         fmt::format("With these results replaced by PyTorch's, the whole model {}.\n",
+                         fmt::format("With PyTorch's results in its place, the rest of the model {}.\n",
                                      *m_culprit.modelRecovers ? "is right"
                                                               : "is still wrong, so it has another fault"));
         }
