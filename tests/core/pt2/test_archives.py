@@ -260,6 +260,7 @@ def test_a_repro_can_be_written_for_an_older_torch(version, entry, tmp_path):
         tmp_path,
         "--for-torch",
         version,
+        "--no-shrink",
         "--script",
         "grep -q aten.conv2d {}; [ $? = 1 ]",
     )
