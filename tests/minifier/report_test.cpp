@@ -49,9 +49,10 @@ TEST(Report, TellsWhereTheFaultIsInTheModel) {
     EXPECT_THAT(exportResult(privateResult(), scratch.path()), IsEmpty());
     EXPECT_THAT(textOf(scratch.path() / "culprit-1/report.md"),
                 AllOf(HasSubstr("net.py:7: return x + secret"), HasSubstr("in 3 places. 2 of them"),
-                      HasSubstr("secret_3"), HasSubstr("rest of the model is right"), HasSubstr("were seeded"),
-                      HasSubstr("with `self.parameter` as an input"), HasSubstr("File \"lib/x.py\""),
-                      HasSubstr("```mermaid"), HasSubstr(textOf(scratch.path() / "culprit-1/repro.py"))));
+                      HasSubstr("secret_3"), HasSubstr("rest of the model is right"),
+                      HasSubstr("were seeded"), HasSubstr("with `self.parameter` as an input"),
+                      HasSubstr("File \"lib/x.py\""), HasSubstr("```mermaid"),
+                      HasSubstr(textOf(scratch.path() / "culprit-1/repro.py"))));
 }
 
 TEST(Report, AnAnonymousOneNamesNothingOfTheUsers) {

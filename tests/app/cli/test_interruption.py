@@ -89,7 +89,7 @@ def test_a_killed_minify_takes_its_script_with_it(sandbox):
     with sandbox.stuck(*minify_sticking_at_trial(3)) as process:
         process.kill()
     wait_until(sandbox.is_clean)
-    assert not (sandbox.folder / "out").exists()
+    assert [file.name for file in (sandbox.folder / "out").iterdir()] == ["hunt.jsonl"]
 
 
 def test_ctrl_c_exports_the_best_result_so_far(sandbox):
