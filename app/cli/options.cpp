@@ -86,8 +86,7 @@ public:
              fmt::format("One of: {}; or a pipeline FILE.py (default: {})", fmt::join(converterNames(), ", "),
                          settings.name),
              [&settings](const std::string& name) { settings.name = name; });
-        choice("--precision", settings.precision, {{"fp32", Precision::Fp32}, {"fp16", Precision::Fp16}},
-               "How the built-in converter stores weights (default: fp32)");
+        builtinOptions();
         text("--option", "KEY=VALUE", "A setting of another converter; may be repeated",
              [&settings](const std::string& option) {
                  if (option.find('=') == std::string::npos || option.starts_with('='))
@@ -95,6 +94,24 @@ public:
                  settings.options.push_back(option);
              })
             ->trigger_on_parse();
+    }
+
+    void builtinOptions() const {
+        ConverterSettings& settings = m_options.settings.converter;
+        BuiltinOptions& builtin = settings.builtin;
+        choice("--precision", settings.precision,
+               {{"fp32", Precision::Fp32}, {"fp16", Precision::Fp16}, {"int8-dynamic", Precision::Int8Dynamic}},
+               "How the built-in converter stores weights (default: fp32)");
+        app().add_flag("--channels-last-io", builtin.hasChannelsLastIo,
+                       "Built-in: inputs and outputs with four axes are NHWC");
+        app().add_flag("--composites", builtin.keepsComposites,
+                       "Built-in: keep attention and marked patterns as StableHLO composites");
+        app().add_flag("--fixed-sizes", builtin.fixesSizes, "Built-in: fix dynamic sizes to the example's");
+        text("--disable-pass", "NAME", "Built-in: leave out a pass; may be repeated",
+             [&builtin](const std::string& pass) { builtin.disabledPasses.push_back(pass); })
+            ->trigger_on_parse();
+        text("--stop-after", "NAME", "Built-in: run no pass after this one",
+             [&builtin](const std::string& pass) { builtin.lastPass = pass; });
     }
 
     void python(const std::string& help) const {

@@ -1,5 +1,7 @@
 #include "core/converter/converter.h"
 
+#include <algorithm>
+
 namespace fxsleuth {
 
 std::string_view nameOf(Failure::Kind kind) {
@@ -12,7 +14,35 @@ std::string_view nameOf(Failure::Kind kind) {
 }
 
 std::string_view nameOf(Precision precision) {
-    return precision == Precision::Fp16 ? "fp16" : "fp32";
+    switch (precision) {
+    case Precision::Fp32: return "fp32";
+    case Precision::Fp16: return "fp16";
+    case Precision::Int8Dynamic: return "int8-dynamic";
+    }
+    return {};
+}
+
+std::vector<std::string> BuiltinOptions::toArguments() const {
+    std::vector<std::string> arguments;
+    if (hasChannelsLastIo)
+        arguments.emplace_back("--channels-last-io");
+    if (keepsComposites)
+        arguments.emplace_back("--composites");
+    if (fixesSizes)
+        arguments.emplace_back("--fixed-sizes");
+    for (const std::string& pass : disabledPasses)
+        arguments.insert(arguments.end(), {"--disable-pass", pass});
+    if (!lastPass.empty())
+        arguments.insert(arguments.end(), {"--stop-after", lastPass});
+    return arguments;
+}
+
+bool ConverterSettings::isBuiltin() const {
+    return name == ConverterSettings().name || writesCircle();
+}
+
+bool ConverterSettings::writesCircle() const {
+    return name == "builtin-circle";
 }
 
 std::vector<Line> Stage::lines() const {
@@ -28,6 +58,7 @@ std::vector<std::string> ConverterSettings::toArguments() const {
         arguments.insert(arguments.end(), {"--python", python.string()});
     for (const std::string& option : options)
         arguments.insert(arguments.end(), {"--option", option});
+    std::ranges::copy(builtin.toArguments(), std::back_inserter(arguments));
     return arguments;
 }
 

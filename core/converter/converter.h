@@ -96,10 +96,23 @@ struct ConvertRequest {
     std::function<void(const std::string& stage)> onStage;
 };
 
-enum class Precision { Fp32, Fp16 };
+enum class Precision { Fp32, Fp16, Int8Dynamic };
 
-/// "fp32" or "fp16".
+/// "fp32", "fp16" or "int8-dynamic".
 std::string_view nameOf(Precision precision);
+
+/// What only the built-in converters take, besides a precision.
+struct BuiltinOptions {
+    bool hasChannelsLastIo = false;
+    bool keepsComposites = false;
+    bool fixesSizes = false;
+    std::vector<std::string> disabledPasses;
+    /// Empty runs them all.
+    std::string lastPass;
+
+    /// The command-line options that choose the same again.
+    std::vector<std::string> toArguments() const;
+};
 
 /// A converter and its options, as the user chose them.
 struct ConverterSettings {
@@ -110,7 +123,11 @@ struct ConverterSettings {
     fs::path python;
     /// KEY=VALUE, passed through to an external converter.
     std::vector<std::string> options;
+    BuiltinOptions builtin;
 
+    /// Whether it is "builtin" or "builtin-circle".
+    bool isBuiltin() const;
+    bool writesCircle() const;
     /// The command-line options that choose the same again.
     std::vector<std::string> toArguments() const;
 };

@@ -53,12 +53,24 @@ Stage decodeStage(const Json& message, const std::vector<Stage>& earlier) {
 } // namespace
 
 Json encode(const ConverterSettings& settings) {
-    return {{"name", settings.name}, {"precision", nameOf(settings.precision)}};
+    const BuiltinOptions& builtin = settings.builtin;
+    return {{"name", settings.name},
+            {"precision", settings.precision},
+            {"channels_last_io", builtin.hasChannelsLastIo},
+            {"composites", builtin.keepsComposites},
+            {"fixed_sizes", builtin.fixesSizes},
+            {"disabled_passes", builtin.disabledPasses},
+            {"last_pass", builtin.lastPass}};
 }
 
 ConverterSettings decodeSettings(const Json& message) {
-    const bool isHalf = message.at("precision").get<std::string>() == nameOf(Precision::Fp16);
-    return {.name = message.at("name"), .precision = isHalf ? Precision::Fp16 : Precision::Fp32};
+    return {.name = message.at("name"),
+            .precision = message.at("precision"),
+            .builtin = {.hasChannelsLastIo = message.at("channels_last_io"),
+                        .keepsComposites = message.at("composites"),
+                        .fixesSizes = message.at("fixed_sizes"),
+                        .disabledPasses = message.at("disabled_passes"),
+                        .lastPass = message.at("last_pass")}};
 }
 
 Json encode(const Failure& failure) {

@@ -18,6 +18,14 @@ struct SymbolicType {
     std::string value; ///< Of a symbolic number.
 };
 
+/// An integer q stands for the real number (q - zero point) * scale.
+struct Quantisation {
+    /// One of each for the whole tensor, or for each position along `axis`.
+    std::vector<float> scales;
+    std::vector<int64_t> zeroPoints;
+    int64_t axis = 0;
+};
+
 struct ValueType {
     enum class Kind : uint8_t { Tensor, Int, Float, Bool, Object };
 
@@ -29,6 +37,8 @@ struct ValueType {
     bool requiresGrad = false;
     Layout layout = Layout::Strided;
     std::shared_ptr<const SymbolicType> symbolic; ///< Null if nothing is.
+    /// Only in LiteRT's IR; a program has operators for this instead.
+    std::shared_ptr<const Quantisation> quantisation;
     Datum example; ///< A symbolic number's value for the example inputs, if known.
     std::string objectClass;
     UnknownFields unknownFields;
