@@ -99,9 +99,10 @@ public:
     void builtinOptions() const {
         ConverterSettings& settings = m_options.settings.converter;
         BuiltinOptions& builtin = settings.builtin;
-        choice("--precision", settings.precision,
-               {{"fp32", Precision::Fp32}, {"fp16", Precision::Fp16}, {"int8-dynamic", Precision::Int8Dynamic}},
-               "How the built-in converter stores weights (default: fp32)");
+        choice(
+            "--precision", settings.precision,
+            {{"fp32", Precision::Fp32}, {"fp16", Precision::Fp16}, {"int8-dynamic", Precision::Int8Dynamic}},
+            "How the built-in converter stores weights (default: fp32)");
         app().add_flag("--channels-last-io", builtin.hasChannelsLastIo,
                        "Built-in: inputs and outputs with four axes are NHWC");
         app().add_flag("--composites", builtin.keepsComposites,

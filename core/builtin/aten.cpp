@@ -14,8 +14,14 @@ Value operand(Builder& builder, const Argument& argument, DType dtype) {
     return builder.scalar(argument, dtype);
 }
 
-Value full(Builder& builder, const Shape& shape, const Argument& number, DType dtype) {
+Value full(Builder& builder, const Sizes& shape, const Argument& number, DType dtype) {
     return expand(operand(builder, number, dtype), shape);
+}
+
+Value range(Builder& builder, const Size& count) {
+    if (count.isFixed())
+        return builder.integers(firstIntegers(count));
+    return builder.call("aten.arange.default", {builder.number(count)}, DType::Int64, {count});
 }
 
 Value unary(std::string_view op, const Value& x) {
@@ -44,17 +50,17 @@ Value clamp(const Value& x, double low, double high) {
     return x.builder->call("aten.hardtanh.default", {x, low, high}, x.dtype, x.shape);
 }
 
-Value reshape(const Value& x, const Shape& shape) {
+Value reshape(const Value& x, const Sizes& shape) {
     if (x.shape == shape)
         return x;
-    require(x.count() == elementCount(shape), "a reshape changes the number of elements");
-    return x.builder->call("aten.reshape.default", {x, shape}, x.dtype, shape);
+    require(mayBeEqual(x.count(), product(shape)), "a reshape changes the number of elements");
+    return x.builder->call("aten.reshape.default", {x, x.builder->numbers(shape)}, x.dtype, shape);
 }
 
 Value permute(const Value& x, Shape order) {
     for (int64_t& dim : order)
         dim = x.axis(dim);
-    const Shape shape = permuted(x.shape, order);
+    const Sizes shape = permuted(x.shape, order);
     Value source = x;
     const Node* producer = x.builder->producerOf(x.name);
     if (producer != nullptr && producer->op == "aten.permute.default") {
@@ -75,30 +81,32 @@ Value transpose(const Value& x, int64_t first, int64_t second) {
     return permute(x, order);
 }
 
-Value expand(const Value& x, const Shape& shape) {
-    require(broadcastShapes(x.shape, shape) == shape, "its operands do not broadcast");
-    if (x.count() == elementCount(shape))
+Value expand(const Value& x, const Sizes& shape) {
+    require(mayBeEqual(broadcastShapes(x.shape, shape), shape), "its operands do not broadcast");
+    if (x.count() == product(shape))
         return reshape(x, shape);
-    return x.builder->call("aten.expand.default", {x, shape}, x.dtype, shape);
+    return x.builder->call("aten.expand.default", {x, x.builder->numbers(shape)}, x.dtype, shape);
 }
 
-Value slice(const Value& x, int64_t axis, int64_t start, int64_t count, int64_t step) {
+Value slice(const Value& x, int64_t axis, const Size& start, const Size& count, int64_t step) {
     if (count == x.size(axis))
         return x;
-    const int64_t end = count == 0 ? start : start + (count - 1) * step + 1;
-    require(start >= 0 && step > 0 && end <= x.size(axis), "a slice is out of range");
-    return x.builder->call("aten.slice.Tensor", {x, axis, start, end, step}, x.dtype,
-                           withSize(x.shape, axis, count));
+    const Size end = count == 0 ? start : start + (count - 1) * step + 1;
+    require(step > 0 && start.example().value_or(0) >= 0 && (x.size(axis) - end).example().value_or(0) >= 0,
+            "a slice is out of range");
+    Builder& builder = *x.builder;
+    return builder.call("aten.slice.Tensor", {x, axis, builder.number(start), builder.number(end), step},
+                        x.dtype, withSize(x.shape, axis, count));
 }
 
 Value concatenate(const Values& parts, int64_t axis) {
     Values filled;
     std::ranges::copy_if(parts, std::back_inserter(filled),
-                         [](const Value& part) { return part.count() > 0; });
+                         [](const Value& part) { return part.count() != 0; });
     require(!filled.empty(), "it joins only empty tensors");
     if (filled.size() == 1)
         return filled.front();
-    int64_t size = 0;
+    Size size = 0;
     for (const Value& part : filled)
         size += part.size(axis);
     const Value& first = filled.front();
@@ -106,23 +114,24 @@ Value concatenate(const Values& parts, int64_t axis) {
                                first.dtype, withSize(first.shape, axis, size));
 }
 
-Value pad(Value x, Shape before, Shape after, const Argument& number) {
-    Shape amounts;
-    Shape shape = x.shape;
+Value pad(Value x, const Sizes& before, const Sizes& after, const Argument& number) {
+    Sizes amounts;
+    Sizes shape = x.shape;
     for (int64_t axis = x.rank(); axis-- > 0;) {
-        const int64_t start = std::max<int64_t>(-before.at(axis), 0);
-        const int64_t kept = x.shape[axis] - start + std::min<int64_t>(after.at(axis), 0);
-        require(kept >= 0, "it crops more than there is");
+        const Size start = larger(-before.at(axis), 0);
+        const Size kept = x.shape[axis] - start - larger(-after.at(axis), 0);
+        require(kept.example().value_or(0) >= 0, "it crops more than there is");
         x = slice(x, axis, start, kept);
         shape[axis] += before[axis] + after[axis];
-        amounts.push_back(std::max<int64_t>(before[axis], 0));
-        amounts.push_back(std::max<int64_t>(after[axis], 0));
+        amounts.push_back(larger(before[axis], 0));
+        amounts.push_back(larger(after[axis], 0));
     }
     if (shape == x.shape)
         return x;
     if (x.count() == 0)
         return full(*x.builder, shape, number, x.dtype);
-    return x.builder->call("aten.constant_pad_nd.default", {x, amounts, number}, x.dtype, shape);
+    return x.builder->call("aten.constant_pad_nd.default", {x, x.builder->numbers(amounts), number}, x.dtype,
+                           shape);
 }
 
 Value take(const Value& x, int64_t axis, const Value& indices) {
@@ -134,8 +143,8 @@ Value take(const Value& x, int64_t axis, const Value& indices) {
 }
 
 Value reduce(std::string_view op, const Value& x, const Shape& axes, bool keepsAxes) {
-    const Shape shape = reducedShape(x.shape, axes, keepsAxes);
-    if (elementCount(shape) == x.count())
+    const Sizes shape = reducedShape(x.shape, axes, keepsAxes);
+    if (product(shape) == x.count())
         return reshape(x, shape);
     return x.builder->call(fmt::format("aten.{}", op), {x, axes, keepsAxes}, x.dtype, shape);
 }
@@ -150,23 +159,23 @@ Value softmax(const Value& x) {
 Value matmul(const Value& x, const Value& y) {
     if (y.rank() == 2 && y.constant() != nullptr)
         return linear(x, transpose(y, 0, 1), std::nullopt);
-    const Shape batch =
+    const Sizes batch =
         broadcastShapes(subShape(x.shape, 0, x.rank() - 2), subShape(y.shape, 0, y.rank() - 2));
     return x.builder->call("aten.matmul.default", {x, y}, x.dtype,
                            joinShapes({batch, {x.size(-2), y.size(-1)}}));
 }
 
 Value linear(const Value& x, const Value& weight, const std::optional<Value>& bias) {
-    const Shape shape = withSize(x.shape, x.rank() - 1, weight.size(0));
+    const Sizes shape = withSize(x.shape, x.rank() - 1, weight.size(0));
     if (weight.constant() == nullptr) {
-        const Value product =
+        const Value plain =
             reshape(matmul(reshape(x, padToRank(x.shape, 2)), transpose(weight, 0, 1)), shape);
-        return bias ? product + *bias : product;
+        return bias ? plain + *bias : plain;
     }
-    if (bias && bias->constant() != nullptr && bias->shape == Shape{weight.size(0)})
+    if (bias && bias->constant() != nullptr && bias->shape == Sizes{weight.size(0)})
         return x.builder->call("aten.linear.default", {x, weight, *bias}, x.dtype, shape);
-    const Value product = x.builder->call("aten.linear.default", {x, weight}, x.dtype, shape);
-    return bias ? product + *bias : product;
+    const Value plain = x.builder->call("aten.linear.default", {x, weight}, x.dtype, shape);
+    return bias ? plain + *bias : plain;
 }
 
 } // namespace fxsleuth::builtin::aten

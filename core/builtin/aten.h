@@ -10,7 +10,9 @@ namespace fxsleuth::builtin::aten {
 Value cast(const Value& x, DType dtype);
 /// A tensor or a number, as a tensor of the given type.
 Value operand(Builder& builder, const Argument& argument, DType dtype);
-Value full(Builder& builder, const Shape& shape, const Argument& number, DType dtype);
+Value full(Builder& builder, const Sizes& shape, const Argument& number, DType dtype);
+/// 0, 1, … count - 1, as int64.
+Value range(Builder& builder, const Size& count);
 
 /// `op` is the middle of the name: "exp" for aten.exp.default.
 Value unary(std::string_view op, const Value& x);
@@ -21,16 +23,16 @@ Value compare(std::string_view op, const Value& x, const Argument& y);
 Value where(const Value& condition, const Value& x, const Argument& y);
 Value clamp(const Value& x, double low, double high);
 
-Value reshape(const Value& x, const Shape& shape);
+Value reshape(const Value& x, const Sizes& shape);
 /// Merges with a permutation that made x.
 Value permute(const Value& x, Shape order);
 Value transpose(const Value& x, int64_t first, int64_t second);
-Value expand(const Value& x, const Shape& shape);
+Value expand(const Value& x, const Sizes& shape);
 /// `count` elements from `start` on, `step` apart.
-Value slice(const Value& x, int64_t axis, int64_t start, int64_t count, int64_t step = 1);
+Value slice(const Value& x, int64_t axis, const Size& start, const Size& count, int64_t step = 1);
 Value concatenate(const Values& parts, int64_t axis);
 /// Has one amount for each axis; a negative one crops.
-Value pad(Value x, Shape before, Shape after, const Argument& number);
+Value pad(Value x, const Sizes& before, const Sizes& after, const Argument& number);
 /// The axis gives way to the axes of `indices`, which are not negative.
 Value take(const Value& x, int64_t axis, const Value& indices);
 

@@ -22,7 +22,7 @@ bool isRepeatable(const Node& node) {
 }
 
 bool isStatic(const ValueType& type) {
-    return type.isTensor() && std::ranges::count(type.shape, kUnknownSize) == 0;
+    return type.isTensor() && std::ranges::count(type.shape, kUnknownSize) == 0 && sizesOf(type).isFixed();
 }
 
 Tensor applyTo(const Tensor& tensor, const std::string& op, const Argument& option) {
@@ -42,9 +42,9 @@ int64_t Value::axis(int64_t dim) const {
     return dim < 0 ? dim + axes : dim;
 }
 
-int64_t Value::size(int64_t dim) const {
+Size Value::size(int64_t dim) const {
     const int64_t index = axis(dim);
-    return shape.empty() ? 1 : shape[index];
+    return shape.empty() ? Size(1) : shape[index];
 }
 
 const Tensor* Value::constant() const {
@@ -66,8 +66,7 @@ void Builder::setSource(const Node& node) {
 Value Builder::value(const std::string& name) {
     const ValueType& type = m_graph.typeOf(name);
     require(type.isTensor(), "it uses a number that is known only at run time");
-    require(isStatic(type), "it uses a size that depends on the data");
-    return {{name}, this, type.dtype, type.shape};
+    return {{name}, this, type.dtype, sizesOf(type)};
 }
 
 const Node* Builder::producerOf(const std::string& value) const {
@@ -86,7 +85,8 @@ Value Builder::constant(const Tensor& data, const std::string& weight) {
 }
 
 Value Builder::scalar(const Argument& number, DType dtype) {
-    require(number.as<ValueRef>() == nullptr, "it uses a number that is known only at run time");
+    if (number.as<ValueRef>() != nullptr)
+        return call("aten.scalar_tensor.default", {this->number(size(number)), dtype}, dtype, {});
     const auto* integer = number.as<int64_t>();
     const Tensor exact = integer != nullptr ? Tensor::of<int64_t>({}, {*integer})
                                             : Tensor::of<double>({}, {number.toDouble()});
@@ -106,20 +106,62 @@ std::string Builder::weightBehind(const std::string& value) const {
     return found == m_weightsBehind.end() ? std::string() : found->second;
 }
 
-Value Builder::add(const std::string& op, std::vector<NamedArgument> arguments, DType dtype, Shape shape) {
-    m_newest = m_names.fresh(m_source->name);
-    m_graph.types[m_newest] = ValueType::tensor(dtype, std::move(shape));
-    append({.name = m_newest,
+Size Builder::size(const Argument& argument) const {
+    const auto* reference = argument.as<ValueRef>();
+    if (reference == nullptr)
+        return argument.toInt();
+    const ValueType& type = m_graph.typeOf(reference->name);
+    require(type.kind == ValueType::Kind::Int && type.symbolic,
+            "it uses a number that is known only at run time");
+    const auto* example = std::get_if<int64_t>(&type.example);
+    return Size::parse(type.symbolic->value, example != nullptr ? std::optional(*example) : std::nullopt);
+}
+
+Argument Builder::numbers(const Sizes& sizes) {
+    ArgumentList list;
+    for (const Size& size : sizes)
+        list.push_back(number(size));
+    return list;
+}
+
+Argument Builder::number(const Size& size) {
+    return size.fixed();
+}
+
+std::string Builder::remember(const std::string& key, const std::function<std::string()>& compute) {
+    const auto found = m_remembered.find(key);
+    if (found != m_remembered.end() && m_producers.contains(found->second))
+        return found->second;
+    const std::string name = compute();
+    // It is shared from now on, so no node may take it for its own.
+    m_newest.clear();
+    return m_remembered[key] = name;
+}
+
+std::vector<std::string> Builder::add(const std::string& op, std::vector<NamedArgument> arguments,
+                                      std::vector<ValueType> types) {
+    std::vector<std::string> results;
+    for (ValueType& type : types) {
+        results.push_back(m_names.fresh(m_source->name));
+        m_graph.types[results.back()] = std::move(type);
+    }
+    append({.name = results.size() == 1 ? results.front() : m_names.fresh(m_source->name),
             .op = op,
             .arguments = std::move(arguments),
-            .results = {m_newest},
+            .results = results,
             .origins = m_source->origins,
             .metadata = m_source->metadata});
+    return results;
+}
+
+Value Builder::add(const std::string& op, std::vector<NamedArgument> arguments, DType dtype,
+                   const Sizes& shape) {
+    m_newest = add(op, std::move(arguments), {tensorType(dtype, shape)}).front();
     return value(m_newest);
 }
 
-Value Builder::call(const std::string& op, const ArgumentList& arguments, DType dtype, Shape shape) {
-    Value result = add(op, bindArguments(op, arguments), dtype, std::move(shape));
+Value Builder::call(const std::string& op, const ArgumentList& arguments, DType dtype, const Sizes& shape) {
+    Value result = add(op, bindArguments(op, arguments), dtype, shape);
     const std::optional<Values> folded = fold(m_graph.nodes.back());
     if (!folded)
         return result;
@@ -189,7 +231,7 @@ bool Builder::adoptName(const Value& value, const std::string& resultName) {
         return false;
     m_graph.nodes.back().name = resultName;
     m_graph.nodes.back().results = {resultName};
-    m_graph.types[resultName] = ValueType::tensor(value.dtype, value.shape);
+    m_graph.types[resultName] = ValueType(m_graph.typeOf(value.name));
     m_producers.erase(m_newest);
     m_producers[resultName] = m_graph.nodes.size() - 1;
     m_newest.clear();

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/builtin/require.h"
+#include "core/builtin/size.h"
 #include "core/graph/name_pool.h"
-#include "core/support/error.h"
 
 #include <utility>
 
@@ -9,25 +10,17 @@ namespace fxsleuth::builtin {
 
 class Builder;
 
-/// Declines the node being rewritten unless the condition holds. The reason is part of a failure's
-/// signature, so it names no shapes.
-template <typename... Args>
-void require(bool condition, fmt::format_string<Args...> reason, Args&&... args) {
-    if (!condition)
-        throw Error(reason, std::forward<Args>(args)...);
-}
-
 /// A tensor in the graph being built. It converts to an Argument.
 struct Value : ValueRef {
     Builder* builder = nullptr;
     DType dtype = DType::Float32;
-    Shape shape;
+    Sizes shape;
 
     int64_t rank() const { return std::ssize(shape); }
-    int64_t count() const { return elementCount(shape); }
+    Size count() const { return product(shape); }
     /// Resolves a negative dimension. As in torch, a scalar has the axis 0, of size 1.
     int64_t axis(int64_t dim) const;
-    int64_t size(int64_t dim) const;
+    Size size(int64_t dim) const;
     /// Null unless it is known at conversion time.
     const Tensor* constant() const;
 };
@@ -53,15 +46,27 @@ public:
 
     /// `weight` is the attribute of the model that the data derives from, if any.
     Value constant(const Tensor& data, const std::string& weight = {});
+    /// The number may be one that is known only at run time.
     Value scalar(const Argument& number, DType dtype);
     /// A vector of int64 or int32.
     Value integers(const Shape& values, DType dtype = DType::Int64);
     std::string weightBehind(const std::string& value) const;
 
+    /// An integer argument, which may be known only at run time.
+    Size size(const Argument& argument) const;
+    /// The reverse. For a dynamic size, it adds the nodes that compute it.
+    Argument number(const Size& size);
+    Argument numbers(const Sizes& sizes);
+    /// What `compute` gave when it was first asked for this key, unless that node has been removed again.
+    std::string remember(const std::string& key, const std::function<std::string()>& compute);
+
+    /// Adds a node with any number of results, and returns their names.
+    std::vector<std::string> add(const std::string& op, std::vector<NamedArgument> arguments,
+                                 std::vector<ValueType> types);
     /// Adds a node with one result.
-    Value add(const std::string& op, std::vector<NamedArgument> arguments, DType dtype, Shape shape);
+    Value add(const std::string& op, std::vector<NamedArgument> arguments, DType dtype, const Sizes& shape);
     /// Adds an ATen call from its leading arguments, or folds it if they are constant.
-    Value call(const std::string& op, const ArgumentList& arguments, DType dtype, Shape shape);
+    Value call(const std::string& op, const ArgumentList& arguments, DType dtype, const Sizes& shape);
     /// Adds a node as it is; its results already have types.
     void append(Node node);
     /// Adds a copy of the node under new names, and returns them.
@@ -84,6 +89,7 @@ private:
     std::string m_newest;
     std::unordered_map<std::string, size_t> m_producers;
     std::unordered_map<std::string, std::string> m_weightsBehind;
+    std::unordered_map<std::string, std::string> m_remembered;
 };
 
 /// Names an ATen operator's leading arguments, and adds the defaults of the others.

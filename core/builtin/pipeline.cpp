@@ -1,43 +1,17 @@
 #include "core/builtin/pipeline.h"
 
+#include "core/builtin/file/writer.h"
 #include "core/builtin/passes/passes.h"
-#include "core/builtin/tflite/writer.h"
 #include "core/graph/graph_index.h"
 #include "core/graph/source_info.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
-#include <array>
 #include <chrono>
 #include <unordered_set>
 
 namespace fxsleuth::builtin {
 namespace {
-
-struct Pass {
-    const char* name;
-    bool (*run)(Graph& graph, PassContext& context);
-};
-
-constexpr std::array kPasses{
-    // Opens no-grad regions, and gives every call all of its arguments.
-    Pass{"inline-regions", inlineRegions},
-    // Fixes symbolic sizes to those of the example inputs.
-    Pass{"specialise-sizes", specialiseSizes},
-    // Leaves no write to a tensor and no assertion. Every later pass relies on that.
-    Pass{"functionalise", functionalise},
-    Pass{"remove-dead-code", removeDeadCode},
-    Pass{"fold-constants", foldConstants},
-    // Leaves only the primitives of aten.h, and what cannot be converted.
-    Pass{"decompose", decompose},
-    // Moves the scaling and the shift that a batch norm has become into the convolution before them.
-    Pass{"fold-batch-norm", foldBatchNorm},
-    Pass{"choose-layouts", chooseLayouts},
-    // From here on, every node is a LiteRT operator.
-    Pass{"lower", lower},
-    Pass{"fuse-activations", fuseActivations},
-    Pass{"store-float16", storeFloat16},
-};
 
 Graph startingGraph(const Program& program) {
     Graph graph = program.graph;
@@ -92,7 +66,7 @@ std::optional<Failure> convert(const Program& program, const ConverterSettings& 
     PassContext context{program, settings,
                         [&](const std::string& text) { notify(observer.onWarning, text); }};
 
-    for (const Pass& pass : kPasses) {
+    for (const Pass& pass : allPasses()) {
         notify(observer.onStageStarted, pass.name);
         const auto start = std::chrono::steady_clock::now();
         Stage stage{.name = pass.name};

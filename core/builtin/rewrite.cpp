@@ -21,7 +21,7 @@ void checkReplacement(const Call& call, const Values& values) {
         if (!call.isUsed(i))
             continue;
         require(i < values.size(), "its result {} cannot be computed", i);
-        require(values[i].dtype == call.dtype(i) && values[i].shape == call.shape(i),
+        require(values[i].dtype == call.dtype(i) && mayBeEqual(values[i].shape, call.shape(i)),
                 "its rule gives a result of another type than the program records");
     }
 }
@@ -49,9 +49,16 @@ Values Call::tensors(std::string_view name) const {
     return values;
 }
 
+Sizes Call::sizes(std::string_view name) const {
+    Sizes values;
+    for (const Argument& item : (*this)[name].toList())
+        values.push_back(builder.size(item));
+    return values;
+}
+
 Shape Call::perAxis(std::string_view name, size_t count) const {
     const Argument& given = (*this)[name];
-    Shape values = given.as<int64_t>() != nullptr ? Shape{given.toInt()} : given.toInts();
+    Shape values = given.as<int64_t>() != nullptr ? Shape{given.toInt()} : sizes(name).fixed();
     if (values.size() == 1)
         values.resize(count, values.front());
     require(values.size() == count, "its {} has the wrong length", name);
@@ -62,7 +69,7 @@ DType Call::dtype(size_t result) const {
     return builder.value(node.results.at(result)).dtype;
 }
 
-Shape Call::shape(size_t result) const {
+Sizes Call::shape(size_t result) const {
     return builder.value(node.results.at(result)).shape;
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/builtin/builder.h"
 
+#include <unordered_set>
+
 namespace fxsleuth::builtin {
 
 /// A node that is being rewritten, with all of its operator's arguments.
@@ -22,13 +24,16 @@ struct Call {
     Value input() const { return tensor(size_t{0}); }
     std::optional<Value> optionalTensor(std::string_view name) const;
     Values tensors(std::string_view name) const;
-    int64_t integer(std::string_view name) const { return (*this)[name].toInt(); }
+    /// Declines one that is known only at run time, unlike size() and sizes().
+    int64_t integer(std::string_view name) const { return size(name).fixed(); }
+    Size size(std::string_view name) const { return builder.size((*this)[name]); }
+    Sizes sizes(std::string_view name) const;
     /// One integer for each of `count` axes; a single one stands for all.
     Shape perAxis(std::string_view name, size_t count) const;
 
     // The type that a result must have.
     DType dtype(size_t result = 0) const;
-    Shape shape(size_t result = 0) const;
+    Sizes shape(size_t result = 0) const;
     bool isUsed(size_t result) const { return usedValues.contains(node.results.at(result)); }
 };
 

@@ -2,56 +2,91 @@
 
 #include "core/support/text.h"
 
+#include <ranges>
+#include <stdexcept>
+
 namespace fxsleuth::builtin {
 namespace {
 
+std::string fullName(std::string_view op) {
+    const bool hasSpace = op.find("::") != std::string_view::npos;
+    return fmt::format("{}{}{}", hasSpace ? "" : "aten.", replaceAll(std::string(op), "::", "."),
+                       op.find('.') == std::string_view::npos ? ".default" : "");
+}
+
 template <typename Row>
-using Registry = std::unordered_map<std::string, Row>;
-
-std::string fullName(std::string_view space, std::string_view op) {
-    return fmt::format("{}.{}{}", space, op, op.find('.') == std::string_view::npos ? ".default" : "");
-}
-
-Registry<Decomposition> collectDecompositions() {
-    Registry<Decomposition> rows;
-    for (const auto& table : {elementwiseDecompositions(), movementDecompositions(),
-                              reductionDecompositions(), networkDecompositions(), imageDecompositions()}) {
-        for (const Decomposition& row : table) {
-            for (const std::string_view op : split(row.operators, ' '))
-                rows.emplace(fullName("aten", op), row);
-        }
+class Table {
+public:
+    void add(const std::string& name, const Row& row) {
+        if (!m_rows.emplace(name, row).second)
+            throw std::logic_error(name + " has two rows");
     }
-    return rows;
-}
 
-Registry<Lowering> collectLowerings() {
-    Registry<Lowering> rows;
-    for (const auto& table : {elementwiseLowerings(), tensorLowerings(), networkLowerings()}) {
-        for (const Lowering& row : table) {
-            rows.emplace(fullName("aten", row.op), row);
+    const Row* find(const std::string& name) const {
+        const auto found = m_rows.find(name);
+        return found == m_rows.end() ? nullptr : &found->second;
+    }
+
+private:
+    std::unordered_map<std::string, Row> m_rows;
+};
+
+struct Registry {
+    Table<Decomposition> decompositions;
+    Table<Lowering> lowerings;
+    Table<Kernel> kernels;
+    std::map<std::string, std::set<std::string>> operators;
+
+    Registry() {
+        add("math", mathRules());
+        add("tensor", tensorRules());
+        add("network", networkRules());
+        add("linalg", linalgRules());
+        add("quantised", quantisedRules());
+    }
+
+    void add(const std::string& folder, const RuleSet& rules) {
+        for (const Decomposition& row : std::views::join(rules.decompositions)) {
+            for (const std::string_view op : split(row.operators, ' ')) {
+                decompositions.add(fullName(op), row);
+                operators[folder].insert(fullName(op));
+            }
+        }
+        for (const Lowering& row : std::views::join(rules.lowerings)) {
+            const std::string name = fullName(row.op);
+            lowerings.add(name, row);
+            operators[folder].insert(name);
             if (row.layout == LayoutRole::ChannelsLast)
-                rows.emplace(fullName("nhwc", row.op), row);
+                lowerings.add("nhwc" + name.substr(name.find('.')), row);
+        }
+        for (const Kernel& row : rules.kernels) {
+            for (const std::string_view name : split(row.names, ' '))
+                kernels.add(std::string(name), row);
         }
     }
-    return rows;
-}
+};
 
-template <typename Row>
-const Row* findRow(const Registry<Row>& rows, const std::string& op) {
-    const auto found = rows.find(op);
-    return found == rows.end() ? nullptr : &found->second;
+const Registry& registry() {
+    static const Registry instance;
+    return instance;
 }
 
 } // namespace
 
 const Decomposition* findDecomposition(const std::string& op) {
-    static const Registry<Decomposition> rows = collectDecompositions();
-    return findRow(rows, op);
+    return registry().decompositions.find(op);
 }
 
 const Lowering* findLowering(const std::string& op) {
-    static const Registry<Lowering> rows = collectLowerings();
-    return findRow(rows, op);
+    return registry().lowerings.find(op);
+}
+
+const Kernel* findKernel(std::string_view name) {
+    return registry().kernels.find(std::string(name));
+}
+
+std::map<std::string, std::set<std::string>> listOperators() {
+    return registry().operators;
 }
 
 } // namespace fxsleuth::builtin

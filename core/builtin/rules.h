@@ -2,11 +2,13 @@
 
 #include "core/builtin/rewrite.h"
 
+#include <set>
+
 namespace fxsleuth::builtin {
 
-/// Rewrites operators as the primitives of aten.h.
+/// Rewrites operators as primitives, which are those that have a Lowering.
 struct Decomposition {
-    /// Separated by spaces, without "aten.": "add.Tensor add.Scalar". No overload means "default".
+    /// Separated by spaces: "add.Tensor add.Scalar prims::neg". The defaults are "aten::" and ".default".
     std::string_view operators;
     Rule rule;
 };
@@ -15,7 +17,7 @@ struct Decomposition {
 enum class LayoutRole {
     Fixed,        ///< It needs PyTorch's order of axes.
     Elementwise,  ///< Any order will do, if its operands agree.
-    AlongAxes,    ///< Likewise, once its argument `dim` is renumbered.
+    AlongAxes,    ///< Likewise for its first argument, once its second, an axis or several, is renumbered.
     ChannelsLast, ///< LiteRT's kernel needs NHWC. It is lowered under the name "nhwc.…".
 };
 
@@ -27,18 +29,39 @@ struct Lowering {
     LayoutRole layout = LayoutRole::Fixed;
 };
 
-// Both return null for an operator without a row.
+/// What LiteRT's CPU kernels accept. A file that goes beyond this fails to load, or aborts the runtime.
+struct Kernel {
+    /// Separated by spaces: "ADD SUB".
+    std::string_view names;
+    /// By their short names: "f32 i32".
+    std::string_view types;
+    /// Of that operand and of the result.
+    int64_t maxRank;
+    /// The operand that holds the data.
+    size_t operand = 0;
+
+    static constexpr int64_t kAnyRank = 64;
+};
+
+/// The tables of one folder of `operators`.
+struct RuleSet {
+    std::vector<std::vector<Decomposition>> decompositions;
+    std::vector<std::vector<Lowering>> lowerings;
+    std::vector<Kernel> kernels;
+};
+
+RuleSet mathRules();
+RuleSet tensorRules();
+RuleSet networkRules();
+RuleSet linalgRules();
+RuleSet quantisedRules();
+
+// Each returns null for an operator without a row.
 const Decomposition* findDecomposition(const std::string& op);
 const Lowering* findLowering(const std::string& op);
+const Kernel* findKernel(std::string_view name);
 
-// The tables, one for each file of rules.
-std::vector<Decomposition> elementwiseDecompositions();
-std::vector<Decomposition> movementDecompositions();
-std::vector<Decomposition> reductionDecompositions();
-std::vector<Decomposition> networkDecompositions();
-std::vector<Decomposition> imageDecompositions();
-std::vector<Lowering> elementwiseLowerings();
-std::vector<Lowering> tensorLowerings();
-std::vector<Lowering> networkLowerings();
+/// The full name of each operator that has a row, sorted, under the name of its folder.
+std::map<std::string, std::set<std::string>> listOperators();
 
 } // namespace fxsleuth::builtin

@@ -1,24 +1,24 @@
 #include "core/builtin/shapes.h"
 
-#include "core/builtin/builder.h"
+#include "core/builtin/require.h"
 
 #include <algorithm>
 #include <numeric>
 
 namespace fxsleuth::builtin {
 
-Shape broadcastShapes(const Shape& first, const Shape& second) {
-    Shape result = padToRank(first, second.size());
-    const Shape other = padToRank(second, result.size());
+Sizes broadcastShapes(const Sizes& first, const Sizes& second) {
+    Sizes result = padToRank(first, second.size());
+    const Sizes other = padToRank(second, result.size());
     for (size_t axis = 0; axis < result.size(); ++axis) {
-        if (result[axis] == 1)
+        if (result[axis] == 1 || (!result[axis].isFixed() && other[axis].isFixed() && other[axis] != 1))
             result[axis] = other[axis];
-        require(other[axis] == 1 || other[axis] == result[axis], "its operands do not broadcast");
+        require(other[axis] == 1 || mayBeEqual(other[axis], result[axis]), "its operands do not broadcast");
     }
     return result;
 }
 
-Shape padToRank(Shape shape, size_t rank) {
+Sizes padToRank(Sizes shape, size_t rank) {
     if (shape.size() < rank)
         shape.insert(shape.begin(), rank - shape.size(), 1);
     return shape;
@@ -30,9 +30,9 @@ Shape firstIntegers(int64_t count) {
     return integers;
 }
 
-Shape permuted(const Shape& items, const Shape& order) {
+Sizes permuted(const Sizes& items, const Shape& order) {
     require(items.size() == order.size(), "an operand has the wrong rank");
-    Shape result;
+    Sizes result;
     for (const int64_t index : order)
         result.push_back(items.at(index));
     return result;
@@ -45,26 +45,26 @@ Shape inversePermutation(const Shape& order) {
     return inverse;
 }
 
-Shape withSize(Shape shape, int64_t axis, int64_t size) {
+Sizes withSize(Sizes shape, int64_t axis, const Size& size) {
     require(axis >= 0 && axis < std::ssize(shape), "a dimension is out of range");
     shape[axis] = size;
     return shape;
 }
 
-Shape subShape(const Shape& shape, int64_t begin, int64_t end) {
+Sizes subShape(const Sizes& shape, int64_t begin, int64_t end) {
     require(0 <= begin && begin <= end && end <= std::ssize(shape), "an operand has the wrong rank");
     return {shape.begin() + begin, shape.begin() + end};
 }
 
-Shape joinShapes(std::initializer_list<Shape> parts) {
-    Shape joined;
-    for (const Shape& part : parts)
+Sizes joinShapes(std::initializer_list<Sizes> parts) {
+    Sizes joined;
+    for (const Sizes& part : parts)
         std::ranges::copy(part, std::back_inserter(joined));
     return joined;
 }
 
-Shape reducedShape(const Shape& shape, const Shape& axes, bool keepsAxes) {
-    Shape result;
+Sizes reducedShape(const Sizes& shape, const Shape& axes, bool keepsAxes) {
+    Sizes result;
     for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
         if (std::ranges::find(axes, axis) == axes.end())
             result.push_back(shape[axis]);
@@ -72,6 +72,13 @@ Shape reducedShape(const Shape& shape, const Shape& axes, bool keepsAxes) {
             result.push_back(1);
     }
     return result;
+}
+
+Sizes rowMajorStrides(const Sizes& shape) {
+    Sizes strides(shape.size(), 1);
+    for (size_t axis = shape.size(); axis-- > 1;)
+        strides[axis - 1] = strides[axis] * shape[axis];
+    return strides;
 }
 
 } // namespace fxsleuth::builtin

@@ -1,23 +1,25 @@
 #pragma once
 
-#include "core/tensor/tensor.h"
+#include "core/builtin/size.h"
 
 namespace fxsleuth::builtin {
 
 /// Declines if the shapes do not broadcast.
-Shape broadcastShapes(const Shape& first, const Shape& second);
+Sizes broadcastShapes(const Sizes& first, const Sizes& second);
 /// With ones in front, up to the rank.
-Shape padToRank(Shape shape, size_t rank);
+Sizes padToRank(Sizes shape, size_t rank);
 /// 0, 1, … count - 1.
 Shape firstIntegers(int64_t count);
 /// Item i of the result is `items[order[i]]`.
-Shape permuted(const Shape& items, const Shape& order);
+Sizes permuted(const Sizes& items, const Shape& order);
 Shape inversePermutation(const Shape& order);
-Shape withSize(Shape shape, int64_t axis, int64_t size);
+Sizes withSize(Sizes shape, int64_t axis, const Size& size);
 /// The sizes of the axes from `begin` up to `end`.
-Shape subShape(const Shape& shape, int64_t begin, int64_t end);
-Shape joinShapes(std::initializer_list<Shape> parts);
+Sizes subShape(const Sizes& shape, int64_t begin, int64_t end);
+Sizes joinShapes(std::initializer_list<Sizes> parts);
 /// The shape after a reduction over the axes.
-Shape reducedShape(const Shape& shape, const Shape& axes, bool keepsAxes);
+Sizes reducedShape(const Sizes& shape, const Shape& axes, bool keepsAxes);
+/// The strides of a row-major tensor.
+Sizes rowMajorStrides(const Sizes& shape);
 
 } // namespace fxsleuth::builtin

@@ -19,7 +19,7 @@ struct SymbolicType {
 };
 
 /// An integer q stands for the real number (q - zero point) * scale.
-struct Quantisation {
+struct QuantisationGrid {
     /// One of each for the whole tensor, or for each position along `axis`.
     std::vector<float> scales;
     std::vector<int64_t> zeroPoints;
@@ -38,7 +38,7 @@ struct ValueType {
     Layout layout = Layout::Strided;
     std::shared_ptr<const SymbolicType> symbolic; ///< Null if nothing is.
     /// Only in LiteRT's IR; a program has operators for this instead.
-    std::shared_ptr<const Quantisation> quantisation;
+    std::shared_ptr<const QuantisationGrid> quantisation;
     Datum example; ///< A symbolic number's value for the example inputs, if known.
     std::string objectClass;
     UnknownFields unknownFields;

@@ -1,7 +1,6 @@
-#include "core/builtin/lowerings/tfl.h"
+#include "core/builtin/passes/interface.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/rules.h"
-#include "core/builtin/tflite/writer.h"
 
 #include <algorithm>
 
@@ -45,41 +44,13 @@ std::optional<Values> lowerNode(const Call& call) {
     const std::string& op = call.node.op;
     if (op.starts_with(kDeclinedPrefix))
         throw Error("{}", call["reason"].toString());
-    require(!op.starts_with("higher_order."), "control flow and regions such as {} are not supported", op);
+    if (op.starts_with("higher_order."))
+        return lowerControlFlow(call);
     const Lowering* lowering = findLowering(op);
     require(lowering != nullptr, "there is no lowering of {} to LiteRT", op);
     require(lowering->layout != LayoutRole::ChannelsLast || op.starts_with("nhwc."),
             "its operands cannot be put in channels-last order");
     return lowering->rule(call);
-}
-
-/// LiteRT wants each output to be a tensor of its own that an operator writes.
-void separateOutputs(Graph& graph, const Program& program) {
-    std::erase_if(graph.outputs, [&](const Output& output) {
-        const auto* value = output.value.as<ValueRef>();
-        return value == nullptr || !graph.typeOf(value->name).isTensor();
-    });
-    std::unordered_set<std::string> available;
-    for (const Node& node : graph.nodes)
-        available.insert(node.results.begin(), node.results.end());
-    std::unordered_map<std::string, std::string> userNodes;
-    for (const Node& node : program.graph.nodes) {
-        for (const std::string& result : node.results)
-            userNodes[result] = node.name;
-    }
-
-    const std::vector<std::string> names = tensorOutputNames(program.graph);
-    Builder builder(graph, NamePool(graph));
-    for (size_t i = 0; i < graph.outputs.size(); ++i) {
-        const Value value = builder.value(graph.outputs[i].value.toValueName());
-        if (available.erase(value.name) > 0)
-            continue;
-        Node source{.name = "output"};
-        if (const auto found = userNodes.find(names.at(i)); found != userNodes.end())
-            source.origins = {found->second};
-        builder.setSource(source);
-        graph.outputs[i].value = tfl::copy(value, value.shape);
-    }
 }
 
 } // namespace
@@ -103,7 +74,7 @@ bool lower(Graph& graph, PassContext& context) {
     rewrite(graph, lowerNode,
             [&](const Node& node, const std::string& reason) { context.refusals.push_back({node, reason}); });
     if (context.refusals.empty()) {
-        separateOutputs(graph, context.program);
+        lowerInterface(graph, context);
         removeDeadCode(graph, context);
     }
     return true;

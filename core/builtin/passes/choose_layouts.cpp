@@ -51,7 +51,7 @@ private:
     }
 
     static Value addMoved(const Call& call, const std::string& op, std::vector<NamedArgument> arguments) {
-        const Shape shape = permuted(call.shape(), kToChannelsLast);
+        const Sizes shape = permuted(call.shape(), kToChannelsLast);
         return aten::permute(call.builder.add(op, std::move(arguments), call.dtype(), shape),
                              kToChannelsFirst);
     }
@@ -79,7 +79,7 @@ private:
         Argument& axes = arguments.at(1).value;
         if (call.node.op == "aten.constant_pad_nd.default") {
             // Pairs of amounts, from the last axis to the first.
-            axes = permuted(axes.toInts(), {4, 5, 0, 1, 2, 3, 6, 7});
+            axes = call.builder.numbers(permuted(call.sizes("pad"), {4, 5, 0, 1, 2, 3, 6, 7}));
         } else if (axes.as<int64_t>() != nullptr) {
             axes = kToChannelsFirst.at(axes.toInt());
         } else {
@@ -90,7 +90,7 @@ private:
             axes = moved;
             if (call.shape().size() < 4) {
                 arguments.at(2).value = true;
-                const Shape kept = permuted(reducedShape(call.input().shape, reduced, true), kToChannelsLast);
+                const Sizes kept = permuted(reducedShape(call.input().shape, reduced, true), kToChannelsLast);
                 const Value result = call.builder.add(call.node.op, std::move(arguments), call.dtype(), kept);
                 return aten::reshape(aten::permute(result, kToChannelsFirst), call.shape());
             }

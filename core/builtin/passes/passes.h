@@ -19,18 +19,38 @@ struct PassContext {
     std::vector<Refusal> refusals;
 };
 
-// Each pass returns whether it changed the graph. pipeline.cpp has their order and says what they do.
+struct Pass {
+    /// Whether the passes after it can do without it.
+    enum class Need { Required, Optional };
+
+    const char* name;
+    /// Returns whether it changed the graph.
+    bool (*run)(Graph& graph, PassContext& context);
+    Need need;
+};
+
+/// In the order in which they run.
+std::span<const Pass> allPasses();
+
 bool inlineRegions(Graph& graph, PassContext& context);
 bool specialiseSizes(Graph& graph, PassContext& context);
 bool functionalise(Graph& graph, PassContext& context);
 bool removeDeadCode(Graph& graph, PassContext& context);
 bool foldConstants(Graph& graph, PassContext& context);
+bool dropZeroMasks(Graph& graph, PassContext& context);
+bool buildComposites(Graph& graph, PassContext& context);
 bool decompose(Graph& graph, PassContext& context);
+bool simplify(Graph& graph, PassContext& context);
 bool foldBatchNorm(Graph& graph, PassContext& context);
 bool chooseLayouts(Graph& graph, PassContext& context);
 bool lower(Graph& graph, PassContext& context);
+bool fuseOperators(Graph& graph, PassContext& context);
 bool fuseActivations(Graph& graph, PassContext& context);
+bool fuseQuantisation(Graph& graph, PassContext& context);
+bool quantiseWeights(Graph& graph, PassContext& context);
 bool storeFloat16(Graph& graph, PassContext& context);
+bool adaptToCircle(Graph& graph, PassContext& context);
+bool shareConstants(Graph& graph, PassContext& context);
 
 /// Adds the origins of `from` that `into` lacks.
 void mergeOrigins(Node& into, const Node& from);

@@ -1,5 +1,5 @@
-#include "core/builtin/lowerings/tfl.h"
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/tfl/tfl.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>

@@ -92,7 +92,7 @@ Value writeThrough(const Node& view, size_t result, const Value& base, const Val
     };
     const auto scatterAt = [&](int64_t start, int64_t count) {
         const int64_t axis = base.axis(view.argument("dim").toInt());
-        start += start < 0 ? base.size(axis) : 0;
+        start += start < 0 ? base.size(axis).fixed() : 0;
         return scatter(aten::reshape(content, withSize(base.shape, axis, count)), start, start + count, 1);
     };
     require(content.dtype == base.dtype, "it writes through a view of another element type");

@@ -1,5 +1,5 @@
-#include "core/builtin/lowerings/tfl.h"
-#include "core/builtin/rules.h"
+#include "core/builtin/operators/math/tables.h"
+#include "core/builtin/tfl/tfl.h"
 
 namespace fxsleuth::builtin {
 namespace {

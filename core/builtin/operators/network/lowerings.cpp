@@ -1,5 +1,5 @@
-#include "core/builtin/lowerings/tfl.h"
-#include "core/builtin/rules.h"
+#include "core/builtin/operators/network/tables.h"
+#include "core/builtin/tfl/tfl.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +19,7 @@ Window placeWindow(const Call& call, const Shape& extent, double padValue) {
     const Value x = call.input();
     const Shape stride = call["stride"].toInts();
     const Shape padding = call["padding"].toInts();
-    const Shape shape = call.shape();
+    const Sizes shape = call.shape();
     Shape before(4, 0);
     Shape after(4, 0);
     bool followsRule = true;
@@ -91,7 +91,7 @@ Values linear(const Call& call) {
 }
 
 Values matmul(const Call& call) {
-    const Shape shape = call.shape();
+    const Sizes shape = call.shape();
     const auto operand = [&](size_t position) {
         const Value x = call.tensor(position);
         return tfl::reshape(x, padToRank(x.shape, shape.size()));

@@ -1,4 +1,4 @@
-#include "core/builtin/tflite/writer.h"
+#include "core/builtin/file/writer.h"
 
 #include "core/builtin/builder.h"
 #include "core/support/files.h"
@@ -23,7 +23,7 @@ size_t weightPosition(size_t size) {
     return (size + sizeof(uint32_t) + kWeightAlignment - 1) / kWeightAlignment * kWeightAlignment;
 }
 
-tflite::TensorType tensorType(DType dtype) {
+tflite::TensorType fileType(DType dtype) {
     switch (dtype) {
     case DType::Bool: return tflite::TensorType::BOOL;
     case DType::UInt8: return tflite::TensorType::UINT8;
@@ -108,7 +108,7 @@ private:
         const Tensor* weight = m_graph.findWeight(value);
         const uint32_t buffer = weight != nullptr && weight->count() > 0 ? addBuffer(*weight) : 0;
         m_tensorNames.push_back(m_names.fresh(name));
-        m_tensors.push_back(tflite::CreateTensorDirect(m_builder, &shape, tensorType(type.dtype), buffer,
+        m_tensors.push_back(tflite::CreateTensorDirect(m_builder, &shape, fileType(type.dtype), buffer,
                                                        m_tensorNames.back().c_str(), 0, false, 0, nullptr,
                                                        true));
         return entry->second;

@@ -1,5 +1,5 @@
 #include "core/builtin/aten.h"
-#include "core/builtin/rules.h"
+#include "core/builtin/operators/network/tables.h"
 
 #include <algorithm>
 #include <cmath>
@@ -142,7 +142,7 @@ Values averagePool(const Call& call) {
     const auto counted = [&](size_t axis, int64_t window) {
         const int64_t margin = call["count_include_pad"].toBool() ? pooling.padding[axis] : 0;
         const int64_t start = window * pooling.stride[axis] - pooling.padding[axis];
-        return std::min(start + pooling.kernel[axis], pooling.x.shape[axis + 2] + margin) -
+        return std::min<int64_t>(start + pooling.kernel[axis], pooling.x.shape[axis + 2] + margin) -
                std::max(start, -margin);
     };
     std::vector<double> factors;
@@ -197,9 +197,10 @@ void requireWholeScales(const Call& call) {
 
 Values resizeBilinear(const Call& call) {
     requireWholeScales(call);
-    return call.builder.call("aten.upsample_bilinear2d.default",
-                             {call.input(), subShape(call.shape(), 2, 4), call["align_corners"]},
-                             call.dtype(), call.shape());
+    return call.builder.call(
+        "aten.upsample_bilinear2d.default",
+        {call.input(), call.builder.numbers(subShape(call.shape(), 2, 4)), call["align_corners"]},
+        call.dtype(), call.shape());
 }
 
 Values resizeNearest(const Call& call) {
@@ -210,7 +211,8 @@ Values resizeNearest(const Call& call) {
         // In float32, to round as torch does.
         const float scale = static_cast<float>(x.size(axis)) / static_cast<float>(positions.size());
         for (int64_t& position : positions)
-            position = std::min(static_cast<int64_t>(static_cast<float>(position) * scale), x.size(axis) - 1);
+            position = std::min<int64_t>(static_cast<int64_t>(static_cast<float>(position) * scale),
+                                         x.size(axis) - 1);
         x = take(x, axis, call.builder.integers(positions));
     }
     return x;

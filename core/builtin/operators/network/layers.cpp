@@ -1,5 +1,5 @@
 #include "core/builtin/aten.h"
-#include "core/builtin/rules.h"
+#include "core/builtin/operators/network/tables.h"
 
 #include <cmath>
 #include <limits>
@@ -140,7 +140,7 @@ Values attention(const Call& call) {
         key = repeatHeads(key, query.size(-3));
         value = repeatHeads(value, query.size(-3));
     }
-    const double scale = call.has("scale") ? call["scale"].toDouble() : 1 / std::sqrt(query.size(-1));
+    const double scale = call.has("scale") ? call["scale"].toDouble() : 1 / std::sqrt(query.size(-1).fixed());
     const Value scores = matmul(query * scale, transpose(key, -2, -1));
     const auto asBias = [&](const Value& isVisible) {
         return where(isVisible, builder.scalar(0, scores.dtype), -INFINITY);

@@ -1,5 +1,5 @@
 #include "core/builtin/aten.h"
-#include "core/builtin/rules.h"
+#include "core/builtin/operators/math/tables.h"
 
 #include <cmath>
 #include <numbers>
@@ -108,7 +108,7 @@ Values leakyRelu(const Call& call) {
 Values parametricRelu(const Call& call) {
     const Value x = call.input();
     const Value weight = call.tensor("weight");
-    const Shape shape = x.rank() < 2 ? Shape() : withSize(Shape(x.rank(), 1), 1, weight.count());
+    const Shape shape = x.rank() < 2 ? Sizes() : withSize(Shape(x.rank(), 1), 1, weight.count());
     return where(compare("gt", x, 0), x, x * reshape(weight, shape));
 }
 

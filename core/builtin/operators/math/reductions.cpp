@@ -1,5 +1,5 @@
 #include "core/builtin/aten.h"
-#include "core/builtin/rules.h"
+#include "core/builtin/operators/math/tables.h"
 
 #include <algorithm>
 

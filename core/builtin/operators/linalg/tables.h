@@ -1,0 +1,5 @@
+#pragma once
+
+#include "core/builtin/rules.h"
+
+namespace fxsleuth::builtin {} // namespace fxsleuth::builtin

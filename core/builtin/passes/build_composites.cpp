@@ -1,0 +1,9 @@
+#include "core/builtin/passes/passes.h"
+
+namespace fxsleuth::builtin {
+
+bool buildComposites(Graph& /*graph*/, PassContext& /*context*/) {
+    return false;
+}
+
+} // namespace fxsleuth::builtin
