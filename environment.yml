@@ -37,3 +37,4 @@ dependencies:
   - pip
   - pip:
       - ai-edge-litert==2.4.1
+      - expecttest==0.3.0 # PyTorch's operator samples import it
