@@ -17,6 +17,8 @@ struct PassContext {
     std::function<void(const std::string& warning)> warn;
     /// Any of these ends the conversion, once the pass is over.
     std::vector<Refusal> refusals;
+    /// Whether the graph is the body of an operator, and not a program's outermost.
+    bool isBody = false;
 };
 
 struct Pass {
