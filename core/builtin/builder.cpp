@@ -1,5 +1,6 @@
 #include "core/builtin/builder.h"
 
+#include "core/builtin/numbers.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>
@@ -85,8 +86,8 @@ Value Builder::constant(const Tensor& data, const std::string& weight) {
 }
 
 Value Builder::scalar(const Argument& number, DType dtype) {
-    if (number.as<ValueRef>() != nullptr)
-        return call("aten.scalar_tensor.default", {this->number(size(number)), dtype}, dtype, {});
+    if (const auto* value = number.as<ValueRef>())
+        return numberAsTensor(*this, value->name, dtype);
     const auto* integer = number.as<int64_t>();
     const Tensor exact = integer != nullptr ? Tensor::of<int64_t>({}, {*integer})
                                             : Tensor::of<double>({}, {number.toDouble()});
@@ -125,7 +126,7 @@ Argument Builder::numbers(const Sizes& sizes) {
 }
 
 Argument Builder::number(const Size& size) {
-    return size.fixed();
+    return computeSize(*this, size);
 }
 
 std::string Builder::remember(const std::string& key, const std::function<std::string()>& compute) {

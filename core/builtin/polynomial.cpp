@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 #include <ranges>
 
@@ -92,15 +93,56 @@ std::optional<Polynomial> combine(const std::string& function, const std::vector
     return power;
 }
 
+struct Fraction {
+    Polynomial numerator;
+    Polynomial denominator = 1;
+};
+
+/// A real formula, if Python's arithmetic on it is exact up to one last division.
+std::optional<Fraction> fractionIn(const Expression& real) {
+    constexpr int64_t kFinestStep = 1024;
+    if (isWhole(real))
+        return Fraction{Polynomial::of(real)};
+    if (real.kind == Expression::Kind::Number) {
+        const double steps = real.evaluate({}).value_or(NAN) * kFinestStep;
+        if (!(std::abs(steps) < 1e9) || steps != std::floor(steps))
+            return std::nullopt;
+        return Fraction{static_cast<int64_t>(steps), kFinestStep};
+    }
+    const bool isDivision = real.name.ends_with("TrueDiv");
+    if (real.arguments.empty() || (!isDivision && real.name != "Mul" && real.name != "ToFloat"))
+        return std::nullopt;
+    Fraction result{1};
+    for (const Expression& argument : real.arguments) {
+        std::optional<Fraction> part = argument.name.ends_with("TrueDiv") ? std::nullopt : fractionIn(argument);
+        if (!part)
+            return std::nullopt;
+        if (isDivision && &argument != &real.arguments.front())
+            std::swap(part->numerator, part->denominator);
+        result = {result.numerator * part->numerator, result.denominator * part->denominator};
+    }
+    return result;
+}
+
+/// Resizing by a factor gives sizes such as TruncToInt(2.0 * ToFloat(s0)).
+std::optional<Polynomial> roundedIn(const Expression& call) {
+    const bool roundsUp = call.name == "CeilToInt" || call.name == "ceiling";
+    const bool roundsDown = call.name == "FloorToInt" || call.name == "floor";
+    const auto fraction = roundsUp || roundsDown || call.name == "TruncToInt" ? fractionIn(call.arguments.at(0)) : std::nullopt;
+    if (!fraction)
+        return std::nullopt;
+    const auto& [numerator, denominator] = *fraction;
+    if (roundsUp)
+        return (numerator * -1).floorDivide(denominator) * -1;
+    const bool isPositive = numerator.bounds().low.value_or(-1) >= 0 && denominator.bounds().low.value_or(0) > 0;
+    return roundsDown || isPositive ? std::optional(numerator.floorDivide(denominator)) : std::nullopt;
+}
+
 /// The least value of a factor, if that is known not to be negative.
 std::optional<int64_t> floorOf(const Factor& factor) {
-    if (factor.kind == Factor::Kind::Symbol) {
-        // Torch names a symbol u0 if it comes from the data; only a size is known not to be negative.
-        if (!factor.key.starts_with('u'))
-            return 1;
-        const auto isSigned = [](const std::string& assumption) { return assumption == "nonnegative=True"; };
-        return std::ranges::any_of(factor.expression.assumptions, isSigned) ? std::optional(0) : std::nullopt;
-    }
+    // Torch names a symbol u0 if it comes from the data, where it may be any integer.
+    if (factor.kind == Factor::Kind::Symbol)
+        return factor.key.starts_with('u') ? std::nullopt : std::optional(1);
     if (factor.kind == Factor::Kind::Opaque)
         return std::nullopt;
     const int64_t first = factor.operands[0].bounds().low.value_or(-1);
@@ -134,6 +176,8 @@ Polynomial Polynomial::of(const Expression& expression) {
         return *number;
     if (expression.kind == Expression::Kind::Symbol)
         return factorOf(Factor::Kind::Symbol, expression);
+    if (std::optional<Polynomial> rounded = roundedIn(expression))
+        return *rounded;
     if (!expression.arguments.empty() && isWhole(expression) &&
         std::ranges::all_of(expression.arguments, isWhole)) {
         std::vector<Polynomial> parts;
@@ -157,6 +201,14 @@ std::optional<int64_t> Polynomial::constant() const {
         return 0;
     const auto& [monomial, coefficient] = *m_terms.rbegin();
     return monomial.empty() ? std::optional(coefficient) : std::nullopt;
+}
+
+std::optional<Polynomial::Line> Polynomial::asLineIn(const Factor& factor) const {
+    const auto term = m_terms.find({factor});
+    if (term == m_terms.end())
+        return std::nullopt;
+    const std::optional<int64_t> offset = (*this - Polynomial(factor) * term->second).constant();
+    return offset ? std::optional(Line{term->second, *offset}) : std::nullopt;
 }
 
 Bounds Polynomial::bounds() const {

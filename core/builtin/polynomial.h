@@ -21,13 +21,20 @@ public:
         std::optional<int64_t> high;
     };
 
+    /// slope * factor + offset.
+    struct Line {
+        int64_t slope = 1;
+        int64_t offset = 0;
+    };
+
     Polynomial(int64_t number = 0);
     explicit Polynomial(const Factor& factor);
     static Polynomial of(const Expression& expression);
 
     const Terms& terms() const { return m_terms; }
     std::optional<int64_t> constant() const;
-    /// A size of an input is taken to be 1 or more, and one that depends on the data 0 or more.
+    std::optional<Line> asLineIn(const Factor& factor) const;
+    /// A size of an input is taken to be 1 or more.
     Bounds bounds() const;
     Expression toExpression() const;
 

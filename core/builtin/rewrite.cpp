@@ -1,5 +1,7 @@
 #include "core/builtin/rewrite.h"
 
+#include <algorithm>
+
 namespace fxsleuth::builtin {
 namespace {
 
@@ -15,13 +17,20 @@ std::unordered_set<std::string> findUsedValues(const Graph& graph) {
     return used;
 }
 
+/// A size that the inputs decide must not have become the example's.
+bool fits(const Sizes& given, const Sizes& recorded) {
+    return std::ranges::equal(given, recorded, [](const Size& size, const Size& wanted) {
+        return mayBeEqual(size, wanted) && (!size.isFixed() || wanted.isFixed() || !wanted.example());
+    });
+}
+
 void checkReplacement(const Call& call, const Values& values) {
     require(values.size() <= call.node.results.size(), "its rule gives too many results");
     for (size_t i = 0; i < call.node.results.size(); ++i) {
         if (!call.isUsed(i))
             continue;
         require(i < values.size(), "its result {} cannot be computed", i);
-        require(values[i].dtype == call.dtype(i) && mayBeEqual(values[i].shape, call.shape(i)),
+        require(values[i].dtype == call.dtype(i) && fits(values[i].shape, call.shape(i)),
                 "its rule gives a result of another type than the program records");
     }
 }

@@ -1,8 +1,10 @@
+#include "core/builtin/numbers.h"
 #include "core/builtin/passes/interface.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/rules.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fxsleuth::builtin {
 namespace {
@@ -44,13 +46,22 @@ std::optional<Values> lowerNode(const Call& call) {
     const std::string& op = call.node.op;
     if (op.starts_with(kDeclinedPrefix))
         throw Error("{}", call["reason"].toString());
+    if (computesNumbers(call.builder.graph(), call.node))
+        return std::nullopt;
     if (op.starts_with("higher_order."))
         return lowerControlFlow(call);
     const Lowering* lowering = findLowering(op);
     require(lowering != nullptr, "there is no lowering of {} to LiteRT", op);
     require(lowering->layout != LayoutRole::ChannelsLast || op.starts_with("nhwc."),
             "its operands cannot be put in channels-last order");
-    return lowering->rule(call);
+    const std::vector<Node>& nodes = call.builder.graph().nodes;
+    const size_t nodesBefore = nodes.size();
+    Values lowered = lowering->rule(call);
+    // A primitive's options must be constants; the builder makes more primitives of any that is not.
+    require(std::ranges::all_of(nodes | std::views::drop(nodesBefore),
+                                [](const Node& node) { return node.op.starts_with("tfl."); }),
+            "it uses a number that is known only at run time");
+    return lowered;
 }
 
 } // namespace

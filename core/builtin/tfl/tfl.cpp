@@ -78,8 +78,13 @@ Value unary(std::string_view name, const Value& x, const Options& options) {
 
 Value copy(const Value& x, const Sizes& shape) {
     // Without a shape operand the result is a scalar; an empty operand would count as computed at run time.
-    return op("RESHAPE", x, shape.empty() ? ArgumentList() : ArgumentList{integers(*x.builder, shape)},
-              x.dtype, shape);
+    if (shape.empty())
+        return op("RESHAPE", x, {}, x.dtype, shape);
+    // LiteRT can work out one size by itself, and the shape is then a constant.
+    Sizes written = shape;
+    if (std::ranges::count(shape, false, &Size::isFixed) == 1 && product(shape) != 0)
+        *std::ranges::find(written, false, &Size::isFixed) = -1;
+    return op("RESHAPE", x, {integers(*x.builder, written)}, x.dtype, shape);
 }
 
 Value reshape(const Value& x, const Sizes& shape) {
