@@ -1,17 +1,24 @@
 #include "core/builtin/pipeline.h"
 
+#include "core/builtin/bodies.h"
 #include "core/builtin/file/writer.h"
-#include "core/builtin/passes/passes.h"
-#include "core/graph/graph_index.h"
-#include "core/graph/source_info.h"
+#include "core/builtin/pass_selection.h"
+#include "core/builtin/refusals.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
+#include <algorithm>
 #include <chrono>
 #include <unordered_set>
 
 namespace fxsleuth::builtin {
 namespace {
+
+template <typename Listener, typename... Arguments>
+void notify(const Listener& listener, const Arguments&... arguments) {
+    if (listener)
+        listener(arguments...);
+}
 
 Graph startingGraph(const Program& program) {
     Graph graph = program.graph;
@@ -26,76 +33,175 @@ Graph startingGraph(const Program& program) {
     return graph;
 }
 
-/// Names each refused node of the user's program once, with its reason and its source line.
-Failure describeRefusals(const Program& program, const std::string& stage,
-                         const std::vector<Refusal>& refusals) {
-    Failure failure{.stage = stage, .type = "unsupported"};
-    const GraphIndex index(program.graph);
-    std::unordered_set<std::string> named;
-    for (const Refusal& refusal : refusals) {
-        std::string text = printable(refusal.reason);
-        if (!refusal.node.origins.empty()) {
-            const Node& node = program.graph.nodes[index.findNode(refusal.node.origins.front()).value()];
-            if (!named.insert(node.name).second)
-                continue;
-            if (failure.nodes.empty())
-                failure.op = node.op;
-            failure.nodes.push_back(node.name);
-            text = fmt::format("node {} ({}): {}", printable(node.name), printable(node.op), text);
-            if (const std::optional<SourceFrame> line = userSourceLine(refusal.node))
-                text += "\n  at " + printable(formatSourceLine(*line));
-        }
-        failure.message += (failure.message.empty() ? "" : "\n") + text;
+/// Bodies go first, so that a pass meets them as it has left them, and never runs on one that it has built.
+bool runAtEveryDepth(const Pass& pass, Graph& graph, PassContext& context) {
+    bool hasChanged = false;
+    for (Node& node : graph.nodes) {
+        editBodies(node, [&](Graph& body) {
+            for (Node& inner : body.nodes) {
+                if (inner.origins.empty())
+                    inner.origins = node.origins;
+            }
+            PassContext bodyContext{
+                .program = context.program, .settings = context.settings, .warn = context.warn};
+            bodyContext.isBody = true;
+            hasChanged |= runAtEveryDepth(pass, body, bodyContext);
+            std::ranges::move(bodyContext.refusals, std::back_inserter(context.refusals));
+        });
     }
-    return failure;
+    return pass.run(graph, context) || hasChanged;
 }
 
-Failure internalError(const std::string& stage, const std::exception& error) {
-    return {.stage = stage, .type = "internal error", .message = error.what()};
+/// One run through the passes.
+class Attempt {
+public:
+    Attempt(const std::vector<const Program*>& programs, const ConverterSettings& settings,
+            const PipelineObserver& observer)
+        : m_settings(settings), m_observer(observer) {
+        for (const Program* program : programs)
+            m_methods.push_back({program, startingGraph(*program)});
+    }
+
+    std::optional<Failure> run(const fs::path& artifact) && {
+        for (const Pass* pass : selectPasses(m_settings.builtin)) {
+            try {
+                runPass(*pass);
+            } catch (const std::exception& error) {
+                // A pass need not cope with what an earlier one has refused.
+                return isRefused() ? describe() : internalError(pass->name, error);
+            }
+        }
+        return isRefused() ? describe() : emit(artifact);
+    }
+
+private:
+    struct Method {
+        const Program* program;
+        Graph graph;
+        std::vector<Refusal> refusals;
+    };
+
+    static Failure internalError(const std::string& stage, const std::exception& error) {
+        return {.stage = stage, .type = "internal error", .message = error.what()};
+    }
+
+    bool isRefused() const { return !m_refusingStage.empty(); }
+
+    /// After a refusal the passes go on unobserved, only to find what else cannot be converted.
+    void runPass(const Pass& pass) {
+        if (!isRefused())
+            notify(m_observer.onStageStarted, pass.name);
+        const auto start = std::chrono::steady_clock::now();
+        Stage stage{.name = pass.name};
+        for (Method& method : m_methods) {
+            PassContext context{.program = *method.program,
+                                .settings = m_settings,
+                                .warn = [this](const std::string& text) { warn(text); }};
+            const bool hasChanged = runAtEveryDepth(pass, method.graph, context);
+            if (&method == &m_methods.front())
+                stage.changedSomething = hasChanged;
+            if (!context.refusals.empty() && !isRefused())
+                m_refusingStage = pass.name;
+            std::ranges::move(context.refusals, std::back_inserter(method.refusals));
+            if (!isRefused())
+                validate(method.graph);
+        }
+        stage.duration = std::chrono::steady_clock::now() - start;
+        if (m_observer.onStageFinished && !isRefused()) {
+            stage.graph = std::make_shared<const Graph>(m_methods.front().graph);
+            m_observer.onStageFinished(stage);
+        }
+    }
+
+    void warn(const std::string& text) {
+        if (!isRefused() && m_warnings.insert(text).second)
+            notify(m_observer.onWarning, text);
+    }
+
+    Failure describe() const {
+        Failure all;
+        for (const Method& method : m_methods) {
+            if (method.refusals.empty())
+                continue;
+            Failure failure = describeRefusals(*method.program, m_refusingStage, method.refusals);
+            if (m_methods.size() > 1)
+                failure.message.insert(0, fmt::format("in {}, ", printable(method.program->method)));
+            // Nodes are looked up in the first program.
+            if (&method != &m_methods.front())
+                failure.nodes.clear();
+            if (all.message.empty())
+                all = std::move(failure);
+            else
+                all.message += "\n" + failure.message;
+        }
+        return all;
+    }
+
+    std::optional<Failure> emit(const fs::path& artifact) const {
+        notify(m_observer.onStageStarted, "emit");
+        const Method& method = m_methods.front();
+        TfliteFile file;
+        try {
+            file = layOutTflite(method.graph, tensorOutputNames(method.program->graph));
+        } catch (const Error& error) {
+            return describeRefusals(*method.program, "emit", {{{}, error.what()}});
+        } catch (const std::exception& error) {
+            return internalError("emit", error);
+        }
+        writeTflite(file, artifact);
+        return std::nullopt;
+    }
+
+    const ConverterSettings& m_settings;
+    const PipelineObserver& m_observer;
+    std::vector<Method> m_methods;
+    std::string m_refusingStage;
+    std::unordered_set<std::string> m_warnings;
+};
+
+bool hasDynamicInputs(const Program* program) {
+    return std::ranges::any_of(program->graph.userInputs(), [&](const Input* input) {
+        if (input->literal)
+            return false;
+        const ValueType& type = program->graph.typeOf(input->name);
+        return type.isTensor() && type.symbolic && !type.symbolic->sizes.empty();
+    });
+}
+
+/// The reasons of a refusal on one line, without their source lines.
+std::string summarise(const Failure& refusal) {
+    constexpr size_t kMostReasons = 5;
+    std::vector<std::string_view> reasons = split(refusal.message, '\n');
+    std::erase_if(reasons, [](std::string_view line) { return line.starts_with(' '); });
+    std::string text;
+    for (size_t i = 0; i < std::min(reasons.size(), kMostReasons); ++i)
+        text += fmt::format("{}{}", i == 0 ? "" : "; ", reasons[i]);
+    if (reasons.size() > kMostReasons)
+        text += fmt::format("; and {} more", reasons.size() - kMostReasons);
+    return text;
 }
 
 } // namespace
 
 std::optional<Failure> convert(const Program& program, const ConverterSettings& settings,
                                const fs::path& artifact, const PipelineObserver& observer) {
-    const auto notify = [](const auto& listener, const std::string& text) {
-        if (listener)
-            listener(text);
-    };
-    Graph graph = startingGraph(program);
-    PassContext context{program, settings,
-                        [&](const std::string& text) { notify(observer.onWarning, text); }};
+    return convert(std::vector{&program}, settings, artifact, observer);
+}
 
-    for (const Pass& pass : allPasses()) {
-        notify(observer.onStageStarted, pass.name);
-        const auto start = std::chrono::steady_clock::now();
-        Stage stage{.name = pass.name};
-        try {
-            stage.changedSomething = pass.run(graph, context);
-            if (!context.refusals.empty())
-                return describeRefusals(program, pass.name, context.refusals);
-            validate(graph);
-        } catch (const std::exception& error) {
-            return internalError(pass.name, error);
-        }
-        stage.duration = std::chrono::steady_clock::now() - start;
-        if (observer.onStageFinished) {
-            stage.graph = std::make_shared<const Graph>(graph);
-            observer.onStageFinished(stage);
-        }
-    }
+std::optional<Failure> convert(const std::vector<const Program*>& programs, const ConverterSettings& settings,
+                               const fs::path& artifact, const PipelineObserver& observer) {
+    std::optional<Failure> first = Attempt(programs, settings, observer).run(artifact);
+    if (!first || first->type != "unsupported" || settings.builtin.fixesSizes ||
+        std::ranges::none_of(programs, hasDynamicInputs))
+        return first;
 
-    notify(observer.onStageStarted, "emit");
-    TfliteFile file;
-    try {
-        file = layOutTflite(graph, tensorOutputNames(program.graph));
-    } catch (const Error& error) {
-        return describeRefusals(program, "emit", {{{}, error.what()}});
-    } catch (const std::exception& error) {
-        return internalError("emit", error);
-    }
-    writeTflite(file, artifact);
-    return std::nullopt;
+    notify(observer.onRestart);
+    ConverterSettings fixed = settings;
+    fixed.builtin.fixesSizes = true;
+    std::optional<Failure> second = Attempt(programs, fixed, observer).run(artifact);
+    if (!second)
+        notify(observer.onWarning, "the sizes are fixed to the example's, because of " + summarise(*first));
+    return second;
 }
 
 } // namespace fxsleuth::builtin

@@ -10,11 +10,17 @@ struct PipelineObserver {
     /// The stage's graph has all of its weights, and every node its origins. Unset, nothing is copied.
     std::function<void(const Stage& stage)> onStageFinished;
     std::function<void(const std::string& warning)> onWarning;
+    /// The conversion starts again, with fixed sizes: the stages and the warnings so far are void.
+    std::function<void()> onRestart;
 };
 
-/// Converts the program, for the sizes of its example inputs, and writes the artifact whole or not at all.
-/// Returns why the program cannot be converted, if it cannot. Throws Error only for bad input or output.
+/// Converts the program and writes the artifact whole or not at all. Returns why the program cannot be
+/// converted, if it cannot. Throws Error only for bad input or output.
 std::optional<Failure> convert(const Program& program, const ConverterSettings& settings,
+                               const fs::path& artifact, const PipelineObserver& observer);
+
+/// Likewise, with a signature for each program. The stages show the first.
+std::optional<Failure> convert(const std::vector<const Program*>& programs, const ConverterSettings& settings,
                                const fs::path& artifact, const PipelineObserver& observer);
 
 } // namespace fxsleuth::builtin

@@ -133,6 +133,8 @@ Conversion runConversion(Worker& worker, const Json& message, const Artifact& ar
                 conversion.warnings.push_back(
                     fmt::format("the stage {} is unavailable: {}", name, error.what()));
             }
+        } else if (event.contains("restarted")) {
+            conversion = {};
         } else {
             conversion.warnings.push_back(event.at("warning"));
         }

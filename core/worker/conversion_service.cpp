@@ -9,24 +9,34 @@
 namespace fxsleuth {
 
 Json serveConvert(const Json& request, const Worker::EventHandler& sendEvent) {
-    const Model model = Model::fromRequest(request.at("model"));
+    std::vector<Model> models{Model::fromRequest(request.at("model"))};
+    for (const Json& other : request.value("other_models", Json::array()))
+        models.push_back(Model::fromRequest(other));
+    std::vector<const Program*> programs;
+    programs.reserve(models.size());
+    for (const Model& model : models)
+        programs.push_back(&model.program());
+
+    int stagesWritten = 0;
+    bool hasStage = false;
     // Everything leaves as it happens, so that the caller keeps it if a later stage crashes.
     builtin::PipelineObserver observer{
         .onStageStarted = [&](const std::string& stage) { sendEvent({{"started", stage}}); },
         .onWarning = [&](const std::string& warning) { sendEvent({{"warning", warning}}); },
+        .onRestart = [&] { hasStage = false; sendEvent({{"restarted", true}}); },
     };
     const fs::path stagesFolder = request.value("stages_folder", "");
-    int stagesWritten = 0;
     if (!stagesFolder.empty()) {
         observer.onStageFinished = [&](const Stage& stage) {
             fs::path file;
-            if (stage.changedSomething || stagesWritten == 0)
+            if (stage.changedSomething || !hasStage)
                 file = stagesFolder / fmt::format("stage-{}.pt2", stagesWritten++);
+            hasStage = true;
             sendEvent({{"finished", messages::encode(stage, file)}});
         };
     }
     const std::optional<Failure> failure =
-        builtin::convert(model.program(), messages::decodeSettings(request.at("settings")),
+        builtin::convert(programs, messages::decodeSettings(request.at("settings")),
                          request.at("artifact").get<std::string>(), observer);
     return failure ? Json{{"failure", messages::encode(*failure)}} : Json::object();
 }

@@ -1,0 +1,24 @@
+#include "core/builtin/bodies.h"
+
+namespace fxsleuth::builtin {
+
+std::vector<const Graph*> bodiesOf(const Node& node) {
+    std::vector<const Graph*> bodies;
+    for (const NamedArgument& argument : node.arguments) {
+        if (const auto* subgraph = argument.value.as<Subgraph>())
+            bodies.push_back(subgraph->graph.get());
+    }
+    return bodies;
+}
+
+void editBodies(Node& node, const std::function<void(Graph&)>& edit) {
+    for (NamedArgument& argument : node.arguments) {
+        if (const auto* subgraph = argument.value.as<Subgraph>()) {
+            auto body = std::make_shared<Graph>(*subgraph->graph);
+            edit(*body);
+            argument.value = Subgraph{subgraph->name, std::move(body)};
+        }
+    }
+}
+
+} // namespace fxsleuth::builtin
