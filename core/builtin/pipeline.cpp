@@ -42,9 +42,10 @@ bool runAtEveryDepth(const Pass& pass, Graph& graph, PassContext& context) {
                 if (inner.origins.empty())
                     inner.origins = node.origins;
             }
-            PassContext bodyContext{
-                .program = context.program, .settings = context.settings, .warn = context.warn};
-            bodyContext.isBody = true;
+            PassContext bodyContext{.program = context.program,
+                                    .settings = context.settings,
+                                    .warn = context.warn,
+                                    .isBody = true};
             hasChanged |= runAtEveryDepth(pass, body, bodyContext);
             std::ranges::move(bodyContext.refusals, std::back_inserter(context.refusals));
         });

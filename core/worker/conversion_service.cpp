@@ -23,7 +23,11 @@ Json serveConvert(const Json& request, const Worker::EventHandler& sendEvent) {
     builtin::PipelineObserver observer{
         .onStageStarted = [&](const std::string& stage) { sendEvent({{"started", stage}}); },
         .onWarning = [&](const std::string& warning) { sendEvent({{"warning", warning}}); },
-        .onRestart = [&] { hasStage = false; sendEvent({{"restarted", true}}); },
+        .onRestart =
+            [&] {
+                hasStage = false;
+                sendEvent({{"restarted", true}});
+            },
     };
     const fs::path stagesFolder = request.value("stages_folder", "");
     if (!stagesFolder.empty()) {

@@ -25,14 +25,14 @@ void lowerInterface(Graph& graph, PassContext& context) {
             userNodes[result] = node.name;
     }
 
-    const std::vector<std::string> names = tensorOutputNames(program.graph);
+    const std::vector<std::string> names = tensorOutputNames(context.isBody ? graph : program.graph);
     Builder builder(graph, NamePool(graph));
     for (size_t i = 0; i < graph.outputs.size(); ++i) {
         const Value value = builder.value(graph.outputs[i].value.toValueName());
         if (available.erase(value.name) > 0)
             continue;
         Node source{.name = "output"};
-        if (const auto found = userNodes.find(names.at(i)); found != userNodes.end())
+        if (const auto found = userNodes.find(names.at(i)); found != userNodes.end() && !context.isBody)
             source.origins = {found->second};
         builder.setSource(source);
         graph.outputs[i].value = tfl::copy(value, value.shape);
