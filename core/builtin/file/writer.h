@@ -1,26 +1,51 @@
 #pragma once
 
-#include "core/graph/graph.h"
+#include "core/converter/converter.h"
 
-#include <filesystem>
+#include <limits>
 
 namespace fxsleuth::builtin {
 
-/// A .tflite whose weights have not been copied yet.
+/// One entry point of the file.
+struct Signature {
+    std::string key;
+    /// Of "tfl." operators, with outputs that are distinct results.
+    const Graph* graph = nullptr;
+    std::vector<std::string> outputNames;
+};
+
+struct FileFormat {
+    bool isCircle = false;
+    /// Notes in the file that its inputs and outputs with four axes are NHWC.
+    bool hasChannelsLastIo = false;
+    /// In a file that would be larger, the weights lie outside the flatbuffer.
+    size_t flatbufferLimit = std::numeric_limits<int32_t>::max();
+
+    static FileFormat of(const ConverterSettings& settings);
+};
+
+/// A .tflite or a .circle whose weights have not been copied yet.
 struct TfliteFile {
+    struct Weight {
+        /// Where its data starts in the file.
+        size_t position = 0;
+        Tensor data;
+    };
+
     /// Everything but the weights, which it expects to follow it.
     Buffer head;
-    std::vector<Tensor> weights;
+    std::vector<Weight> weights;
 };
 
 /// The names of the program's flat user outputs that are tensors.
 std::vector<std::string> tensorOutputNames(const Graph& graph);
 
-/// Takes a graph of "tfl." operators whose outputs are distinct results. Throws Error if it does not fit the
-/// format.
+/// Throws Error if the graphs do not fit the format, and std::logic_error if they are malformed.
+TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat& format);
+/// A .tflite with one signature.
 TfliteFile layOutTflite(const Graph& graph, const std::vector<std::string>& outputNames);
 
 /// Writes the file whole or not at all, with a copy of at most one weight in memory. Throws Error.
-void writeTflite(const TfliteFile& file, const std::filesystem::path& path);
+void writeTflite(const TfliteFile& file, const fs::path& path);
 
 } // namespace fxsleuth::builtin

@@ -1,0 +1,52 @@
+#include "core/builtin/file/weight_pool.h"
+
+#include "core/builtin/builder.h"
+
+namespace fxsleuth::builtin {
+namespace {
+
+/// A few elements from all over the weight: enough to tell most apart without reading them.
+std::string sampleOf(const Tensor& weight) {
+    constexpr int64_t kSamples = 8;
+    const int64_t count = weight.count();
+    const size_t size = sizeOf(weight.dtype());
+    std::string sample;
+    for (int64_t i = 0; i < kSamples; ++i) {
+        int64_t index = (count - 1) * i / (kSamples - 1);
+        int64_t offset = weight.offset();
+        for (size_t axis = weight.shape().size(); axis-- > 0; index /= weight.shape()[axis])
+            offset += index % weight.shape()[axis] * weight.strides()[axis];
+        sample += weight.storage().text().substr(offset * size, size);
+    }
+    return sample;
+}
+
+bool haveSameElements(const Tensor& first, const Tensor& second) {
+    if (first.strides() == second.strides()) {
+        const Buffer a = first.trimmed().storage();
+        const Buffer b = second.trimmed().storage();
+        if (a.data() == b.data() || a.text() == b.text())
+            return true;
+        // Only bytes in the gaps between elements can differ without consequence.
+        if (a.size() == first.byteSize())
+            return false;
+    }
+    return denseTensor(first).storage().text() == denseTensor(second).storage().text();
+}
+
+} // namespace
+
+size_t WeightPool::add(const Tensor& weight, const QuantisationGrid* grid) {
+    std::vector<size_t>& candidates =
+        m_candidates[{weight.dtype(), weight.shape(), grid != nullptr ? grid->scales : std::vector<float>(),
+                      sampleOf(weight)}];
+    for (const size_t candidate : candidates) {
+        if (haveSameElements(m_tensors[candidate], weight))
+            return candidate;
+    }
+    candidates.push_back(m_tensors.size());
+    m_tensors.push_back(weight);
+    return candidates.back();
+}
+
+} // namespace fxsleuth::builtin
