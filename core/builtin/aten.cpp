@@ -1,5 +1,7 @@
 #include "core/builtin/aten.h"
 
+#include "core/builtin/operators/quantised/primitives.h"
+
 #include <algorithm>
 
 namespace fxsleuth::builtin::aten {
@@ -157,7 +159,7 @@ Value softmax(const Value& x) {
 }
 
 Value matmul(const Value& x, const Value& y) {
-    if (y.rank() == 2 && y.constant() != nullptr)
+    if (y.rank() == 2 && isStored(y))
         return linear(x, transpose(y, 0, 1), std::nullopt);
     const Sizes batch =
         broadcastShapes(subShape(x.shape, 0, x.rank() - 2), subShape(y.shape, 0, y.rank() - 2));
@@ -167,7 +169,7 @@ Value matmul(const Value& x, const Value& y) {
 
 Value linear(const Value& x, const Value& weight, const std::optional<Value>& bias) {
     const Sizes shape = withSize(x.shape, x.rank() - 1, weight.size(0));
-    if (weight.constant() == nullptr) {
+    if (!isStored(weight)) {
         const Value plain =
             reshape(matmul(reshape(x, padToRank(x.shape, 2)), transpose(weight, 0, 1)), shape);
         return bias ? plain + *bias : plain;

@@ -102,6 +102,10 @@ Value Builder::integers(const Shape& values, DType dtype) {
     return constant(Tensor::of({std::ssize(values)}, std::vector<int32_t>(values.begin(), values.end())));
 }
 
+void Builder::setQuantisation(const Value& value, QuantisationGrid grid) {
+    m_graph.types.at(value.name).quantisation = std::make_shared<const QuantisationGrid>(std::move(grid));
+}
+
 std::string Builder::weightBehind(const std::string& value) const {
     const auto found = m_weightsBehind.find(value);
     return found == m_weightsBehind.end() ? std::string() : found->second;
@@ -205,6 +209,9 @@ std::optional<Values> Builder::fold(const Node& node, int64_t growthLimit) {
             return std::nullopt;
         growth += elementCount(m_graph.typeOf(result).shape);
     }
+    // A fake-quantised weight would lose its grid.
+    if (node.op.find("fake_quantize") != std::string::npos)
+        return std::nullopt;
     if (growth > growthLimit || node.results.empty() || !isRepeatable(node))
         return std::nullopt;
 

@@ -50,6 +50,7 @@ public:
     Value scalar(const Argument& number, DType dtype);
     /// A vector of int64 or int32.
     Value integers(const Shape& values, DType dtype = DType::Int64);
+    void setQuantisation(const Value& value, QuantisationGrid grid);
     std::string weightBehind(const std::string& value) const;
 
     /// An integer argument, which may be known only at run time.
