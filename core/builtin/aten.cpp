@@ -11,7 +11,8 @@ Value cast(const Value& x, DType dtype) {
 }
 
 Value operand(Builder& builder, const Argument& argument, DType dtype) {
-    if (const auto* value = argument.as<ValueRef>())
+    const auto* value = argument.as<ValueRef>();
+    if (value != nullptr && builder.graph().typeOf(value->name).isTensor())
         return cast(builder.value(value->name), dtype);
     return builder.scalar(argument, dtype);
 }
