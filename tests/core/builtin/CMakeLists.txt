@@ -1,1 +1,2 @@
-fxsleuth_test(builtin SOURCES pipeline_test.cpp LIBRARIES fxsleuth::builtin)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+fxsleuth_test(builtin SOURCES ${sources} LIBRARIES fxsleuth::builtin)
