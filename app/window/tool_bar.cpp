@@ -84,8 +84,10 @@ void ToolBar::addConverterChoices() {
         m_converter->addItem(QString::fromStdString(initial.name));
     m_converter->setCurrentText(QString::fromStdString(initial.name));
     m_precision = addChoice("precision", "Precision");
-    fill(*m_precision, {{Precision::Fp32, "fp32"}, {Precision::Fp16, "fp16"}}, initial.precision);
-    m_precision->setEnabled(initial.name == ConverterSettings().name);
+    fill(*m_precision,
+         {{Precision::Fp32, "fp32"}, {Precision::Fp16, "fp16"}, {Precision::Int8Dynamic, "int8-dynamic"}},
+         initial.precision);
+    m_precision->setEnabled(initial.isBuiltin());
 
     for (const QComboBox* box : {m_converter, m_precision}) {
         connect(box, &QComboBox::currentIndexChanged, this, [this, initial] {
@@ -93,7 +95,7 @@ void ToolBar::addConverterChoices() {
             // A Python and options are for the converter that they were given with.
             if (const std::string name = m_converter->currentText().toStdString(); name != settings.name)
                 settings = name == initial.name ? initial : ConverterSettings{.name = name};
-            m_precision->setEnabled(settings.name == ConverterSettings().name);
+            m_precision->setEnabled(settings.isBuiltin());
             settings.precision = m_precision->isEnabled() ? chosen<Precision>(*m_precision) : Precision::Fp32;
             m_session.setConverter(settings);
         });
@@ -164,7 +166,7 @@ void ToolBar::refresh() {
     const bool isIdle = !m_session.isMinifying();
     for (QComboBox* box : {m_converter, m_predicate})
         box->setEnabled(isIdle);
-    m_precision->setEnabled(isIdle && m_session.settings().converter.name == ConverterSettings().name);
+    m_precision->setEnabled(isIdle && m_session.settings().converter.isBuiltin());
     m_compare->setEnabled(m_session.hasModel() && isIdle);
     m_script->setReadOnly(!isIdle);
     m_minify->setEnabled(m_session.hasModel() && isIdle &&

@@ -29,6 +29,8 @@ struct ArtifactContents {
     /// What else the file says, for people: each a heading with its lines.
     std::vector<std::pair<std::string, std::vector<std::string>>> sections;
     std::vector<std::string> warnings;
+    /// Whether the file says that its inputs and outputs with four axes are NHWC.
+    bool hasChannelsLastIo = false;
 
     /// Throws Error, which lists the methods, if none has that name.
     size_t indexOf(std::string_view method) const;

@@ -1,3 +1,4 @@
+#include "core/artifact/io_layout.h"
 #include "core/artifact/readers.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -37,8 +38,10 @@ private:
         if (const std::string description = m_model.text("description"); !description.empty())
             lines.push_back("description: " + printable(description));
         for (const Record& entry : m_model.children("metadata").all()) {
-            lines.push_back(fmt::format("{}: {}", printable(entry.text("name")),
-                                        describeBytes(bufferData(entry.integer("buffer")))));
+            const Buffer data = bufferData(entry.integer("buffer"));
+            lines.push_back(fmt::format("{}: {}", printable(entry.text("name")), describeBytes(data)));
+            if (entry.text("name") == kIoLayoutKey && data.text() == kChannelsLastLayout)
+                m_reading.contents.hasChannelsLastIo = true;
         }
         sectionOf(m_reading.contents, "File") = std::move(lines);
         for (const Record& buffer : m_model.children("external_buffers").all())

@@ -6,6 +6,6 @@ fxsleuth_library(converter
         numerics/arbiter.cpp numerics/dither.cpp numerics/float64.cpp numerics/operator_kinds.cpp
         numerics/retrace.cpp numerics/rewriter.cpp numerics/taps.cpp numerics/ties.cpp
 
-        litert_blame.cpp log_clues.cpp
+        circle_runtime.cpp litert_blame.cpp log_clues.cpp runtime.cpp
     PUBLIC fxsleuth::graph fxsleuth::model fxsleuth::process fxsleuth::reference
     PRIVATE fxsleuth::artifact fxsleuth::pt2)

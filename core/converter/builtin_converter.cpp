@@ -1,40 +1,48 @@
 #include "core/converter/builtin_converter.h"
 
+#include "core/converter/circle_runtime.h"
 #include "core/converter/litert_blame.h"
 #include "core/converter/litert_runtime.h"
 #include "core/converter/messages.h"
 #include "core/support/installation.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <ranges>
 
 namespace fxsleuth {
 namespace {
 
 class BuiltinConverter final : public Converter {
 public:
-    explicit BuiltinConverter(const ConverterSettings& settings)
-        : m_settings(settings),
+    BuiltinConverter(const ConverterSettings& settings, fs::path destination)
+        : m_settings(settings), m_destination(std::move(destination)),
           m_worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}}),
-          m_runtime(settings.python, true) {}
+          m_runtime(settings.writesCircle() ? makeCircleRuntime(settings.python)
+                                            : std::make_unique<LiteRtRuntime>(settings.python, true)) {}
 
     const ConverterSettings& settings() const override { return m_settings; }
 
     std::map<std::string, std::string> versions(const Limits& limits) override {
-        m_runtime.warmUp();
+        m_runtime->warmUp();
         std::map<std::string, std::string> all = messages::askVersions(m_worker, limits);
-        all.merge(m_runtime.versions(limits));
+        all.merge(m_runtime->versions(limits));
         return all;
     }
 
-    void warmUpRuntime() override { m_runtime.warmUp(); }
+    void warmUpRuntime() override { m_runtime->warmUp(); }
 
     Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
         const auto folder = std::make_shared<const ScratchFolder>();
-        const Artifact artifact{folder->path() / "model.tflite", folder};
+        const fs::path scratch = folder->path() / fmt::format("model{}", builtinArtifactSuffix(m_settings));
+        const Artifact artifact{m_destination.empty() ? scratch : m_destination, folder};
         Json message{{"command", "convert"},
                      {"model", model.toRequest()},
                      {"settings", messages::encode(m_settings)},
                      {"artifact", artifact.path.string()}};
+        for (const Model& method : model.allMethods() | std::views::drop(1))
+            message["other_models"].push_back(method.toRequest());
         if (request.captureStages)
             message["stages_folder"] = folder->path().string();
         m_blame = {artifact.path, model.graph(), LiteRtBlame::Naming::Values};
@@ -43,7 +51,7 @@ public:
     }
 
     Execution run(const Artifact& artifact, const RunRequest& request, const Limits& limits) override {
-        Execution execution = m_runtime.run(artifact.path, request, limits);
+        Execution execution = m_runtime->run(artifact.path, request, limits);
         if (execution.failure)
             m_blame.apply(artifact.path, *execution.failure);
         return execution;
@@ -51,20 +59,26 @@ public:
 
     std::vector<Rung> climb(const Model* /*model*/, const Artifact& artifact, const RunRequest& request,
                             const Limits& limits) override {
-        return {m_runtime.runWithoutDelegate(artifact.path, request, limits)};
+        return m_runtime->climb(artifact.path, request, limits);
     }
 
 private:
     ConverterSettings m_settings;
+    fs::path m_destination;
     Worker m_worker;
-    LiteRtRuntime m_runtime;
+    std::unique_ptr<Runtime> m_runtime;
     LiteRtBlame m_blame;
 };
 
 } // namespace
 
-std::unique_ptr<Converter> makeBuiltinConverter(const ConverterSettings& settings) {
-    return std::make_unique<BuiltinConverter>(settings);
+std::unique_ptr<Converter> makeBuiltinConverter(const ConverterSettings& settings,
+                                                const fs::path& destination) {
+    return std::make_unique<BuiltinConverter>(settings, destination);
+}
+
+std::string_view builtinArtifactSuffix(const ConverterSettings& settings) {
+    return settings.writesCircle() ? ".circle" : ".tflite";
 }
 
 } // namespace fxsleuth

@@ -8,22 +8,10 @@
 namespace fxsleuth {
 namespace {
 
-/// Widens, exactly, the types that NumPy lacks.
-Tensor forNumPy(const Tensor& tensor) {
-    const DType dtype = tensor.dtype();
-    const bool isFloat8 = isFloating(dtype) && sizeOf(dtype) == 1;
-    if (!isFloat8 && dtype != DType::BFloat16 && dtype != DType::Complex32)
-        return tensor.contiguous();
-    return {isComplex(dtype) ? DType::Complex128 : DType::Float64, tensor.shape(),
-            Buffer::owning(tensor.toDoubles())};
-}
-
-Execution runOn(Worker& worker, const fs::path& artifact, RunRequest request, bool isDelegated,
+Execution runOn(Worker& worker, const fs::path& artifact, const RunRequest& request, bool isDelegated,
                 const Limits& limits) {
-    for (Tensor& input : request.inputs)
-        input = forNumPy(input);
-    return messages::runArtifact(worker, "the LiteRT runtime", artifact, request,
-                                 {{"delegated", isDelegated}}, limits);
+    return runWithNumPy(worker, "the LiteRT runtime", artifact, request, {{"delegated", isDelegated}},
+                        limits);
 }
 
 } // namespace
@@ -42,6 +30,11 @@ Execution LiteRtRuntime::run(const fs::path& artifact, const RunRequest& request
 Rung LiteRtRuntime::runWithoutDelegate(const fs::path& artifact, const RunRequest& request,
                                        const Limits& limits) {
     return {"artifact without the delegate", runOn(m_worker, artifact, request, false, limits)};
+}
+
+std::vector<Rung> LiteRtRuntime::climb(const fs::path& artifact, const RunRequest& request,
+                                       const Limits& limits) {
+    return {runWithoutDelegate(artifact, request, limits)};
 }
 
 } // namespace fxsleuth

@@ -2,6 +2,7 @@
 
 #include "core/artifact/artifact.h"
 #include "core/converter/builtin_converter.h"
+#include "core/converter/circle_runtime.h"
 #include "core/converter/environments.h"
 #include "core/converter/python_converter.h"
 #include "core/support/error.h"
@@ -14,6 +15,8 @@ namespace {
 
 std::vector<std::string> namesOf(bool onlyInstalled) {
     std::vector<std::string> names{ConverterSettings().name};
+    if (!onlyInstalled || environments::installedPython(circleRuntimePackages()))
+        names.emplace_back("builtin-circle");
     for (const ExternalConverter& converter : externalConverters()) {
         if (!onlyInstalled || environments::installedPython(converter))
             names.emplace_back(converter.name);
@@ -29,12 +32,21 @@ std::vector<std::string> convertersThatRun(const fs::path& artifact) {
     if (format == ArtifactFormat::Pte)
         return {"executorch", "executorch-xnnpack"};
     if (format == ArtifactFormat::Circle)
-        return {"tico"};
+        return {"tico", "builtin-circle"};
     if (artifact.extension() == ".onnx")
         return {"onnx"};
     throw Error("{} is not a .tflite, .pte, .circle or .onnx file; name one, or the pipeline file that runs "
                 "it with -c",
                 artifact.string());
+}
+
+/// The path that means the same file to a worker. A pipe or a device, such as /dev/stdout, has none.
+fs::path asDestination(const fs::path& output) {
+    std::error_code error;
+    if (output.empty() || (fs::exists(output, error) && !fs::is_regular_file(output, error)))
+        return {};
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(output), error);
+    return error || fs::exists(output, error) != fs::exists(resolved, error) ? fs::path() : resolved;
 }
 
 } // namespace
@@ -61,9 +73,9 @@ ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettin
     return settings;
 }
 
-std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings) {
+std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings, const fs::path& output) {
     const ExternalConverter* external = findExternalConverter(settings.name);
-    if (external == nullptr && settings.name != ConverterSettings().name) {
+    if (external == nullptr && !settings.isBuiltin()) {
         throw Error(
             "there is no converter named {}; choose from: {}, or name a pipeline file that ends in .py",
             quoteLiteral(settings.name), fmt::join(converterNames(), ", "));
@@ -79,7 +91,11 @@ std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings) {
     if (external != nullptr && settings.precision != Precision::Fp32)
         throw Error("--precision is for the built-in converter; pass {}'s own settings with --option",
                     settings.name);
-    return external != nullptr ? makePythonConverter(*external, settings) : makeBuiltinConverter(settings);
+    if (const std::vector<std::string> given = settings.builtin.toArguments();
+        external != nullptr && !given.empty())
+        throw Error("{} is for the built-in converter; leave it out with {}", given.front(), settings.name);
+    return external != nullptr ? makePythonConverter(*external, settings)
+                               : makeBuiltinConverter(settings, asDestination(output));
 }
 
 } // namespace fxsleuth

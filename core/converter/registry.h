@@ -7,7 +7,7 @@ namespace fxsleuth {
 /// The default comes first.
 std::vector<std::string> converterNames();
 
-/// Those that need no set-up.
+/// Those that need no set-up, to convert or to run.
 std::vector<std::string> installedConverterNames();
 
 /// Whether it converts the programs of a file together.
@@ -17,6 +17,7 @@ bool takesSeveralMethods(const ConverterSettings& settings);
 ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettings settings);
 
 /// Starts no process. Throws Error for an unknown name or an option that the converter does not have.
-std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings);
+/// Given an output, a converter that can writes its artifact there itself, whole or not at all.
+std::unique_ptr<Converter> makeConverter(const ConverterSettings& settings, const fs::path& output = {});
 
 } // namespace fxsleuth

@@ -1,5 +1,6 @@
 #include "minifier/repro/command_judge.h"
 
+#include "core/converter/builtin_converter.h"
 #include "core/converter/catalogue.h"
 #include "core/support/text.h"
 
@@ -25,7 +26,7 @@ operators = re.findall(r"([\w.]+)\(", listing)
 )py";
 
 constexpr std::string_view kConvert = R"py(with tempfile.TemporaryDirectory() as folder:
-    return subprocess.call([fxsleuth, "convert", path, "-o", os.path.join(folder, "repro.tflite"), *options])
+    return subprocess.call([fxsleuth, "convert", path, "-o", os.path.join(folder, "repro{}"), *options])
 )py";
 
 constexpr std::string_view kListGraph = R"py(with zipfile.ZipFile(path) as archive:
@@ -69,8 +70,9 @@ std::string findFxsleuthSource(ScriptDraft& draft, bool compares) {
     add("--timeout", settings.timeout ? std::optional(settings.timeout->count()) : std::nullopt);
 
     std::vector<std::string> sources;
-    for (size_t i = 0; i + 1 < words.size(); i += 2)
-        sources.push_back(fmt::format("\"{}\", {}", words[i], valueSource(draft, words[i], words[i + 1])));
+    for (size_t i = 0; i < words.size(); ++i)
+        sources.push_back(i > 0 && !words[i].starts_with("--") ? valueSource(draft, words[i - 1], words[i])
+                                                               : pathSource(words[i]));
     addImports(draft, {"os", "shutil", "subprocess", "sys"});
     return fmt::format(kFindFxsleuth, fmt::join(sources, ", "));
 }
@@ -89,6 +91,12 @@ std::string runScriptSource(ScriptDraft& draft) {
         patience ? fmt::format(", timeout={}", patience->count()) : "");
 }
 
+std::string_view artifactSuffix(const ScriptDraft& draft) {
+    const ConverterSettings& converter = draft.settings().converter;
+    const ExternalConverter* external = findExternalConverter(converter.name);
+    return external != nullptr ? external->artifactSuffix : builtinArtifactSuffix(converter);
+}
+
 std::string bodySource(ScriptDraft& draft) {
     switch (draft.settings().predicate.kind) {
     case Kind::Script: return runScriptSource(draft);
@@ -98,10 +106,8 @@ std::string bodySource(ScriptDraft& draft) {
         return std::string(kListGraph) + draft.operatorAssertionSource();
     case Kind::Emits:
     case Kind::Undelegated: {
-        const ExternalConverter* external = findExternalConverter(draft.settings().converter.name);
         addImports(draft, {"tempfile"});
-        return findFxsleuthSource(draft, false) +
-               fmt::format(kListArtifact, external != nullptr ? external->artifactSuffix : ".tflite") +
+        return findFxsleuthSource(draft, false) + fmt::format(kListArtifact, artifactSuffix(draft)) +
                draft.operatorAssertionSource();
     }
     default: break;
@@ -110,7 +116,7 @@ std::string bodySource(ScriptDraft& draft) {
         return findFxsleuthSource(draft, true) +
                "return subprocess.call([fxsleuth, \"check\", path, *options])\n";
     addImports(draft, {"tempfile"});
-    return findFxsleuthSource(draft, false) + std::string(kConvert);
+    return findFxsleuthSource(draft, false) + fmt::format(kConvert, artifactSuffix(draft));
 }
 
 } // namespace

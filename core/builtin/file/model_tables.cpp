@@ -1,10 +1,10 @@
 #include "core/builtin/file/model_tables.h"
 
+#include "core/artifact/io_layout.h"
 #include "core/builtin/file/options.h"
 #include "core/builtin/file/schema.h"
 #include "core/builtin/file/tensor_tables.h"
 #include "core/builtin/file/versions.h"
-#include "core/converter/channels_last_io.h"
 
 #include <algorithm>
 

@@ -12,6 +12,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from numpy.typing import NDArray
 
 from fxsleuth.workers.data_transfer import export_arrays, import_arrays
+from fxsleuth.workers.io_conventions import Arrays, run_in_torch_order, without_updated_inputs
 from fxsleuth.workers.litert_file import Method, find_method, open_model
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, failure_of
 
@@ -42,7 +43,7 @@ def real(array: Array, slot: Message) -> Array:
     return np.asarray((array.astype(np.float32) - zero_point) * np.float32(scale))
 
 
-def invoke_primary(interpreter: Interpreter, method: Method, inputs: list[Array]) -> list[Array]:
+def invoke_primary(interpreter: Interpreter, method: Method, inputs: Arrays) -> list[Array]:
     slots = {slot["index"]: slot for slot in interpreter.get_input_details()}
     arrays = {
         index: stored(array, slots[index]) for (index, _), array in zip(method.inputs, inputs, strict=True)
@@ -68,7 +69,7 @@ def invoke_primary(interpreter: Interpreter, method: Method, inputs: list[Array]
     ]
 
 
-def invoke_signature(interpreter: Interpreter, method: Method, inputs: list[Array]) -> list[Array]:
+def invoke_signature(interpreter: Interpreter, method: Method, inputs: Arrays) -> list[Array]:
     runner = interpreter.get_signature_runner(method.key)
     slots = runner.get_input_details()
     outputs = runner(
@@ -79,23 +80,35 @@ def invoke_signature(interpreter: Interpreter, method: Method, inputs: list[Arra
 
 
 def invoke(
-    artifact: str, inputs: list[Array], method_name: str = "", *, delegated: bool = True
+    artifact: str,
+    inputs: list[Array],
+    method_name: str = "",
+    *,
+    delegated: bool = True,
+    output_count: int | None = None,
 ) -> list[Array]:
     resolver = OpResolverType.AUTO if delegated else OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    # This verifies the file, so it comes before we read it.
+    # This verifies the file, so it comes before we read it. A new one also starts any state afresh.
     interpreter = Interpreter(model_path=artifact, experimental_op_resolver_type=resolver)
-    method = find_method(open_model(Path(artifact)), method_name)
+    model = open_model(Path(artifact))
+    method = find_method(model, method_name)
     if len(method.inputs) != len(inputs):
         raise ValueError(f"the artifact takes {len(method.inputs)} inputs, but the program has {len(inputs)}")
     # Only a signature's runner reaches the other subgraphs, but it cannot pass empty tensors.
-    return (invoke_primary if method.subgraph == 0 else invoke_signature)(interpreter, method, inputs)
+    call = invoke_primary if method.subgraph == 0 else invoke_signature
+    outputs = run_in_torch_order(model, inputs, lambda arrays: call(interpreter, method, arrays))
+    return without_updated_inputs(outputs, [name for _, name in method.outputs], output_count)
 
 
 def run(request: Message, _: SendEvent) -> Message:
     inputs = import_arrays(request["inputs"])
     try:
         outputs = invoke(
-            request["artifact"], inputs, request.get("method", ""), delegated=request.get("delegated", True)
+            request["artifact"],
+            inputs,
+            request.get("method", ""),
+            delegated=request.get("delegated", True),
+            output_count=request.get("output_count"),
         )
     except (RuntimeError, ValueError, MemoryError) as error:
         return failure_of(error, "run")

@@ -1,139 +1,32 @@
-"""Runs a .circle file: on onert, or on the reference runtime that TICO has from 0.3 on."""
+"""Runs TICO's .circle files: on onert, or on the reference runtime that TICO has from 0.3 on."""
 
 from __future__ import annotations
 
-import contextlib
-import os
-import re
-import sys
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
-from fxsleuth.workers.converters import tico_circle
-from fxsleuth.workers.protocol import SetupError
+from fxsleuth.workers import circle_runtime
 from fxsleuth.workers.provenance import STAMP
 
-STDERR = 2
-NEXT_STEP = "give the artifact that was converted from this model"
+
+def as_arrays(tensors: Sequence[torch.Tensor]) -> list[Any]:
+    return [tensor.detach().contiguous().numpy() for tensor in tensors]
 
 
-class OnertError(Exception):
-    """What onert logged, since its exceptions give only a status."""
+def stamps_in(tensor_name: str) -> str:
+    return "".join(match[0] for match in STAMP.finditer(tensor_name))
 
 
 def run_on_onert(artifact: Path, inputs: Sequence[torch.Tensor]) -> list[Any]:
-    # Converting needs no runtime, so an environment without one still serves for that.
-    from onert import infer
-
-    content = np.memmap(artifact, mode="r") if artifact.stat().st_size else b""
-    if bytes(content[4:8]) != b"CIR0":
-        raise SetupError(f"{artifact.name} is not a Circle model; {NEXT_STEP}")
-
-    def execute(arrays: list[Any]) -> list[Any]:
-        with tempfile.TemporaryDirectory() as folder:
-            # onert tells the format by the file's name.
-            link = Path(folder, "model.circle")
-            link.symlink_to(artifact.resolve())
-
-            def attempt() -> list[Any]:
-                session = infer.session(str(link))
-                if all(size >= 0 for info in session.get_inputs_tensorinfo() for size in info.dims):
-                    # The binding sets the shapes even when they are static, and cannot do that for uint8.
-                    session._update_inputs_tensorinfo = lambda _: None
-                return [np.array(output) for output in session.infer(arrays)]
-
-            try:
-                return attempt()
-            except Exception as error:
-                raise OnertError(explain(log_of(attempt), str(error), content)) from None
-
-    return run_through_ports(content, inputs, execute)
+    return circle_runtime.run_on_onert(artifact, as_arrays(inputs), stamps_in)
 
 
 def run_on_reference(content: bytes, inputs: Sequence[torch.Tensor]) -> list[Any]:
     from tico.circle.runtime import run_circle
 
-    return run_through_ports(content, inputs, lambda arrays: run_circle(content, arrays).outputs)
-
-
-def run_through_ports(
-    content: Any, inputs: Sequence[torch.Tensor], execute: Callable[[list[Any]], Sequence[Any]]
-) -> list[Any]:
-    """TICO folds the first and last quantisation steps into the model's ports, so they are ours to do."""
-    graph = tico_circle.view(content).Subgraphs(0)
-    if graph.InputsLength() != len(inputs):
-        raise SetupError(
-            f"the artifact takes {graph.InputsLength()} inputs and the model {len(inputs)}; {NEXT_STEP}"
-        )
-    outputs = execute([to_port(tensor, graph.Tensors(graph.Inputs(i)), i) for i, tensor in enumerate(inputs)])
-    return [from_port(np.array(array), graph.Tensors(graph.Outputs(i))) for i, array in enumerate(outputs)]
-
-
-def quantisation_of(port: Any) -> tuple[float, int] | None:
-    parameters = port.Quantization()
-    if parameters is None or parameters.ScaleLength() != 1:
-        return None
-    return parameters.Scale(0), parameters.ZeroPoint(0) if parameters.ZeroPointLength() else 0
-
-
-def to_port(tensor: torch.Tensor, port: Any, place: int) -> Any:
-    """onert casts and reshapes whatever it is given, without a word."""
-    sizes = [port.ShapeSignature(axis) for axis in range(port.ShapeSignatureLength())]
-    sizes = sizes or [port.Shape(axis) for axis in range(port.ShapeLength())]
-    if len(sizes) != tensor.dim() or any(
-        size not in (-1, n) for size, n in zip(sizes, tensor.shape, strict=True)
-    ):
-        raise SetupError(
-            f"input {place} is {sizes} in the artifact and {list(tensor.shape)} in the model; {NEXT_STEP}"
-        )
-    array = tensor.detach().contiguous().numpy()
-    if (quantisation := quantisation_of(port)) and tensor.is_floating_point():
-        scale, zero_point = quantisation
-        limits = np.iinfo(tico_circle.TYPE_NAMES[port.Type()].lower())
-        return np.clip(np.rint(array / scale) + zero_point, limits.min, limits.max).astype(limits.dtype)
-    return array
-
-
-def from_port(array: Any, port: Any) -> Any:
-    if quantisation := quantisation_of(port):
-        scale, zero_point = quantisation
-        return (array.astype(np.float32) - zero_point) * np.float32(scale)
-    return array
-
-
-def log_of(attempt: Callable[[], object]) -> str:
-    """Repeats a failed run to read its native output. Diverting the first would lose the log of a crash."""
-    sys.stderr.flush()
-    original = os.dup(STDERR)
-    with tempfile.TemporaryFile() as log:
-        os.dup2(log.fileno(), STDERR)
-        try:
-            with contextlib.suppress(Exception):
-                attempt()
-        finally:
-            os.dup2(original, STDERR)
-            os.close(original)
-        log.seek(0)
-        return log.read().decode(errors="replace")
-
-
-def explain(log: str, status: str, content: Any) -> str:
-    """Starts with the logged reason, and ends with the stamps of the first operator of the kind it names."""
-    reasons = [line for line in log.splitlines() if line.startswith("Error")] or log.strip().splitlines()
-    if not reasons:
-        return status
-    words = {word.replace("_", "").upper() for word in re.findall(r"\w+", reasons[0])}
-    stamps = ""
-    with contextlib.suppress(Exception):  # The reason may be that the file is damaged.
-        model = tico_circle.unpack(content)
-        graph = model.subgraphs[0]
-        named = (op for op in graph.operators if tico_circle.kind_of(model, op).replace("_", "") in words)
-        stamps = "".join(
-            m[0] for m in STAMP.finditer(tico_circle.tensor_names(graph)[next(named).outputs[0]])
-        )
-    return "\n".join([*reasons, status + stamps])
+    return circle_runtime.run_through_ports(
+        content, as_arrays(inputs), lambda arrays: run_circle(content, arrays).outputs
+    )

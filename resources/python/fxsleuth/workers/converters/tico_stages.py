@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
 
+from fxsleuth.workers import circle_file
 from fxsleuth.workers.converters import tico_circle, tico_runtime
 from fxsleuth.workers.job import Job
 from fxsleuth.workers.lineage import Lineage, Operator
@@ -48,7 +49,7 @@ class Observer:
 
     def finish(self, content: bytes) -> None:
         with self._sparing_the_converter("circle"):
-            operators = self._trace(tico_circle.unpack(content))
+            operators = self._trace(circle_file.unpack(content))
             self._job.capture_artifact(
                 "circle",
                 {str(place): operator.origins for place, operator in enumerate(operators)},
@@ -90,10 +91,10 @@ class Observer:
         graph = model.subgraphs[0]
         operators, names = (
             tico_circle.operators_of(model, self._job.provenance),
-            tico_circle.tensor_names(graph),
+            circle_file.tensor_names(graph),
         )
         inputs, outputs = (
-            [names[i] for i in tico_circle.items(ports)] for ports in (graph.inputs, graph.outputs)
+            [names[i] for i in circle_file.items(ports)] for ports in (graph.inputs, graph.outputs)
         )
         self._lineage.advance(operators, inputs, outputs)
         return operators
