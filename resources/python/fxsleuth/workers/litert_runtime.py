@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import importlib
 import platform
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,10 @@ from fxsleuth.workers.litert_file import Method, find_method, open_model
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, failure_of
 
 Array = NDArray[Any]
+
+# The interpreter passes bfloat16 only once NumPy knows the type. Old releases come without the package.
+with contextlib.suppress(ImportError):
+    importlib.import_module("ml_dtypes")
 
 
 def stored(array: Array, slot: Message) -> Array:
