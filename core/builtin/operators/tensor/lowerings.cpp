@@ -1,39 +1,13 @@
 #include "core/builtin/operators/tensor/tables.h"
-#include "core/builtin/tfl/tfl.h"
+#include "core/builtin/tfl/movement.h"
 
 namespace fxsleuth::builtin {
 namespace {
 
-/// Three axes: all that come before `axis`, itself, and all that come after.
-Sizes around(const Sizes& shape, int64_t axis) {
-    return {product(subShape(shape, 0, axis)), shape.at(axis),
-            product(subShape(shape, axis + 1, std::ssize(shape)))};
-}
-
 Values slice(const Call& call) {
-    constexpr int64_t kMaxRank = 5;
-    Value x = call.input();
-    Sizes shape = call.shape();
-    int64_t axis = call.integer("dim");
-    if (x.rank() > kMaxRank) {
-        x = tfl::reshape(x, around(x.shape, axis));
-        shape = around(shape, axis);
-        axis = 1;
-    }
-    const Sizes start = withSize(Shape(x.rank(), 0), axis, call.size("start"));
-    if (call.integer("step") == 1 || shape[axis] == 1)
-        return tfl::reshape(tfl::slice(x, start, shape), call.shape());
-    const ArgumentList bounds{
-        tfl::integers(call.builder, start),
-        tfl::integers(call.builder, withSize(x.shape, axis, call.size("end"))),
-        tfl::integers(call.builder, withSize(Shape(x.rank(), 1), axis, call.integer("step")))};
-    return tfl::reshape(tfl::op("STRIDED_SLICE", x, bounds, x.dtype, shape), call.shape());
-}
-
-Values concatenate(const Call& call) {
-    const Values parts = call.tensors("tensors");
-    return tfl::op("CONCATENATION", parts.at(0), ArgumentList(parts.begin() + 1, parts.end()), call.dtype(),
-                   call.shape(), {{"axis", call["dim"]}});
+    const int64_t axis = call.integer("dim");
+    return tfl::sliceAlong(call.input(), axis, call.size("start"), call.shape().at(axis),
+                           call.integer("step"));
 }
 
 Values pad(const Call& call) {
@@ -54,9 +28,53 @@ Values range(const Call& call) {
         call.dtype());
 }
 
-Values gather(const Call& call) {
-    return tfl::op("GATHER", call.input(), {call.tensor("index")}, call.dtype(), call.shape(),
-                   {{"axis", call["dim"]}});
+Values flip(const Call& call) {
+    Value x = call.input();
+    for (const int64_t axis : call["dims"].toInts())
+        x = tfl::reverse(x, axis);
+    return x;
+}
+
+/// The step is 1.
+Values overwriteSlice(const Call& call) {
+    return tfl::updateSlice(call.input(), call.tensor("src"), call.integer("dim"),
+                            tfl::integers(call.builder, {call.size("start")}));
+}
+
+/// The indices are consecutive.
+Values overwriteRun(const Call& call) {
+    const Value start = tfl::cast(tfl::slice(call.tensor("index"), {0}, {1}), DType::Int32);
+    return tfl::updateSlice(call.input(), call.tensor("source"), call.integer("dim"), start);
+}
+
+/// Along the first axis.
+Values sumRows(const Call& call) {
+    const Value index = call.tensor("index");
+    const Value column = tfl::reshape(tfl::cast(index, DType::Int32), {index.count(), 1});
+    const Value rows = tfl::widen(call.input());
+    return tfl::cast(tfl::op("SCATTER_ND", column, {rows, tfl::integers(call.builder, call.shape())},
+                             rows.dtype, call.shape()),
+                     call.dtype());
+}
+
+/// Along the first axis, and with x's own elements. The extremes drop NaN and stop short of infinity.
+Values reduceRows(const Call& call) {
+    const std::string& reduction = call["reduce"].toString();
+    const auto [segments, combination] = reduction == "amax"   ? std::pair("UNSORTED_SEGMENT_MAX", "MAXIMUM")
+                                         : reduction == "amin" ? std::pair("UNSORTED_SEGMENT_MIN", "MINIMUM")
+                                                               : std::pair("UNSORTED_SEGMENT_PROD", "MUL");
+    const Value x = tfl::widen(call.input());
+    const Value reduced = tfl::op(
+        segments, tfl::widen(call.tensor("source")),
+        {tfl::cast(call.tensor("index"), DType::Int32), tfl::number(call.builder, x.size(0))}, x.dtype,
+        x.shape);
+    return tfl::cast(tfl::elementwise(combination, {x, reduced}, x.dtype), call.dtype());
+}
+
+/// There is one count, so the result is that many zeros.
+Values countedZeros(const Call& call) {
+    const Value zero = call.builder.integers({0}, call.dtype());
+    return tfl::op("TILE", zero, {call.input()}, call.dtype(), call.shape());
 }
 
 } // namespace
@@ -66,15 +84,25 @@ std::vector<Lowering> tensorLowerings() {
     using enum LayoutRole;
     return {
         {"arange", range},
-        {"cat", concatenate, AlongAxes},
+        {"cat", [](C c) -> Values { return tfl::concatenate(c.tensors("tensors"), c.integer("dim")); },
+         AlongAxes},
         {"constant_pad_nd", pad, AlongAxes},
         {"expand", [](C c) -> Values { return tfl::broadcast(c.input(), c.shape()); }},
-        {"index_select", gather, AlongAxes},
+        {"flip", flip, AlongAxes},
+        {"index_copy", overwriteRun},
+        {"index_reduce", reduceRows},
+        {"index_select",
+         [](C c) -> Values { return tfl::gather(c.input(), c.integer("dim"), c.tensor("index")); },
+         AlongAxes},
+        {"index_select_backward", sumRows},
+        {"nonzero", [](C c) -> Values { return tfl::op("WHERE", c.input(), {}, DType::Int64, c.shape()); }},
         {"permute", [](C c) -> Values { return tfl::transpose(c.input(), c["dims"].toInts()); }},
+        {"repeat_interleave.Tensor", countedZeros},
         {"reshape", [](C c) -> Values { return tfl::reshape(c.input(), c.shape()); }},
         {"scalar_tensor",
          [](C c) -> Values { return tfl::cast(tfl::number(c.builder, c.size("s")), c.dtype()); }},
         {"slice.Tensor", slice, AlongAxes},
+        {"slice_scatter", overwriteSlice},
     };
 }
 

@@ -1,0 +1,103 @@
+#include "core/builtin/operators/tensor/primitives.h"
+#include "core/builtin/operators/tensor/tables.h"
+
+#include <map>
+
+namespace fxsleuth::builtin {
+namespace {
+
+using namespace aten;
+
+Combine combinationOf(const Call& call) {
+    static const std::map<std::string, Combine> kByName{
+        {"add", Combine::Sum},          {"sum", Combine::Sum},      {"mean", Combine::Mean},
+        {"multiply", Combine::Product}, {"prod", Combine::Product}, {"amax", Combine::Maximum},
+        {"max", Combine::Maximum},      {"amin", Combine::Minimum}, {"min", Combine::Minimum}};
+    if (!call.has("reduce"))
+        return Combine::Replace;
+    const auto found = kByName.find(call["reduce"].toString());
+    require(found != kByName.end(), "its reduction is unknown");
+    return found->second;
+}
+
+bool includesSelf(const Call& call) {
+    return !call.has("include_self") || call["include_self"].toBool();
+}
+
+Value sourceOf(const Call& call) {
+    return operand(call.builder, call.argument(3), call.dtype());
+}
+
+Value updateIndexed(const Call& call, const Value& source, Combine how) {
+    const Value x = call.input();
+    return updateAt(x, x.axis(call.integer("dim")), flatten(call.tensor("index")), source, how,
+                    includesSelf(call));
+}
+
+Values indexAdd(const Call& call) {
+    const Argument& alpha = call["alpha"];
+    const bool scales = alpha.as<ValueRef>() != nullptr || alpha.toDouble() != 1;
+    return updateIndexed(call, scales ? sourceOf(call) * alpha : sourceOf(call), Combine::Sum);
+}
+
+Values indexFill(const Call& call) {
+    const Value x = call.input();
+    const int64_t axis = x.axis(call.integer("dim"));
+    return updateAt(x, axis, wrapIndices(flatten(call.tensor("index")), x.size(axis)), sourceOf(call));
+}
+
+Value scatter(const Call& call, Combine how) {
+    const Value x = call.input();
+    const Value index = call.tensor("index");
+    if (index.count() == 0)
+        return x;
+    Value source = sourceOf(call);
+    for (int64_t axis = 0; axis < source.rank(); ++axis)
+        source = slice(source, axis, 0, index.size(axis));
+    return scatterAlong(x, x.axis(call.integer("dim")), index, source, how, includesSelf(call));
+}
+
+Values put(const Call& call) {
+    const Value x = flatten(call.input());
+    if (call.tensor("index").count() == 0)
+        return call.input();
+    return reshape(updateAt(x, 0, wrapIndices(flatten(call.tensor("index")), x.count()),
+                            flatten(call.tensor("source")),
+                            call["accumulate"].toBool() ? Combine::Sum : Combine::Replace),
+                   call.shape());
+}
+
+Values scatterMasked(const Call& call) {
+    const Value x = flatten(expand(call.input(), call.shape()));
+    const Value mask = flatten(expand(call.tensor("mask"), call.shape()));
+    // The elements of x stand in front, so the positions of the source start at its last.
+    const Value offered =
+        runningCount(mask) + call.builder.number(x.count() - 1);
+    return reshape(take(concatenate({x, flatten(call.tensor("source"))}, 0), 0,
+                        where(mask, offered, positions(call.builder, x.count()))),
+                   call.shape());
+}
+
+} // namespace
+
+std::vector<Decomposition> scatterDecompositions() {
+    using C = const Call&;
+    return {
+        {"index_copy index_reduce",
+         [](C c) -> Values { return updateIndexed(c, sourceOf(c), combinationOf(c)); }},
+        {"index_add", indexAdd},
+        {"index_fill.int_Scalar index_fill.int_Tensor", indexFill},
+        {"index_select_backward",
+         [](C c) -> Values {
+             const int64_t axis = c.input().axis(c.integer("dim"));
+             return sumAt(c.input(), axis, c.tensor("index"), c.shape().at(axis));
+         }},
+        {"scatter.src scatter.value scatter.reduce scatter.value_reduce scatter_reduce.two",
+         [](C c) -> Values { return scatter(c, combinationOf(c)); }},
+        {"scatter_add", [](C c) -> Values { return scatter(c, Combine::Sum); }},
+        {"put", put},
+        {"masked_scatter", scatterMasked},
+    };
+}
+
+} // namespace fxsleuth::builtin
