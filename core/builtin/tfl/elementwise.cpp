@@ -24,12 +24,20 @@ std::vector<Sizes> mergeAxes(const std::vector<Sizes>& shapes, const Sizes& resu
     return merged;
 }
 
+bool kernelBroadcasts(std::string_view name) {
+    return name != "ATAN2" && !name.starts_with("STABLEHLO_");
+}
+
 } // namespace
 
 Value elementwise(std::string_view name, Values operands, DType dtype) {
     Sizes shape;
     for (const Value& operand : operands)
         shape = broadcastShapes(shape, operand.shape);
+    if (!kernelBroadcasts(name)) {
+        for (Value& operand : operands)
+            operand = broadcast(operand, shape);
+    }
     const int64_t maxRank = tfl::maxRank(name);
     Sizes kernelShape = shape;
     if (std::ssize(shape) > maxRank) {
@@ -59,6 +67,8 @@ Value cast(const Value& x, DType dtype) {
 }
 
 Value widen(const Value& x) {
+    if (x.dtype == DType::Float16 || x.dtype == DType::BFloat16)
+        return cast(x, DType::Float32);
     return isDiscrete(x.dtype) && sizeOf(x.dtype) < sizeof(int32_t) ? cast(x, DType::Int32) : x;
 }
 

@@ -4,16 +4,59 @@
 namespace fxsleuth::builtin {
 namespace {
 
-Value unary(std::string_view name, const Call& call) {
-    return tfl::unary(name, tfl::cast(call.input(), call.dtype()));
+/// LiteRT's own kernels stop at float32, but it has StableHLO's sum and product of float64.
+Value inFloat64(std::string_view name, const Value& x, const Value& y) {
+    if (name == "SUB")
+        return inFloat64("ADD", x, inFloat64("MUL", y, y.builder->scalar(-1, y.dtype)));
+    require(name == "ADD" || name == "MUL", "LiteRT's {} does not take float64", name);
+    return tfl::elementwise(name == "ADD" ? "STABLEHLO_ADD" : "STABLEHLO_MULTIPLY", {x, y}, x.dtype);
+}
+
+/// Computes in the widened type of the operands.
+Value combine(std::string_view name, const Value& x, const Value& y) {
+    if (x.dtype == DType::Float64)
+        return inFloat64(name, x, y);
+    const Value wide = tfl::widen(x);
+    return tfl::elementwise(name, {wide, tfl::widen(y)}, wide.dtype);
 }
 
 Value arithmetic(std::string_view name, const Call& call) {
-    const Value x = tfl::widen(call.input());
-    return tfl::cast(tfl::elementwise(name, {x, tfl::widen(call.tensor(1))}, x.dtype), call.dtype());
+    return tfl::cast(combine(name, call.input(), call.tensor(1)), call.dtype());
+}
+
+/// The operand in the type that the kernel computes in.
+Value operandOf(const Call& call) {
+    return tfl::widen(tfl::cast(call.input(), call.dtype()));
+}
+
+Value unary(std::string_view name, const Call& call, const tfl::Options& options = {}) {
+    return tfl::cast(tfl::unary(name, operandOf(call), options), call.dtype());
+}
+
+Value rounding(std::string_view name, const Call& call) {
+    return isDiscrete(call.dtype()) ? call.input() : unary(name, call);
+}
+
+/// The sign of a float64, in float32, where it can be compared with zero.
+Value signOf(const Value& x) {
+    return tfl::cast(tfl::unary("SIGN", x), DType::Float32);
+}
+
+/// Compares by the sign of the difference, or in float32 where that is NaN, as between infinities.
+Value compareFloat64(std::string_view name, const Value& x, const Value& y) {
+    const Value difference = signOf(inFloat64("SUB", x, y));
+    const auto compare = [&](std::string_view op, const Value& first, const Value& second) {
+        return tfl::elementwise(op, {first, second}, DType::Bool);
+    };
+    const Value bySign = compare(name, difference, x.builder->scalar(0, DType::Float32));
+    const Value byValue = compare(name, tfl::cast(x, DType::Float32), tfl::cast(y, DType::Float32));
+    return tfl::elementwise("SELECT_V2", {compare("EQUAL", difference, difference), bySign, byValue},
+                            DType::Bool);
 }
 
 Value comparison(std::string_view name, const Call& call) {
+    if (call.input().dtype == DType::Float64)
+        return compareFloat64(name, call.input(), call.tensor(1));
     return tfl::elementwise(name, {tfl::widen(call.input()), tfl::widen(call.tensor(1))}, DType::Bool);
 }
 
@@ -21,29 +64,39 @@ Value logic(std::string_view name, const Call& call) {
     return tfl::elementwise(name, {call.input(), call.tensor(1)}, DType::Bool);
 }
 
-Value rounding(std::string_view name, const Call& call) {
-    return isDiscrete(call.dtype()) ? call.input() : unary(name, call);
-}
-
+/// XNNPACK's NEG loses the sign of zero, which decides a later division or atan2.
 Values negate(const Call& call) {
-    return tfl::cast(tfl::unary("NEG", tfl::widen(call.input())), call.dtype());
+    if (isDiscrete(call.dtype()))
+        return unary("NEG", call);
+    return tfl::cast(combine("MUL", call.input(), call.builder.scalar(-1, call.dtype())), call.dtype());
 }
 
 Values absolute(const Call& call) {
-    if (!isDiscrete(call.dtype()))
+    const Value x = operandOf(call);
+    if (x.dtype == DType::Float64)
+        return inFloat64("MUL", x, tfl::unary("SIGN", x));
+    if (!isDiscrete(x.dtype))
         return unary("ABS", call);
-    const Value x = tfl::widen(call.input());
-    return tfl::cast(tfl::elementwise("MAXIMUM", {x, tfl::unary("NEG", x)}, x.dtype), call.dtype());
+    return tfl::cast(combine("MAXIMUM", x, tfl::unary("NEG", x)), call.dtype());
+}
+
+/// MAXIMUM and MINIMUM pass on a NaN only from their second operand, so a constant goes first.
+Value extreme(std::string_view name, const Value& x, const Value& y) {
+    return y.constant() != nullptr ? combine(name, y, x) : combine(name, x, y);
+}
+
+Values extremeOfTwo(std::string_view name, const Call& call) {
+    return tfl::cast(extreme(name, call.input(), call.tensor(1)), call.dtype());
 }
 
 Value bound(std::string_view name, const Value& x, const Argument& limit) {
-    const Value wide = tfl::widen(x);
-    return tfl::cast(tfl::elementwise(name, {wide, x.builder->scalar(limit, wide.dtype)}, wide.dtype),
-                     x.dtype);
+    return extreme(name, x, x.builder->scalar(limit, x.dtype));
 }
 
 Values relu(const Call& call) {
-    return isDiscrete(call.dtype()) ? bound("MAXIMUM", call.input(), 0) : unary("RELU", call);
+    if (isDiscrete(call.dtype()))
+        return tfl::cast(bound("MAXIMUM", operandOf(call), 0), call.dtype());
+    return unary("RELU", call);
 }
 
 Values hardtanh(const Call& call) {
@@ -52,15 +105,61 @@ Values hardtanh(const Call& call) {
         return unary("RELU6", call);
     if (isFloating(call.dtype()) && range == std::pair(-1.0, 1.0))
         return unary("RELU_N1_TO_1", call);
-    return bound("MINIMUM", bound("MAXIMUM", call.input(), call["min_val"]), call["max_val"]);
+    return tfl::cast(bound("MINIMUM", bound("MAXIMUM", operandOf(call), call["min_val"]), call["max_val"]),
+                     call.dtype());
 }
 
-Values gelu(const Call& call) {
-    return tfl::unary("GELU", call.input(), {{"approximate", call["approximate"].toString() == "tanh"}});
+/// XNNPACK's EXP of NaN is zero. Since exp(x) > x, the maximum changes nothing else.
+Values exponential(const Call& call) {
+    const Value x = operandOf(call);
+    return tfl::cast(combine("MAXIMUM", tfl::unary("EXP", x), x), call.dtype());
+}
+
+/// Given one whole exponent, POW multiplies instead, which loses digits and never reaches infinity.
+Values power(const Call& call) {
+    Value exponent = tfl::widen(call.tensor(1));
+    const Tensor* known = exponent.constant();
+    if (exponent.count() == 1 && (known == nullptr || known->toDoubles().front() > 0.9))
+        exponent = tfl::broadcast(exponent, call.shape());
+    return tfl::cast(combine("POW", call.input(), exponent), call.dtype());
 }
 
 Values select(const Call& call) {
-    return tfl::elementwise("SELECT_V2", {call.input(), call.tensor(1), call.tensor(2)}, call.dtype());
+    const bool isTaken = tfl::takes("SELECT_V2", call.dtype());
+    const Value x = isTaken ? call.tensor(1) : tfl::widen(call.tensor(1));
+    return tfl::cast(
+        tfl::elementwise("SELECT_V2", {call.input(), x, tfl::cast(call.tensor(2), x.dtype)}, x.dtype),
+        call.dtype());
+}
+
+/// CAST saturates a real number at the limits of a narrow integer, where torch wraps around.
+Values convert(const Call& call) {
+    const DType dtype = call.dtype();
+    const bool wraps = isFloating(call.input().dtype) && isDiscrete(dtype) && dtype != DType::Bool &&
+                       sizeOf(dtype) < sizeof(int32_t);
+    return tfl::cast(wraps ? tfl::cast(call.input(), DType::Int32) : call.input(), dtype);
+}
+
+/// BITCAST makes or takes an axis of the parts of one element, where torch rescales the last axis.
+Values reinterpret(const Call& call) {
+    Value x = call.input();
+    Sizes shape = call.shape();
+    const size_t from = sizeOf(x.dtype);
+    const size_t to = sizeOf(call.dtype());
+    if (from < to)
+        x = tfl::reshape(x, joinShapes({shape, {Size(to / from)}}));
+    else if (from > to)
+        shape = joinShapes({x.shape, {Size(from / to)}});
+    require(tfl::takes("BITCAST", call.dtype()), "LiteRT's BITCAST does not take {}", nameOf(call.dtype()));
+    return tfl::reshape(tfl::op("BITCAST", x, {}, call.dtype(), shape), call.shape());
+}
+
+Values gelu(const Call& call) {
+    return unary("GELU", call, {{"approximate", call["approximate"].toString() == "tanh"}});
+}
+
+Values leakyRelu(const Call& call) {
+    return unary("LEAKY_RELU", call, {{"alpha", call["negative_slope"].toDouble()}});
 }
 
 } // namespace
@@ -68,33 +167,39 @@ Values select(const Call& call) {
 std::vector<Lowering> elementwiseLowerings() {
     using C = const Call&;
     std::vector<Lowering> rows{
-        {"_to_copy", [](C c) -> Values { return tfl::cast(c.input(), c.dtype()); }},
+        {"_to_copy", convert},
         {"abs", absolute},
         {"add.Tensor", [](C c) -> Values { return arithmetic("ADD", c); }},
+        {"atan2", [](C c) -> Values { return arithmetic("ATAN2", c); }},
+        {"bitwise_and.Tensor", [](C c) -> Values { return arithmetic("STABLEHLO_AND", c); }},
         {"ceil", [](C c) -> Values { return rounding("CEIL", c); }},
         {"cos", [](C c) -> Values { return unary("COS", c); }},
         {"div.Tensor", [](C c) -> Values { return arithmetic("DIV", c); }},
         {"eq.Tensor", [](C c) -> Values { return comparison("EQUAL", c); }},
-        {"exp", [](C c) -> Values { return unary("EXP", c); }},
+        {"exp", exponential},
+        {"elu", [](C c) -> Values { return unary("ELU", c); }},
         {"floor", [](C c) -> Values { return rounding("FLOOR", c); }},
+        {"floor_divide", [](C c) -> Values { return arithmetic("FLOOR_DIV", c); }},
         {"ge.Tensor", [](C c) -> Values { return comparison("GREATER_EQUAL", c); }},
         {"gelu", gelu},
         {"gt.Tensor", [](C c) -> Values { return comparison("GREATER", c); }},
         {"hardswish", [](C c) -> Values { return unary("HARD_SWISH", c); }},
         {"hardtanh", hardtanh},
         {"le.Tensor", [](C c) -> Values { return comparison("LESS_EQUAL", c); }},
+        {"leaky_relu", leakyRelu},
         {"log", [](C c) -> Values { return unary("LOG", c); }},
         {"logical_and", [](C c) -> Values { return logic("LOGICAL_AND", c); }},
-        {"logical_not", [](C c) -> Values { return unary("LOGICAL_NOT", c); }},
+        {"logical_not", [](C c) -> Values { return tfl::unary("LOGICAL_NOT", c.input()); }},
         {"logical_or", [](C c) -> Values { return logic("LOGICAL_OR", c); }},
         {"lt.Tensor", [](C c) -> Values { return comparison("LESS", c); }},
-        {"maximum", [](C c) -> Values { return arithmetic("MAXIMUM", c); }},
-        {"minimum", [](C c) -> Values { return arithmetic("MINIMUM", c); }},
+        {"maximum", [](C c) { return extremeOfTwo("MAXIMUM", c); }},
+        {"minimum", [](C c) { return extremeOfTwo("MINIMUM", c); }},
         {"mul.Tensor", [](C c) -> Values { return arithmetic("MUL", c); }},
         {"ne.Tensor", [](C c) -> Values { return comparison("NOT_EQUAL", c); }},
         {"neg", negate},
-        {"pow.Tensor_Tensor", [](C c) -> Values { return arithmetic("POW", c); }},
+        {"pow.Tensor_Tensor", power},
         {"relu", relu},
+        {"remainder.Tensor", [](C c) -> Values { return arithmetic("FLOOR_MOD", c); }},
         {"round", [](C c) -> Values { return rounding("ROUND", c); }},
         {"rsqrt", [](C c) -> Values { return unary("RSQRT", c); }},
         {"sigmoid", [](C c) -> Values { return unary("LOGISTIC", c); }},
@@ -106,6 +211,7 @@ std::vector<Lowering> elementwiseLowerings() {
     };
     for (Lowering& row : rows)
         row.layout = LayoutRole::Elementwise;
+    rows.push_back({"view_copy.dtype", reinterpret});
     return rows;
 }
 

@@ -1,120 +1,157 @@
-#include "core/builtin/aten.h"
+#include "core/builtin/operators/math/operands.h"
 #include "core/builtin/operators/math/tables.h"
-
-#include <algorithm>
 
 namespace fxsleuth::builtin {
 namespace {
 
 using namespace aten;
+using namespace math;
 
-/// Leaving the dimensions out, or giving none, means all of them.
-Shape reducedAxes(const Call& call) {
-    const Value x = call.input();
-    Shape axes;
-    if (call.has("dim"))
-        axes = call["dim"].as<int64_t>() != nullptr ? Shape{call.integer("dim")} : call["dim"].toInts();
-    if (axes.empty() || x.rank() == 0)
-        return firstIntegers(x.rank());
-    for (int64_t& axis : axes)
-        axis = x.axis(axis);
-    return axes;
+/// `identity` is the result where there is nothing to combine.
+Value reduceOr(const Argument& identity, std::string_view op, const Value& x, const Shape& axes,
+               bool keepsAxes) {
+    if (x.count() == 0)
+        return full(*x.builder, reducedShape(x.shape, axes, keepsAxes), identity, x.dtype);
+    return reduce(op, x, axes, keepsAxes);
 }
 
-bool keepsAxes(const Call& call) {
-    return call.has("keepdim") && call["keepdim"].toBool();
+/// Whether LiteRT's extreme meets a NaN depends on where it lies, but a sum always does.
+Value passingNan(std::string_view op, const Value& x, const Shape& axes, bool keepsAxes) {
+    Value extreme = reduce(op, x, axes, keepsAxes);
+    if (isDiscrete(x.dtype) || countOver(x, axes) == 1)
+        return extreme;
+    return extreme + clamp(sum(clamp(x, -1, 1), axes, keepsAxes), 0, 0);
 }
 
-Value reduction(std::string_view op, const Call& call) {
-    return reduce(op, cast(call.input(), call.dtype()), reducedAxes(call), keepsAxes(call));
+/// `op` is "argmax" or "argmin".
+Value firstPosition(std::string_view op, const Value& x, int64_t axis) {
+    return x.builder->call(fmt::format("aten.{}.default", op), {x, axis}, DType::Int64,
+                           reducedShape(x.shape, {axis}, false));
 }
 
-Value truth(std::string_view op, const Call& call) {
-    const Value x = cast(call.input(), DType::Bool);
-    // Unlike in other reductions, an empty list of dimensions means none of them.
-    const bool reducesNothing = elementCount(call.shape()) == x.count();
-    return cast(reducesNothing ? reshape(x, call.shape()) : reduce(op, x, reducedAxes(call), keepsAxes(call)),
-                call.dtype());
+Value positionOf(std::string_view op, const Value& x, int64_t axis) {
+    if (x.dtype == DType::Int64) { // LiteRT's kernel lacks it.
+        const Value extreme = reduce(op == "argmax" ? "amax.default" : "amin.default", x, {axis}, true);
+        return firstPosition("argmax", compare("eq", x, extreme), axis);
+    }
+    if (isDiscrete(x.dtype))
+        return firstPosition(op, x, axis);
+    const Value missing = isNan(x);
+    return where(any(missing, {axis}, false), firstPosition("argmax", missing, axis),
+                 firstPosition(op, x, axis));
 }
 
-/// `op` is "aten.argmax.default" or "aten.argmin.default".
-Value positionOf(const std::string& op, const Call& call, size_t result) {
+Value position(std::string_view op, const Call& call, size_t result) {
     Value x = call.input();
     if (!call.has("dim") || x.rank() == 0)
         x = reshape(x, {x.count()});
-    const int64_t axis = call.has("dim") ? x.axis(call.integer("dim")) : 0;
-    return reshape(call.builder.call(op, {x, axis}, DType::Int64, reducedShape(x.shape, {axis}, false)),
-                   call.shape(result));
+    return reshape(positionOf(op, x, call.has("dim") ? x.axis(call.integer("dim")) : 0), call.shape(result));
 }
 
-Values maximumAlong(const Call& call) {
-    return {reduction("amax.default", call), positionOf("aten.argmax.default", call, 1)};
+using Reduction = Value (*)(const Value&, const Shape&, bool);
+
+Value applied(Reduction reduction, const Call& call) {
+    return reduction(promoted(call), reducedAxes(call), keepsAxes(call));
 }
 
-Values minimumAlong(const Call& call) {
-    return {reduction("amin.default", call), positionOf("aten.argmin.default", call, 1)};
+Values withPosition(Reduction reduction, std::string_view op, const Call& call) {
+    Values results = applied(reduction, call);
+    if (call.isUsed(1))
+        results.push_back(position(op, call, 1));
+    return results;
 }
 
-Values cumulativeSum(const Call& call) {
-    const Value x = cast(call.input(), call.dtype());
-    if (x.rank() == 0)
-        return x;
-    return call.builder.call("aten.cumsum.default", {x, x.axis(call.integer("dim"))}, x.dtype, x.shape);
+/// Unlike in other reductions, an empty list of dimensions means none of them.
+Shape listedAxes(const Call& call) {
+    const auto* list = call.has("dim") ? call["dim"].as<ArgumentList>() : nullptr;
+    return list != nullptr && list->empty() ? Shape() : reducedAxes(call);
 }
 
-Value variance(const Call& call) {
-    const Value x = call.input();
-    const Shape axes = reducedAxes(call);
-    double correction = call.has("correction") ? call["correction"].toDouble() : 1;
-    if (call.has("unbiased"))
-        correction = call["unbiased"].toBool() ? 1 : 0;
-    const Value centred = x - reduce("mean.dim", x, axes, true);
-    const auto count = static_cast<double>(x.count()) / static_cast<double>(elementCount(call.shape()));
-    return reduce("sum.dim_IntList", centred * centred, axes, keepsAxes(call)) /
-           std::max(count - correction, 0.0);
+Values truth(Reduction reduction, const Call& call) {
+    return cast(reduction(call.input(), listedAxes(call), keepsAxes(call)), call.dtype());
 }
 
-Values vectorNorm(const Call& call) {
-    const Value x = cast(call.input(), call.dtype());
-    const double order = call["ord"].toDouble();
-    require(order == 1 || order == 2, "only norms of order 1 and 2 are supported");
-    const Value sum =
-        reduce("sum.dim_IntList", order == 1 ? unary("abs", x) : x * x, reducedAxes(call), keepsAxes(call));
-    return order == 1 ? sum : unary("sqrt", sum);
+Values countNonzero(const Call& call) {
+    return sum(cast(cast(call.input(), DType::Bool), DType::Int64), reducedAxes(call), false);
 }
 
-Values softmaxAlong(const Call& call) {
-    const int64_t dim = call.integer("dim");
-    return transpose(softmax(transpose(cast(call.input(), call.dtype()), dim, -1)), dim, -1);
+Value mean(const Value& x, const Shape& axes, bool keepsAxes) {
+    return reduceOr(kNan, "mean.dim", x, axes, keepsAxes);
 }
 
-Values logSoftmax(const Call& call) {
-    const Value x = cast(call.input(), call.dtype());
-    const Shape axes = reducedAxes(call);
-    const Value shifted = x - reduce("amax.default", x, axes, true);
-    return shifted - unary("log", reduce("sum.dim_IntList", unary("exp", shifted), axes, true));
+Value sumOfNumbers(const Call& call) {
+    Value x = call.input();
+    if (isFloating(x.dtype) && x.count() != 0)
+        x = where(negation(isNan(x)), x, 0);
+    return sum(cast(x, call.dtype()), reducedAxes(call), keepsAxes(call));
+}
+
+Values meanOfNumbers(const Call& call) {
+    const Value isNumber = cast(negation(isNan(call.input())), DType::Int32);
+    return sumOfNumbers(call) / sum(isNumber, reducedAxes(call), keepsAxes(call));
 }
 
 } // namespace
 
+Value aten::sum(const Value& x, const Shape& axes, bool keepsAxes) {
+    return reduceOr(0, "sum.dim_IntList", x, axes, keepsAxes);
+}
+
+Value aten::productOver(const Value& x, const Shape& axes, bool keepsAxes) {
+    const Sizes shape = reducedShape(x.shape, axes, keepsAxes);
+    if (x.count() == 0)
+        return full(*x.builder, shape, 1, x.dtype);
+    Value result = x;
+    for (const int64_t axis : axes) {
+        if (result.size(axis) != 1)
+            result = x.builder->call("aten.prod.dim_int", {result, axis, true, x.dtype}, x.dtype,
+                                     withSize(result.shape, axis, 1));
+    }
+    return reshape(result, shape);
+}
+
+Value aten::any(const Value& x, const Shape& axes, bool keepsAxes) {
+    return reduceOr(false, "amax.default", cast(x, DType::Bool), axes, keepsAxes);
+}
+
+Value aten::all(const Value& x, const Shape& axes, bool keepsAxes) {
+    return reduceOr(true, "amin.default", cast(x, DType::Bool), axes, keepsAxes);
+}
+
+Value aten::greatest(const Value& x, const Shape& axes, bool keepsAxes) {
+    return passingNan("amax.default", x, axes, keepsAxes);
+}
+
+Value aten::least(const Value& x, const Shape& axes, bool keepsAxes) {
+    return passingNan("amin.default", x, axes, keepsAxes);
+}
+
+Value aten::argMax(const Value& x, int64_t axis) {
+    return positionOf("argmax", x, axis);
+}
+
+Value aten::argMin(const Value& x, int64_t axis) {
+    return positionOf("argmin", x, axis);
+}
+
 std::vector<Decomposition> reductionDecompositions() {
     using C = const Call&;
     return {
-        {"sum sum.dim_IntList", [](C c) -> Values { return reduction("sum.dim_IntList", c); }},
-        {"mean mean.dim", [](C c) -> Values { return reduction("mean.dim", c); }},
-        {"amax max", [](C c) -> Values { return reduction("amax.default", c); }},
-        {"amin min", [](C c) -> Values { return reduction("amin.default", c); }},
-        {"max.dim", maximumAlong},
-        {"min.dim", minimumAlong},
-        {"argmax argmin", [](C c) -> Values { return positionOf(c.node.op, c, 0); }},
-        {"any any.dim any.dims", [](C c) -> Values { return truth("amax.default", c); }},
-        {"all all.dim all.dims", [](C c) -> Values { return truth("amin.default", c); }},
-        {"cumsum", cumulativeSum},
-        {"var var.dim var.correction", [](C c) -> Values { return variance(c); }},
-        {"std std.dim std.correction", [](C c) -> Values { return unary("sqrt", variance(c)); }},
-        {"linalg_vector_norm", vectorNorm},
-        {"softmax.int _softmax", softmaxAlong},
-        {"log_softmax.int _log_softmax", logSoftmax},
+        {"sum sum.dim_IntList prims::sum", [](C c) -> Values { return applied(sum, c); }},
+        {"mean mean.dim", [](C c) -> Values { return applied(mean, c); }},
+        {"prod prod.dim_int prims::prod", [](C c) -> Values { return applied(productOver, c); }},
+        {"nansum", [](C c) -> Values { return sumOfNumbers(c); }},
+        {"nanmean", meanOfNumbers},
+        {"amax max prims::amax", [](C c) -> Values { return applied(greatest, c); }},
+        {"amin min prims::amin", [](C c) -> Values { return applied(least, c); }},
+        {"aminmax", [](C c) -> Values { return {applied(least, c), applied(greatest, c)}; }},
+        {"max.dim", [](C c) { return withPosition(greatest, "argmax", c); }},
+        {"min.dim", [](C c) { return withPosition(least, "argmin", c); }},
+        {"argmax", [](C c) -> Values { return position("argmax", c, 0); }},
+        {"argmin", [](C c) -> Values { return position("argmin", c, 0); }},
+        {"any any.dim any.dims", [](C c) { return truth(any, c); }},
+        {"all all.dim all.dims", [](C c) { return truth(all, c); }},
+        {"count_nonzero count_nonzero.dim_IntList", countNonzero},
     };
 }
 

@@ -3,23 +3,30 @@
 namespace fxsleuth::builtin {
 
 RuleSet mathRules() {
-    return {.decompositions = {elementwiseDecompositions(), reductionDecompositions()},
+    // The ranks are those that older releases of LiteRT take too; merging axes makes up for them.
+    return {.decompositions = {activationDecompositions(), arithmeticDecompositions(), bitDecompositions(),
+                               divisionDecompositions(), exponentialDecompositions(), logicDecompositions(),
+                               powerDecompositions(), reductionDecompositions(), scanDecompositions(),
+                               sortingDecompositions(), statisticsDecompositions()},
             .lowerings = {elementwiseLowerings(), reductionLowerings()},
             .kernels = {
-                {"ABS CEIL COS EXP FLOOR GELU HARD_SWISH LOG LOGISTIC RELU RELU6 RELU_N1_TO_1 ROUND RSQRT "
-                 "SIN SQRT TANH MEAN",
+                {"ABS ATAN2 CEIL COS ELU EXP FLOOR GELU HARD_SWISH LEAKY_RELU LOG LOGISTIC RELU RELU6 "
+                 "RELU_N1_TO_1 ROUND RSQRT SIN SQRT TANH MEAN",
                  "f32", Kernel::kAnyRank},
                 {"POW", "f32", 4},
                 {"DIV", "f32", 5},
                 {"ADD SUB MUL MAXIMUM MINIMUM", "f32 i32 i64", 5},
-                {"FLOOR_DIV FLOOR_MOD", "f32 i32", 4},
-                {"EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL", "f32 i32 i64", 4},
-                {"NEG SUM REDUCE_MAX REDUCE_MIN CUMSUM", "f32 i32 i64", Kernel::kAnyRank},
+                {"FLOOR_DIV", "f32 i32", 4},
+                {"FLOOR_MOD EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL", "f32 i32 i64", 4},
+                {"NEG SUM REDUCE_MAX REDUCE_MIN REDUCE_PROD CUMSUM TOPK_V2", "f32 i32 i64", Kernel::kAnyRank},
                 {"ARG_MAX ARG_MIN", "f32 i32", Kernel::kAnyRank},
+                {"SIGN STABLEHLO_ADD STABLEHLO_MULTIPLY", "f64", Kernel::kAnyRank},
+                {"STABLEHLO_AND", "i32 i64", Kernel::kAnyRank},
                 {"LOGICAL_AND LOGICAL_OR", "bool", 4},
                 {"LOGICAL_NOT", "bool", Kernel::kAnyRank},
-                {"SELECT_V2", "f32 i32 i64 i16 i8 u8 bool", 4, 1},
-                {"CAST", "f32 i32 i64 i16 i8 u8 bool f16 f64", Kernel::kAnyRank},
+                {"SELECT_V2", "f32 f64 i32 i64 i16 i8 u8 bool", 4, 1},
+                {"BITCAST", "f32 i32 i64 i16 i8 u8 f16 bf16 f64", Kernel::kAnyRank},
+                {"CAST", "f32 i32 i64 i16 i8 u8 u16 u32 bool f16 bf16 f64", Kernel::kAnyRank},
             }};
 }
 

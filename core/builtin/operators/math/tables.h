@@ -4,8 +4,17 @@
 
 namespace fxsleuth::builtin {
 
-std::vector<Decomposition> elementwiseDecompositions();
+std::vector<Decomposition> activationDecompositions();
+std::vector<Decomposition> arithmeticDecompositions();
+std::vector<Decomposition> bitDecompositions();
+std::vector<Decomposition> divisionDecompositions();
+std::vector<Decomposition> exponentialDecompositions();
+std::vector<Decomposition> logicDecompositions();
+std::vector<Decomposition> powerDecompositions();
 std::vector<Decomposition> reductionDecompositions();
+std::vector<Decomposition> scanDecompositions();
+std::vector<Decomposition> sortingDecompositions();
+std::vector<Decomposition> statisticsDecompositions();
 std::vector<Lowering> elementwiseLowerings();
 std::vector<Lowering> reductionLowerings();
 

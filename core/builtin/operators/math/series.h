@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/builtin/operators/math/primitives.h"
+
+namespace fxsleuth::builtin::math {
+
+/// Has two coefficients or more, from the constant one upwards.
+Value powerSeries(const Value& x, const std::vector<double>& coefficients);
+
+/// A polynomial with so many terms that equals `function` at the Chebyshev points between `low` and `high`.
+/// For a smooth function, that is close to the best fit. The ends themselves are never evaluated.
+Value interpolant(const Value& x, double low, double high, int terms,
+                  const std::function<double(double)>& function);
+
+} // namespace fxsleuth::builtin::math
