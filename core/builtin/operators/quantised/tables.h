@@ -2,4 +2,10 @@
 
 #include "core/builtin/rules.h"
 
-namespace fxsleuth::builtin {} // namespace fxsleuth::builtin
+namespace fxsleuth::builtin {
+
+std::vector<Decomposition> roundingDecompositions();
+std::vector<Decomposition> calibrationDecompositions();
+std::vector<Lowering> quantisedLowerings();
+
+} // namespace fxsleuth::builtin
