@@ -13,6 +13,9 @@ constexpr double kSmallestAtol = 1e-7;
 
 double defaultRtol(DType dtype) {
     const size_t realSize = sizeOf(dtype) / (isComplex(dtype) ? 2 : 1);
+    // Two steps. What deep models gather beyond that is judged against a reference that rounds likewise.
+    if (dtype == DType::Int8)
+        return 2.0 / INT8_MAX;
     if (realSize == 1)
         return 0.125;
     if (realSize == 2)

@@ -48,10 +48,12 @@ bool storeFloat16(Graph& graph, PassContext& context) {
     std::unordered_map<std::string, std::string> restored;
     for (Node& node : std::exchange(graph.nodes, {})) {
         builder.setSource(node);
+        // The first value of a variable is state, whose later values are not rounded either.
+        const bool setsState = node.op == "tfl.ASSIGN_VARIABLE";
         node.replaceOperands([&](const std::string& name) {
             // Literals such as an epsilon or a mask's -1e38 are no weights, and would not survive.
             const Tensor* data = graph.findWeight(name);
-            if (data == nullptr || data->dtype() != DType::Float32 || data->shape().empty() ||
+            if (setsState || data == nullptr || data->dtype() != DType::Float32 || data->shape().empty() ||
                 data->count() == 0 || builder.weightBehind(name).empty())
                 return ValueRef{name};
             if (!restored.contains(name))

@@ -1,6 +1,7 @@
 #include "core/converter/numerics/arbiter.h"
 
 #include "core/converter/numerics/dither.h"
+#include "core/converter/numerics/dynamic_range.h"
 #include "core/converter/numerics/float64.h"
 #include "core/converter/numerics/operator_kinds.h"
 #include "core/support/text.h"
@@ -83,10 +84,13 @@ std::string explainDecision(Excuse reason, const Node& node) {
 
 Tolerance toleranceFor(const ConverterSettings& settings, Tolerance given) {
     given.precision = settings.precision == Precision::Fp16 ? DType::Float16 : DType::Float32;
-    // These recipes quantise a float program, so its graph does not show it.
+    if (settings.precision == Precision::Int8Dynamic)
+        given.precision = DType::Int8;
+    // These recipes quantise a float program, so its graph does not show it. They round in so many ways, down
+    // to four bits, that only the few digits of a float8 can be expected.
     for (const std::string& option : settings.options) {
         if (settings.name == "litert-torch" && option.starts_with("recipe=") && option != "recipe=None")
-            given.precision = option.find("fp16") != std::string::npos ? DType::Float16 : DType::Int8;
+            given.precision = option.find("fp16") != std::string::npos ? DType::Float16 : DType::Float8E4M3FN;
     }
     return given;
 }
@@ -104,6 +108,8 @@ Judgement Arbiter::judge(const Model& trial, const std::vector<Tensor>& expected
     if (std::ranges::count(judgement.outputs, Excuse::Quantisation, &Comparison::excuse) > 0)
         note(judgement, "a minority of quantised values are one step off, as another rounding leaves them");
     excuseUninitialised(judgement);
+    if (isOpen(judgement) && m_tolerance.isDefault() && m_tolerance.precision == DType::Int8)
+        excuseEightBits(open);
     if (isOpen(judgement))
         weighDecisions(open);
     if (isOpen(judgement) && m_tolerance.isDefault())
@@ -261,6 +267,18 @@ void Arbiter::excuseQuantisationNoise(Case& open, const Recording& recording) co
             excuse(open.judgement.outputs[i], Excuse::Quantisation);
             note(open.judgement,
                  "the reference moves as far when some of its quantised values round to the next step");
+        }
+    }
+}
+
+void Arbiter::excuseEightBits(Case& open) const {
+    const Layers layers = findLayers(m_model.graph(), m_reference.record(open.trial, m_limits));
+    const auto rounded = runInEightBits(open.trial, layers, m_reference, m_limits);
+    for (size_t i = 0; rounded && i < m_outputs.size(); ++i) {
+        if (isMeasurable(open.judgement, i) && isFloating(open.expected[i].dtype()) &&
+            isQuantisationNoise(open.expected[i], rounded->at(i), open.actual[i])) {
+            excuse(open.judgement.outputs[i], Excuse::Quantisation);
+            note(open.judgement, "the reference moves as far when its layers round to 8 bits");
         }
     }
 }

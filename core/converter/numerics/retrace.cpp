@@ -1,6 +1,7 @@
 #include "core/converter/numerics/retrace.h"
 
 #include "core/converter/numerics/dither.h"
+#include "core/converter/numerics/dynamic_range.h"
 #include "core/converter/numerics/float64.h"
 #include "core/converter/numerics/operator_kinds.h"
 #include "core/converter/numerics/rewriter.h"
@@ -60,6 +61,10 @@ public:
             if (const auto dithered =
                     runDithered(guided, findActivationQuantisers(m_graph, m_recording), reference, limits))
                 excuseSteps(*dithered);
+            const Layers layers =
+                m_tolerance.precision == DType::Int8 ? findLayers(m_graph, m_recording) : Layers();
+            if (const auto rounded = runInEightBits(guided, layers, reference, limits))
+                excuseSteps(*rounded);
         }
         results.resize(outputValues(m_graph).size());
         return Retrace{std::move(m_observations), std::move(results)};
@@ -156,7 +161,7 @@ private:
         }
     }
 
-    /// Values may have rounded to other steps in quantise nodes between two taps.
+    /// Values may have rounded to other steps between two taps.
     void excuseSteps(const std::vector<Tensor>& dithered) {
         for (size_t i = 0; i < m_observations.size(); ++i) {
             Observation& seen = m_observations[i];

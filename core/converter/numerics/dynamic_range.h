@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/reference/recording.h"
+#include "core/reference/reference.h"
+
+namespace fxsleuth::numerics {
+
+/// What --precision int8-dynamic may round: a layer's weight, and the tensor that it multiplies. Both are
+/// positions among the node's operands, which hold in a copy of the program with other names too.
+struct Layer {
+    size_t weight = 0;
+    /// The weight has a scale for each position along this axis.
+    int64_t channelAxis = 0;
+    /// Empty for a table of embeddings.
+    std::optional<size_t> input;
+    /// The input has a scale for each position along the axes before this one.
+    int64_t firstInputAxis = 0;
+};
+
+/// By the name of the node.
+using Layers = std::multimap<std::string, Layer>;
+
+Layers findLayers(const Graph& graph, const Recording& recording);
+
+/// The tensors that the model returns if those values are rounded to 8 bits. Empty if there are none.
+std::optional<std::vector<Tensor>> runInEightBits(const Model& model, const Layers& layers,
+                                                  Reference& reference, const Limits& limits);
+
+} // namespace fxsleuth::numerics
