@@ -380,7 +380,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
         command.app().callback([&] {
             options.command = entry.command;
             // The other converters trace a program, so they need inputs even to convert.
-            const bool isBuiltin = options.settings.converter.name == ConverterSettings().name;
+            const bool isBuiltin = options.settings.converter.isBuiltin();
             options.open.seedsInputs =
                 entry.command != inspectCommand && (entry.command != convertCommand || !isBuiltin);
         });
