@@ -1,4 +1,5 @@
 #include "core/builtin/numbers.h"
+#include "core/builtin/operators/math/half_precision.h"
 #include "core/builtin/passes/interface.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/rules.h"
@@ -39,7 +40,7 @@ std::optional<Values> decomposeNode(const Call& call) {
     }
     if (std::optional<Values> folded = call.builder.fold(call.node))
         return folded;
-    return decomposition->rule(call);
+    return applyInFloat32(decomposition->rule, call);
 }
 
 std::optional<Values> lowerNode(const Call& call) {
