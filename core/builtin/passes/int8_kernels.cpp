@@ -13,6 +13,8 @@ using Arguments = std::vector<NamedArgument>;
 
 /// The kernels hold the ratio of two scales in fixed point. XNNPACK fails to load a file with a larger one.
 constexpr double kLargestRatio = 128;
+/// A larger one shifts an int32 sum to the left, where it may overflow.
+constexpr double kLargestRatioOfSums = 1;
 constexpr double kSmallestRatio = 0x1p-31;
 /// In steps of the result. Rounding a bias to int32 then moves at most this share of the elements.
 constexpr double kLargestBiasError = 1.0 / 16;
@@ -26,8 +28,8 @@ double scaleOf(const Value& integers) {
     return gridOf(integers)->scales.front();
 }
 
-void requireRatio(double ratio) {
-    require(ratio >= kSmallestRatio && ratio < kLargestRatio, "its scales are too far apart");
+void requireRatio(double ratio, double limit = kLargestRatio) {
+    require(ratio >= kSmallestRatio && ratio < limit, "its scales are too far apart");
 }
 
 /// Some ARM kernels add two products in 16 bits, which overflows if both weights are -128.
@@ -59,7 +61,7 @@ Value quantiseBias(const Call& call, const Argument& given, const Value& x, cons
     QuantisationGrid grid{.zeroPoints = Shape(filterScales.size())};
     for (const float scale : filterScales) {
         grid.scales.push_back(static_cast<float>(scaleOf(x) * scale));
-        requireRatio(grid.scales.back() / resultScale);
+        requireRatio(grid.scales.back() / resultScale, kLargestRatioOfSums);
     }
     const double largestSum = static_cast<double>(filter.count().fixed() / channels) * UINT8_MAX * -INT8_MIN;
     std::vector<int32_t> integers;
@@ -109,11 +111,25 @@ Value arithmeticOperand(const Value& x) {
         uniformGrid(scale, 0));
 }
 
+/// The largest magnitude on its grid.
+double reachOf(const Value& integers) {
+    const int64_t zeroPoint = gridOf(integers)->zeroPoints[0];
+    return scaleOf(integers) * static_cast<double>(std::max(INT8_MAX - zeroPoint, zeroPoint - INT8_MIN));
+}
+
 Arguments binary(const Call& call, const QuantisationGrid& result) {
     const Value x = arithmeticOperand(call.tensor(size_t{0}));
     const Value y = arithmeticOperand(call.tensor(1));
     const bool isSum = isOneOf(call.node, "ADD SUB");
-    requireRatio((isSum ? std::max(scaleOf(x), scaleOf(y)) : scaleOf(x) * scaleOf(y)) / result.scales[0]);
+    const double ratio = (isSum ? std::max(scaleOf(x), scaleOf(y)) : scaleOf(x) * scaleOf(y)) / result.scales[0];
+    if (call.node.op == "tfl.BATCH_MATMUL") {
+        requireRatio(ratio, kLargestRatioOfSums);
+    } else {
+        requireRatio(ratio);
+        // LiteRT's own kernels narrow a result to 16 bits before they saturate it.
+        const double reach = isSum ? reachOf(x) + reachOf(y) : reachOf(x) * reachOf(y);
+        require(reach / result.scales[0] < INT16_MAX + INT8_MIN, "its result may wrap around");
+    }
     Arguments arguments = call.node.arguments;
     arguments[0].value = x;
     arguments[1].value = y;
@@ -132,11 +148,23 @@ std::optional<QuantisationGrid> demandedGrid(const Node& node, const Value& x) {
     return std::nullopt;
 }
 
+/// LiteRT's own int8 kernel holds the distance between two samples in ten bits.
+void requireExactSamples(const Call& call) {
+    const int64_t corners = call.has("align_corners") && call["align_corners"].toBool() ? 1 : 0;
+    for (const int64_t axis : {1, 2}) {
+        const int64_t samples = call.shape()[axis].fixed() - corners;
+        require(samples > 0 && (call.input().size(axis).fixed() - corners) * 512 % samples == 0,
+                "its kernel would sample in the wrong places");
+    }
+}
+
 Arguments unary(const Call& call, const QuantisationGrid& result) {
     const Value x = activationBehind(call.input());
     const std::optional<QuantisationGrid> demanded = demandedGrid(call.node, x);
     require(!demanded || isSameGrid(*demanded, result), "its kernel demands another grid");
     requireRatio(scaleOf(x) / result.scales[0]);
+    if (call.node.op == "tfl.RESIZE_BILINEAR")
+        requireExactSamples(call);
     Arguments arguments = call.node.arguments;
     arguments[0].value = x;
     return arguments;
