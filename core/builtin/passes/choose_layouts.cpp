@@ -1,115 +1,121 @@
 #include "core/builtin/aten.h"
+#include "core/builtin/passes/layout/channels_last_io.h"
+#include "core/builtin/passes/layout/orders.h"
+#include "core/builtin/passes/layout/reorderings.h"
 #include "core/builtin/passes/passes.h"
-#include "core/builtin/rules.h"
+#include "core/builtin/passes/patterns/patterns.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+// A reordered node is wrapped in permutations. Where two such nodes meet, these cancel.
 namespace fxsleuth::builtin {
 namespace {
 
-const Shape kToChannelsLast{0, 2, 3, 1};
-const Shape kToChannelsFirst{0, 3, 1, 2};
+/// All who need a value in one order share a transpose.
+Value inOrder(const Value& value, const Shape& order) {
+    if (std::ranges::is_sorted(order))
+        return value;
+    const std::string key = fmt::format("{} in the order {}", value.name, order);
+    return value.builder->value(
+        value.builder->remember(key, [&] { return aten::permute(value, order).name; }));
+}
 
-/// Wraps each operator that needs NHWC in two permutations, and those that can follow it likewise.
-/// Where two such operators meet, the permutations cancel.
-class LayoutChooser {
-public:
-    std::optional<Values> operator()(const Call& call) {
-        if (call.node.op == "aten.permute.default" && isChannelsLast(call.builder, call.input().name))
-            return aten::permute(call.input(), call["dims"].toInts());
-        const Lowering* lowering = findLowering(call.node.op);
-        if (lowering == nullptr || lowering->layout == LayoutRole::Fixed)
-            return std::nullopt;
-        if (lowering->layout == LayoutRole::ChannelsLast)
-            return moveKernel(call);
-        const auto isMoved = [&](const std::string& name) { return isChannelsLast(call.builder, name); };
-        if (std::ranges::none_of(call.node.operands(), isMoved) || call.shape().size() > 4)
-            return std::nullopt;
-        return lowering->layout == LayoutRole::Elementwise ? moveElementwise(call) : moveAlongAxes(call);
+Value reorderOperand(const Value& operand, size_t position, const Reordering& reordering) {
+    Value moved = inOrder(operand, reordering.orderOf(position, operand.rank()));
+    const Shape& order = reordering.operandOrder;
+    if (reordering.role != LayoutRole::Elementwise || operand.rank() == std::ssize(order))
+        return moved;
+    // The axes that broadcasting adds may no longer come first.
+    Sizes shape = permuted(padToRank(operand.shape, order.size()), order);
+    shape.erase(shape.begin(), std::ranges::find_if(shape, [](const Size& size) { return size != 1; }));
+    return aten::reshape(moved, shape);
+}
+
+/// Pairs of amounts, from the last axis to the first.
+Argument reorderPadding(const ArgumentList& amounts, const Shape& order) {
+    ArgumentList moved;
+    for (size_t i = order.size(); i-- > 0;) {
+        const size_t pair = order.size() - 1 - order[i];
+        moved.push_back(amounts.at(2 * pair));
+        moved.push_back(amounts.at(2 * pair + 1));
     }
+    return moved;
+}
 
-private:
-    static bool isChannelsLast(const Builder& builder, const std::string& value) {
-        const Node* producer = builder.producerOf(value);
-        return producer != nullptr && producer->op == "aten.permute.default" &&
-               producer->argument("dims").toInts() == kToChannelsFirst;
+Argument reorderAxes(const Argument& axes, const Shape& order) {
+    const Shape places = inversePermutation(order);
+    Shape moved = axesIn(axes);
+    for (int64_t& axis : moved)
+        axis = places.at(axis);
+    return axes.as<int64_t>() != nullptr ? Argument(moved.front()) : Argument(moved);
+}
+
+std::vector<NamedArgument> reorderArguments(const Call& call, const Reordering& reordering) {
+    std::vector<NamedArgument> arguments = call.node.arguments;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        arguments[i].value.replaceValues([&](const std::string& name) -> Argument {
+            if (!call.builder.graph().typeOf(name).isTensor())
+                return ValueRef{name};
+            return reorderOperand(call.builder.value(name), i, reordering);
+        });
     }
-
-    Value toChannelsLast(const Value& value) {
-        if (value.rank() == 0)
-            return value;
-        if (const auto found = m_moved.find(value.name); found != m_moved.end())
-            return found->second;
-        const Value padded = aten::reshape(value, padToRank(value.shape, 4));
-        return m_moved[value.name] = aten::permute(padded, kToChannelsLast);
+    if (call.node.op == "aten.constant_pad_nd.default") {
+        arguments.at(1).value = reorderPadding(call["pad"].toList(), reordering.operandOrder);
+    } else if (call.node.op == "aten.reshape.default" || call.node.op == "aten.expand.default") {
+        arguments.at(1).value = call.builder.numbers(permuted(call.shape(), reordering.resultOrder));
+    } else if (reordering.role == LayoutRole::AlongAxes) {
+        Argument& axes = arguments[findAxisArgument(call.node).value()].value;
+        axes = reorderAxes(axes, reordering.operandOrder);
     }
+    return arguments;
+}
 
-    Argument withChannelsLast(const Call& call, Argument argument) {
-        argument.replaceValues(
-            [&](const std::string& name) { return toChannelsLast(call.builder.value(name)); });
-        return argument;
-    }
+Values reorder(const Call& call, const Reordering& reordering) {
+    const Node& node = call.node;
+    const std::string op = reordering.isRequired() ? "nhwc" + node.op.substr(node.op.find('.')) : node.op;
+    std::vector<ValueType> types;
+    types.reserve(node.results.size());
+    for (size_t i = 0; i < node.results.size(); ++i)
+        types.push_back(tensorType(call.dtype(i), permuted(call.shape(i), reordering.resultOrder)));
+    Values results;
+    for (const std::string& result :
+         call.builder.add(op, reorderArguments(call, reordering), std::move(types)))
+        results.push_back(
+            aten::permute(call.builder.value(result), inversePermutation(reordering.resultOrder)));
+    return results;
+}
 
-    static Value addMoved(const Call& call, const std::string& op, std::vector<NamedArgument> arguments) {
-        const Sizes shape = permuted(call.shape(), kToChannelsLast);
-        return aten::permute(call.builder.add(op, std::move(arguments), call.dtype(), shape),
-                             kToChannelsFirst);
-    }
-
-    /// A convolution's filter moves like its input: OIHW becomes OHWI.
-    Value moveKernel(const Call& call) {
-        std::vector<NamedArgument> arguments = call.node.arguments;
-        for (NamedArgument& argument : arguments) {
-            if (argument.name != "bias")
-                argument.value = withChannelsLast(call, argument.value);
-        }
-        return addMoved(call, "nhwc" + call.node.op.substr(call.node.op.find('.')), std::move(arguments));
-    }
-
-    Value moveElementwise(const Call& call) {
-        std::vector<NamedArgument> arguments = call.node.arguments;
-        for (NamedArgument& argument : arguments)
-            argument.value = withChannelsLast(call, argument.value);
-        return addMoved(call, call.node.op, std::move(arguments));
-    }
-
-    Value moveAlongAxes(const Call& call) {
-        std::vector<NamedArgument> arguments = call.node.arguments;
-        arguments.at(0).value = withChannelsLast(call, arguments[0].value);
-        Argument& axes = arguments.at(1).value;
-        if (call.node.op == "aten.constant_pad_nd.default") {
-            // Pairs of amounts, from the last axis to the first.
-            axes = call.builder.numbers(permuted(call.sizes("pad"), {4, 5, 0, 1, 2, 3, 6, 7}));
-        } else if (axes.as<int64_t>() != nullptr) {
-            axes = kToChannelsFirst.at(axes.toInt());
-        } else {
-            const Shape reduced = axes.toInts();
-            Shape moved;
-            for (const int64_t axis : reduced)
-                moved.push_back(kToChannelsFirst.at(axis));
-            axes = moved;
-            if (call.shape().size() < 4) {
-                arguments.at(2).value = true;
-                const Sizes kept = permuted(reducedShape(call.input().shape, reduced, true), kToChannelsLast);
-                const Value result = call.builder.add(call.node.op, std::move(arguments), call.dtype(), kept);
-                return aten::reshape(aten::permute(result, kToChannelsFirst), call.shape());
-            }
-        }
-        return addMoved(call, call.node.op, std::move(arguments));
-    }
-
-    std::unordered_map<std::string, Value> m_moved;
-};
+Reorderings chooseReorderings(const Graph& graph, const std::vector<std::pair<size_t, Shape>>& permutations) {
+    const GraphIndex index(graph);
+    Reorderings reorderings = proposeReorderings(graph, index, permutations);
+    keepCheapest(reorderings, graph, index);
+    return reorderings;
+}
 
 } // namespace
 
 bool chooseLayouts(Graph& graph, PassContext& context) {
-    // A rollback would leave the chooser with values that no longer exist, so a decline ends the conversion.
-    const bool hasChanged = rewrite(graph, LayoutChooser(), [&](const Node& node, const std::string& reason) {
-        context.refusals.push_back({node, reason});
-    });
+    std::vector<std::pair<size_t, Shape>> permutations;
+    const size_t inputsBefore = graph.inputs.size();
+    if (context.settings.builtin.hasChannelsLastIo && !context.isBody)
+        permutations = putInterfaceChannelsLast(graph);
+    const Reorderings reorderings = chooseReorderings(graph, permutations);
+    if (std::ranges::none_of(reorderings, &std::optional<Reordering>::has_value) &&
+        graph.inputs.size() == inputsBefore)
+        return false;
+
+    auto next = reorderings.begin();
+    const Rewriter rewriter = [&](const Call& call) -> std::optional<Values> {
+        const std::optional<Reordering>& reordering = *next++;
+        if (call.node.op == "aten.permute.default")
+            return mergePermutations(call);
+        return reordering ? std::optional(reorder(call, *reordering)) : std::nullopt;
+    };
+    rewrite(graph, rewriter);
     removeDeadCode(graph, context);
-    return hasChanged;
+    return true;
 }
 
 } // namespace fxsleuth::builtin

@@ -1,52 +1,42 @@
-#include "core/builtin/passes/passes.h"
-#include "core/graph/graph_index.h"
+#include "core/builtin/passes/peephole.h"
 
 #include <algorithm>
 
 namespace fxsleuth::builtin {
 namespace {
 
+constexpr const char* kOption = "fused_activation_function";
+
 bool takesActivation(const Node& node) {
-    const auto fusing = {"tfl.CONV_2D", "tfl.DEPTHWISE_CONV_2D", "tfl.FULLY_CONNECTED", "tfl.ADD", "tfl.SUB",
-                         "tfl.MUL"};
-    return std::ranges::any_of(fusing, [&](const char* op) { return node.op == op; });
+    static constexpr auto kFusing = std::to_array<std::string_view>(
+        {"tfl.CONV_2D", "tfl.DEPTHWISE_CONV_2D", "tfl.TRANSPOSE_CONV", "tfl.FULLY_CONNECTED",
+         "tfl.AVERAGE_POOL_2D", "tfl.MAX_POOL_2D", "tfl.ADD", "tfl.SUB", "tfl.MUL", "tfl.DIV"});
+    return std::ranges::count(kFusing, node.op) > 0 && node.findArgument(kOption) == nullptr;
+}
+
+/// Whether an activation after it could as well come before it.
+bool onlyMovesElements(const Node& node) {
+    return node.op == "tfl.RESHAPE" || node.op == "tfl.TRANSPOSE" || node.op == "tfl.SLICE";
+}
+
+std::optional<Value> fuse(const Site& site) {
+    std::vector<Node> movements;
+    std::optional<Node> producer = site.soleProducer(site.input());
+    for (; producer && onlyMovesElements(*producer); producer = site.soleProducer(site.operandOf(*producer)))
+        movements.push_back(*producer);
+    if (!producer || !takesActivation(*producer) || site.dtype() != DType::Float32)
+        return std::nullopt;
+    producer->arguments.push_back(
+        {kOption, std::string(shortOperatorName(site.node.op)), NamedArgument::Passing::Keyword});
+    return site.repeat(movements, site.add(*producer));
 }
 
 } // namespace
 
-void mergeOrigins(Node& into, const Node& from) {
-    for (const std::string& origin : from.origins) {
-        if (std::ranges::find(into.origins, origin) == into.origins.end())
-            into.origins.push_back(origin);
-    }
-}
-
-bool fuseActivations(Graph& graph, PassContext& /*context*/) {
-    std::vector<std::pair<size_t, size_t>> pairs;
-    const GraphIndex index(graph);
-    for (size_t i = 0; i < graph.nodes.size(); ++i) {
-        const Node& activation = graph.nodes[i];
-        if (activation.op != "tfl.RELU" && activation.op != "tfl.RELU6" &&
-            activation.op != "tfl.RELU_N1_TO_1")
-            continue;
-        const std::string& operand = activation.arguments.front().value.toValueName();
-        const std::optional<size_t> producer = index.producerOf(operand);
-        if (producer && takesActivation(graph.nodes[*producer]) && index.usersOf(operand).size() == 1 &&
-            !index.isOutput(operand))
-            pairs.emplace_back(*producer, i);
-    }
-    for (const auto& [producer, user] : pairs) {
-        Node& node = graph.nodes[producer];
-        Node& activation = graph.nodes[user];
-        node.arguments.push_back({"fused_activation_function", std::string(shortOperatorName(activation.op)),
-                                  NamedArgument::Passing::Keyword});
-        mergeOrigins(node, activation);
-        graph.types.erase(node.results.front());
-        node.name = activation.name;
-        node.results = std::exchange(activation.results, {});
-    }
-    std::erase_if(graph.nodes, [](const Node& node) { return node.results.empty(); });
-    return !pairs.empty();
+bool fuseActivations(Graph& graph, PassContext& context) {
+    static constexpr auto kPatterns =
+        std::to_array<Pattern>({{"tfl.RELU", fuse}, {"tfl.RELU6", fuse}, {"tfl.RELU_N1_TO_1", fuse}});
+    return applyPatterns(graph, context, kPatterns);
 }
 
 } // namespace fxsleuth::builtin

@@ -1,9 +1,118 @@
-#include "core/builtin/passes/passes.h"
+#include "core/builtin/passes/peephole.h"
+#include "core/builtin/tfl/tfl.h"
+
+#include <algorithm>
 
 namespace fxsleuth::builtin {
+namespace {
 
-bool fuseOperators(Graph& /*graph*/, PassContext& /*context*/) {
-    return false;
+void setOption(Node& node, const std::string& name, Argument value) {
+    std::erase_if(node.arguments, [&](const NamedArgument& argument) { return argument.name == name; });
+    node.arguments.push_back({name, std::move(value), NamedArgument::Passing::Keyword});
+}
+
+int64_t integerOption(const Node& node, std::string_view name, int64_t fallback) {
+    const Argument* option = node.findArgument(name);
+    return option != nullptr ? option->toInt() : fallback;
+}
+
+/// The second operand of a TRANSPOSE or a PAD; empty unless it is constant.
+Shape integersOf(const Site& site, const Node& node) {
+    const Tensor* data = site.operandOf(node, 1).constant();
+    return data != nullptr ? data->toInts() : Shape();
+}
+
+std::optional<Value> useAdjoints(const Site& site) {
+    Node product = site.node;
+    for (const size_t position : {0, 1}) {
+        const std::string option = position == 0 ? "adj_x" : "adj_y";
+        const Value operand = site.tensor(position);
+        const std::optional<Node> transpose = site.soleProducer(operand, "tfl.TRANSPOSE");
+        if (!transpose || site.has(option) || operand.dtype != DType::Float32)
+            continue;
+        Shape order = integersOf(site, *transpose);
+        std::swap(order.at(order.size() - 2), order.back());
+        if (!std::ranges::is_sorted(order))
+            continue;
+        product.arguments[position].value = site.operandOf(*transpose);
+        setOption(product, option, true);
+    }
+    return product.arguments.size() != site.node.arguments.size() ? std::optional(site.add(product))
+                                                                  : std::nullopt;
+}
+
+std::optional<Value> mergePadding(const Site& site) {
+    const std::optional<Node> first = site.soleProducer(site.input(), "tfl.PAD");
+    const Shape inner = first ? integersOf(site, *first) : Shape();
+    const Shape outer = integersOf(site, site.node);
+    if (inner.empty() || outer.empty())
+        return std::nullopt;
+    Sizes before;
+    Sizes after;
+    for (size_t i = 0; i < inner.size(); i += 2) {
+        before.emplace_back(inner[i] + outer[i]);
+        after.emplace_back(inner[i + 1] + outer[i + 1]);
+    }
+    return tfl::pad(site.operandOf(*first), before, after, 0);
+}
+
+/// A model that pads for itself, as ports from TensorFlow do, often pads by LiteRT's own rule.
+std::optional<Value> absorbPadding(const Site& site) {
+    const std::optional<Node> pad = site.producer(site.input(), "tfl.PAD");
+    if (!pad || site["padding"].toString() != "VALID")
+        return std::nullopt;
+    const Value x = site.operandOf(*pad);
+    Shape wanted(8, 0);
+    for (const int64_t axis : {1, 2}) {
+        const int64_t stride = integerOption(site.node, axis == 1 ? "stride_h" : "stride_w", 1);
+        const int64_t dilation =
+            integerOption(site.node, axis == 1 ? "dilation_h_factor" : "dilation_w_factor", 1);
+        const Size extent = (site.tensor(1).size(axis) - 1) * dilation + 1;
+        const Size total = larger((x.size(axis) - 1) / stride * stride + extent - x.size(axis), 0);
+        if (!total.isFixed())
+            return std::nullopt;
+        wanted[2 * axis] = total / 2;
+        wanted[2 * axis + 1] = total - total / 2;
+    }
+    if (integersOf(site, *pad) != wanted)
+        return std::nullopt;
+    Node convolution = site.node;
+    convolution.arguments.front().value = x;
+    setOption(convolution, "padding", std::string("SAME"));
+    return site.add(convolution);
+}
+
+/// A classifier that flattens an image can take it in any order, if its weights have the same.
+std::optional<Value> absorbTranspose(const Site& site) {
+    const Value rows = site.input();
+    const Value weight = site.tensor(1);
+    const std::optional<Node> flattening = site.soleProducer(rows, "tfl.RESHAPE");
+    const auto transpose =
+        flattening ? site.soleProducer(site.operandOf(*flattening), "tfl.TRANSPOSE") : std::nullopt;
+    if (!transpose || rows.rank() != 2 || weight.constant() == nullptr)
+        return std::nullopt;
+    const Sizes image = site.operandOf(*flattening).shape;
+    const Shape order = integersOf(site, *transpose);
+    if (order.at(0) != 0 || image[0] != rows.size(0) || !withSize(image, 0, 1).isFixed())
+        return std::nullopt;
+    const Value filters = tfl::reshape(weight, withSize(image, 0, weight.size(0)));
+    Node layer = site.node;
+    layer.arguments[0].value = tfl::reshape(site.operandOf(*transpose), rows.shape);
+    layer.arguments[1].value = tfl::reshape(tfl::transpose(filters, inversePermutation(order)), weight.shape);
+    return site.add(layer);
+}
+
+} // namespace
+
+bool fuseOperators(Graph& graph, PassContext& context) {
+    static constexpr auto kPatterns = std::to_array<Pattern>({
+        {"tfl.BATCH_MATMUL", useAdjoints},
+        {"tfl.PAD", mergePadding},
+        {"tfl.CONV_2D", absorbPadding},
+        {"tfl.DEPTHWISE_CONV_2D", absorbPadding},
+        {"tfl.FULLY_CONNECTED", absorbTranspose},
+    });
+    return applyPatterns(graph, context, kPatterns, Duplicates::Merge);
 }
 
 } // namespace fxsleuth::builtin
