@@ -3,7 +3,11 @@
 namespace fxsleuth::builtin {
 
 RuleSet linalgRules() {
-    return {.decompositions = {}, .lowerings = {}, .kernels = {}};
+    return {.decompositions = {calculusDecompositions(), complexDecompositions(), contractionDecompositions(),
+                               distanceDecompositions(), factorDecompositions(), fourierDecompositions(),
+                               householderDecompositions(), productDecompositions(), solverDecompositions()},
+            .lowerings = {complexLowerings()},
+            .kernels = {}};
 }
 
 } // namespace fxsleuth::builtin
