@@ -2,6 +2,7 @@
 #include "app/cli/console.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/json_output.h"
+#include "core/converter/circle_runtime.h"
 #include "core/converter/environments.h"
 #include "core/support/installation.h"
 #include "core/support/text.h"
@@ -10,6 +11,8 @@
 
 namespace fxsleuth::cli {
 namespace {
+
+constexpr const char* kCircleConverter = "builtin-circle";
 
 ConverterState stateOf(const ExternalConverter& converter, const fs::path& usersPython) {
     ConverterState state{.name = std::string(converter.name),
@@ -31,6 +34,8 @@ ConverterState stateOf(const ExternalConverter& converter, const fs::path& users
 }
 
 std::string describe(const ConverterState& state) {
+    if (state.name == kCircleConverter && !state.remedy.empty())
+        return fmt::format("ready    to convert; to run its files too, run: {}", state.remedy);
     if (!state.remedy.empty())
         return fmt::format("missing  {}; run: {}", fmt::join(state.survey.missing, ", "), state.remedy);
     std::vector<std::string> versions;
@@ -46,6 +51,8 @@ int convertersCommand(const Options& options) {
     std::vector<ConverterState> states{
         {.name = ConverterSettings().name,
          .survey = {.versions = {{"fxsleuth", std::string(installation::version())}}}}};
+    states.push_back(stateOf(circleRuntimePackages(), options.settings.converter.python));
+    states.back().name = kCircleConverter;
     for (const ExternalConverter& converter : externalConverters())
         states.push_back(stateOf(converter, options.settings.converter.python));
     if (options.json) {
@@ -62,7 +69,7 @@ int installCommand(const Options& options) {
         throw Error("fxsleuth installs nothing into your own Python; leave out --python");
     std::vector<const ExternalConverter*> chosen;
     for (const std::string& name : options.convertersToInstall) {
-        chosen.push_back(findExternalConverter(name));
+        chosen.push_back(findExternalConverter(name == kCircleConverter ? std::string(circleRuntimePackages().environment) : name));
         if (chosen.back() == nullptr || chosen.back()->environment.empty())
             throw Error("{} is not a converter that can be installed; `fxsleuth converters` lists them",
                         quoteLiteral(name));
