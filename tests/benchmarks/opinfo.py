@@ -49,8 +49,8 @@ def cached_samples(cache, seed, is_wanted, count=2, core=False):
     }
 
 
-def judge_sample(session, operator, model):
-    conversion = session.convert_file(model)
+def judge_sample(session, operator, model, **settings):
+    conversion = session.convert_file(model, **settings)
     if conversion.is_refused:
         message = conversion.failure["message"]
         return Outcome(operator, model, REFUSED_NODE.findall(message) or [("the program", message)], [])
@@ -61,8 +61,8 @@ def judge_sample(session, operator, model):
     return Outcome(operator, model, [], session.faults(conversion.path, inputs, outputs))
 
 
-def judge_samples(session, samples):
-    return [judge_sample(session, operator, model) for operator in samples for model in samples[operator]]
+def judge_samples(session, samples, **settings):
+    return [judge_sample(session, name, model, **settings) for name in samples for model in samples[name]]
 
 
 def print_refusals(outcomes):

@@ -1,10 +1,11 @@
 """When an artifact's outputs count as PyTorch's. The rule is the product's, and the same for every operator.
 
 Shapes, element types, integers, booleans and the places of NaN and of each infinity must be equal. A finite
-float may be off by atol + rtol * |expected|. rtol is 1e-4, or 1e-2 for float16; atol is rtol times the
-largest expected magnitude in that output, and at least 1e-7.
+float may be off by atol + rtol * |expected|. rtol is 1e-4, 1e-2 for float16 and 4e-2 for bfloat16; atol
+is rtol times the largest expected magnitude in that output, and at least 1e-7.
 """
 
+import ml_dtypes
 import numpy as np
 
 SMALLEST_ATOL = 1e-7
@@ -24,6 +25,11 @@ def wrong_floats(actual, expected, rtol, atol):
 
 def difference(actual, expected, rtol=None, atol=None):
     """Describes how two arrays differ, or returns None."""
+    # PyTorch's bfloat16 arrives as float32, so only its values tell.
+    if actual.dtype == ml_dtypes.bfloat16:
+        narrowed = expected.astype(actual.dtype).astype(np.float32)
+        if np.array_equal(narrowed, expected, equal_nan=True):
+            actual, rtol = actual.astype(np.float32), 4e-2 if rtol is None else rtol
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         return f"expected {expected.dtype} {list(expected.shape)}, got {actual.dtype} {list(actual.shape)}"
     wrong = wrong_floats(actual, expected, rtol, atol) if expected.dtype.kind in "fc" else actual != expected
