@@ -1,3 +1,4 @@
+#include "core/builtin/rules.h"
 #include "core/process/worker_server.h"
 #include "core/support/error.h"
 #include "core/support/installation.h"
@@ -14,6 +15,7 @@ int main() {
         serveRequests({
             {"add_operators", [](const Json& request, const auto&) { return serveAddOperators(request); }},
             {"convert", serveConvert},
+            {"operators", [](const Json&, const auto&) { return Json(builtin::listOperators()); }},
             {"run", [](const Json& request, const auto&) { return libtorch::serveRun(request); }},
             {"record",
              [](const Json& request, const auto&) { return libtorch::serveRecord(request, false); }},
