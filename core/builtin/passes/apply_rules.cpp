@@ -1,5 +1,6 @@
 #include "core/builtin/numbers.h"
 #include "core/builtin/operators/math/half_precision.h"
+#include "core/builtin/operators/linalg/complex.h"
 #include "core/builtin/passes/interface.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/rules.h"
@@ -33,6 +34,8 @@ std::optional<Values> emptyResults(const Call& call) {
 std::optional<Values> decomposeNode(const Call& call) {
     if (std::optional<Values> empty = emptyResults(call))
         return empty;
+    if (const Rule rule = findComplexRule(call))
+        return rule(call);
     const Decomposition* decomposition = findDecomposition(call.node.op);
     if (decomposition == nullptr) {
         const bool canLower = findLowering(call.node.op) != nullptr;

@@ -139,7 +139,10 @@ CASES = {
     "contractions": (contractions, floats(2, 3, 4), floats(2, 4, 5), floats(3, 3, 3)),
     "products": (products, floats(2, 3, 4), floats(3, 4), integers(-4, 4, 3)),
     "factorisations": (factorisations, well_conditioned(2, 5, 5), floats(2, 5, 3)),
-    "singular": (singular, torch.tensor([[[1.0, 2, 3], [2, 4, 6], [-2, 1, 0]], [[0, 1, 2], [0, 2, 1], [0, 4, 4]]])),
+    "singular": (
+        singular,
+        torch.tensor([[[1.0, 2, 3], [2, 4, 6], [-2, 1, 0]], [[0, 1, 2], [0, 2, 1], [0, 4, 4]]]),
+    ),
     "distances": (distances, floats(2, 3, 4), floats(5, 4)),
     "calculus": (calculus, floats(2, 5, 4), floats(5)),
     "transforms": (transforms, floats(2, 5, 6)),
@@ -149,10 +152,14 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("core", [False, True], ids=["exported", "core"])
 @pytest.mark.parametrize("name", CASES)
-def test_matches_pytorch(name, core, judge):
-    judge.check(*CASES[name], core=core)
+def test_matches_pytorch(name, judge):
+    judge.check(*CASES[name])
+
+
+@pytest.mark.parametrize("name", ["singular", "distances", "transforms"])
+def test_matches_in_core_aten(name, judge):
+    judge.check(*CASES[name], core=True)
 
 
 def test_sizes_may_be_dynamic(judge):

@@ -12,11 +12,12 @@ Value trimmed(const Value& x, int64_t axis, int64_t first, int64_t last) {
     return slice(x, axis, first, x.size(axis) - first - last);
 }
 
-/// The distances between neighbouring coordinates, shaped to broadcast against y. A vector lies along the axis.
+/// The distances between neighbouring coordinates, shaped to broadcast against y. A vector lies along the
+/// axis.
 Value gapsBetween(const Value& coordinates, const Value& y, int64_t axis) {
-    const Value x = reshape(coordinates, coordinates.rank() == 1
-                                             ? withSize(Shape(y.rank(), 1), axis, coordinates.count())
-                                             : padToRank(coordinates.shape, y.rank()));
+    const Value x =
+        reshape(coordinates, coordinates.rank() == 1 ? withSize(Shape(y.rank(), 1), axis, coordinates.count())
+                                                     : padToRank(coordinates.shape, y.rank()));
     const Value later = trimmed(x, axis, 1, 0);
     return cast(later - trimmed(x, axis, 0, 1), y.dtype);
 }
@@ -84,7 +85,8 @@ Value gapsFor(const Call& call, const Value& y, size_t result, int64_t axis) {
 Values gradient(const Call& call) {
     const Value y = cast(call.input(), call.dtype());
     const bool isSecondOrder = call.integer("edge_order") == 2;
-    const Shape dims = call.has("dim") ? call.perAxis("dim", call.node.results.size()) : firstIntegers(y.rank());
+    const Shape dims =
+        call.has("dim") ? call.perAxis("dim", call.node.results.size()) : firstIntegers(y.rank());
     Values slopes;
     for (const int64_t dim : dims) {
         const int64_t axis = y.axis(dim);

@@ -71,7 +71,10 @@ Values conjugate(const Call& call) {
 
 Values magnitude(const Call& call) {
     const Complex z = operandAt(call, 0);
-    return unary("sqrt", z.real*z.real + z.imaginaryOrZeros()*z.imaginaryOrZeros()); // TEMP
+    Node node = call.node;
+    node.op = "aten.hypot.default";
+    node.arguments = bindArguments(node.op, {z.real, z.imaginaryOrZeros()});
+    return findDecomposition(node.op)->rule({call.builder, node, call.usedValues});
 }
 
 Values phase(const Call& call) {
@@ -88,9 +91,13 @@ Values exponential(const Call& call) {
     return fromPolar(unary("exp", z.real), z.imaginaryOrZeros());
 }
 
-/// PyTorch conjugates lazily, and so may take this for a mere copy. Here the parts are always resolved.
-Values unchanged(const Call& call) {
-    return call.input();
+Values convert(const Call& call) {
+    const Complex z = operandAt(call, 0);
+    if (isComplex(call.dtype()))
+        return fromParts(z);
+    if (call.dtype() == DType::Bool)
+        return either(z.real, z.imaginaryOrZeros());
+    return cast(z.real, call.dtype());
 }
 
 Value bitCast(const Value& x, DType dtype, const Sizes& shape) {
@@ -121,14 +128,16 @@ Complex partsOf(const Value& x) {
         return {builder.value(producer->argument("real").toValueName()),
                 builder.value(producer->argument("imag").toValueName())};
     }
-    return fromPairs(builder.call("aten.view_as_real.default", {x}, DType::Float32, joinShapes({x.shape, {2}})));
+    return fromPairs(
+        builder.call("aten.view_as_real.default", {x}, DType::Float32, joinShapes({x.shape, {2}})));
 }
 
 Value fromParts(const Complex& z) {
     require(z.real.dtype == DType::Float32, "only complex numbers with float32 parts are supported");
     const Value imaginary = z.imaginaryOrZeros();
     const Sizes shape = broadcastShapes(z.real.shape, imaginary.shape);
-    return z.real.builder->call(kJoin, {expand(z.real, shape), expand(imaginary, shape)}, DType::Complex64, shape);
+    return z.real.builder->call(kJoin, {expand(z.real, shape), expand(imaginary, shape)}, DType::Complex64,
+                                shape);
 }
 
 Value asPairs(const Complex& z) {
@@ -146,7 +155,9 @@ Rule findComplexRule(const Call& call) {
         {"aten._conj.default", conjugate},
         {"aten.conj_physical.default", conjugate},
         {"aten._conj_physical.default", conjugate},
-        {"aten.resolve_conj.default", unchanged},
+        {"aten.resolve_conj.default", convert},
+        {"aten._to_copy.default", convert},
+        {"aten.to.dtype", convert},
         {"aten.exp.default", exponential},
         {"aten.add.Tensor", [](C c) { return combine("add.Tensor", c); }},
         {"aten.sub.Tensor", [](C c) { return combine("sub.Tensor", c); }},

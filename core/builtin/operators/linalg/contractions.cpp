@@ -85,8 +85,7 @@ Labelled simplified(const Value& value, const Labels& labels) {
 }
 
 Labelled summedTo(const Labelled& x, const Labels& kept) {
-    return {sum(x.value, axesOf(x, without(x.labels, kept)), false),
-            within(x.labels, kept)};
+    return {sum(x.value, axesOf(x, without(x.labels, kept)), false), within(x.labels, kept)};
 }
 
 /// Multiplies, and sums over each label that is not kept.

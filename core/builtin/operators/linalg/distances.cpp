@@ -62,9 +62,7 @@ Values distancesWithin(const Call& call) {
 }
 
 Values euclideanDistances(const Call& call) {
-    const auto squaredLengths = [](const Value& x) {
-        return sum(x * x, {x.rank() - 1}, true);
-    };
+    const auto squaredLengths = [](const Value& x) { return sum(x * x, {x.rank() - 1}, true); };
     const Value x = call.input();
     const Value y = call.tensor(1);
     const Value across = transpose(y, -2, -1);
@@ -95,7 +93,8 @@ Value matrixNorm(const Value& x, const Argument& order, const Shape& axes) {
             "this norm needs singular values, for which LiteRT has no kernel");
     require(axes.size() == 2, "a matrix norm needs two dimensions");
     const bool sumsRows = std::isinf(order.toDouble());
-    return (order.toDouble() > 0 ? greatest : least)(vectorNorm(x, 1, {axes[sumsRows ? 1 : 0]}, true), {axes[sumsRows ? 0 : 1]}, true);
+    return (order.toDouble() > 0 ? greatest : least)(vectorNorm(x, 1, {axes[sumsRows ? 1 : 0]}, true),
+                                                     {axes[sumsRows ? 0 : 1]}, true);
 }
 
 /// Of matrices if it has an order and two axes, and otherwise of vectors.

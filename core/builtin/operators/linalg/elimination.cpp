@@ -18,8 +18,8 @@ Value rowNumbers(const Value& matrices) {
 /// Row i of each result is that matrix's row `order[i]`.
 Value reorderRows(const Value& matrices, const Value& order) {
     const Size count = matrices.size(0);
-    const Value starts = reshape(range(*matrices.builder, count), {count, 1, 1}) *
-                         matrices.builder->number(matrices.size(1));
+    const Value starts =
+        reshape(range(*matrices.builder, count), {count, 1, 1}) * matrices.builder->number(matrices.size(1));
     const Value rows = reshape(matrices, {count * matrices.size(1), matrices.size(2)});
     return reshape(take(rows, 0, flatten(order + starts)), matrices.shape);
 }
@@ -138,7 +138,8 @@ LuFactors factoriseLu(const Value& matrices) {
 }
 
 LuFactors givenFactors(const Value& packed, const Value& pivots, const Sizes& shape) {
-    return {asMatrices(packed, shape), asMatrices(unsqueeze(cast(pivots, DType::Int64) - 1, pivots.rank()), shape)};
+    return {asMatrices(packed, shape),
+            asMatrices(unsqueeze(cast(pivots, DType::Int64) - 1, pivots.rank()), shape)};
 }
 
 Value applyPivots(const Value& matrices, const Value& pivots, bool undoes) {
@@ -158,7 +159,8 @@ Value solveLu(const LuFactors& factors, const Value& b, bool transposes) {
         return applyPivots(solveTriangular(packed, half, {.isUpper = true, .hasUnitDiagonal = true}),
                            factors.pivots, true);
     }
-    const Value half = solveTriangular(factors.packed, applyPivots(b, factors.pivots), {.hasUnitDiagonal = true});
+    const Value half =
+        solveTriangular(factors.packed, applyPivots(b, factors.pivots), {.hasUnitDiagonal = true});
     return solveTriangular(factors.packed, half, {.isUpper = true});
 }
 

@@ -51,7 +51,8 @@ Values unpacked(const Call& call, const LuFactors& factors) {
     const Value permutation =
         applyPivots(expand(identity, withSize(packed.shape, 2, packed.size(1))), factors.pivots, true);
     const Value lower = lowerTriangle(slice(packed, 2, 0, steps), -1);
-    return asResults(call, {permutation, lower + identityLike(lower), upperTriangle(slice(packed, 1, 0, steps))});
+    return asResults(call,
+                     {permutation, lower + identityLike(lower), upperTriangle(slice(packed, 1, 0, steps))});
 }
 
 Values unpackLu(const Call& call) {
@@ -68,7 +69,8 @@ struct Determinant {
 Determinant determinantOf(const Call& call) {
     const auto [packed, pivots] = factoriseLu(asMatrices(call.input()));
     const Value stays = compare("eq", selectAt(pivots, 2, 0), range(call.builder, pivots.size(1)));
-    return {productOver(where(stays, call.builder.scalar(1, packed.dtype), -1), {1}, false), diagonalOf(packed)};
+    return {productOver(where(stays, call.builder.scalar(1, packed.dtype), -1), {1}, false),
+            diagonalOf(packed)};
 }
 
 Values determinant(const Call& call) {
@@ -78,7 +80,8 @@ Values determinant(const Call& call) {
 
 Values signAndLogarithm(const Call& call) {
     const auto [sign, diagonal] = determinantOf(call);
-    const Value signs = where(compare("eq", diagonal, 0), diagonal, timesSignOf(call.builder.scalar(1, sign.dtype), diagonal));
+    const Value signs = where(compare("eq", diagonal, 0), diagonal,
+                              timesSignOf(call.builder.scalar(1, sign.dtype), diagonal));
     const Value fullSign = sign * productOver(signs, {1}, false);
     return {fullSign, sum(unary("log", unary("abs", diagonal)), {1}, false)};
 }
@@ -97,7 +100,8 @@ std::vector<Decomposition> factorDecompositions() {
         {"linalg_lu", [](const Call& call) { return unpacked(call, pivotedFactors(call)); }},
         {"lu_unpack", unpackLu},
         {"det linalg_det _linalg_det", determinant},
-        {"slogdet linalg_slogdet _linalg_slogdet", [](const Call& call) { return asResults(call, signAndLogarithm(call)); }},
+        {"slogdet linalg_slogdet _linalg_slogdet",
+         [](const Call& call) { return asResults(call, signAndLogarithm(call)); }},
         {"logdet", logDeterminant},
     };
 }

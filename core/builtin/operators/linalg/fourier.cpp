@@ -62,7 +62,8 @@ Complex transformAlong(const Complex& z, int64_t axis, int64_t length, const Tra
     require(length > 0 && length <= kLongestTransform, "a Fourier transform may have at most {} points",
             kLongestTransform);
     const int64_t last = z.real.rank() - 1;
-    const int64_t inputs = smaller(z.real.size(axis), transform.half == Half::Input ? length / 2 + 1 : length);
+    const int64_t inputs =
+        smaller(z.real.size(axis), transform.half == Half::Input ? length / 2 + 1 : length);
     const Complex matrix = transformMatrix(*z.real.builder, transform, length, inputs);
     const Value sines = matrix.imaginaryOrZeros();
 
@@ -88,7 +89,8 @@ Shape chosenAxes(const Call& call) {
     const Value x = call.input();
     if (!call.has("dim")) {
         const Shape all = firstIntegers(x.rank());
-        return {call.has("s") ? all.end() - std::min(std::ssize(givenLengths(call)), x.rank()) : all.begin(), all.end()};
+        return {call.has("s") ? all.end() - std::min(std::ssize(givenLengths(call)), x.rank()) : all.begin(),
+                all.end()};
     }
     Shape axes = call["dim"].as<int64_t>() != nullptr ? Shape{call.integer("dim")} : call["dim"].toInts();
     for (int64_t& axis : axes)
@@ -123,13 +125,15 @@ Values fourier(const Call& call, bool isForward, Half half) {
     }
     for (const int64_t axis : axes)
         z = transformAlong(z, axis, call.shape().at(axis), {isForward, Half::Neither, transform.scaling});
-    return half == Half::Input ? transformAlong(z, last, call.shape().at(last), transform).real : fromParts(z);
+    return half == Half::Input ? transformAlong(z, last, call.shape().at(last), transform).real
+                               : fromParts(z);
 }
 
 Values shortTimeFourier(const Call& call) {
     const Value x = call.input();
     require(!isComplex(x.dtype), "its signal is complex");
-    require(!call.has("align_to_window") || !call["align_to_window"].toBool(), "it aligns frames to the window");
+    require(!call.has("align_to_window") || !call["align_to_window"].toBool(),
+            "it aligns frames to the window");
     const int64_t length = call.integer("n_fft");
     const int64_t hop = call.has("hop_length") ? call.integer("hop_length") : length / 4;
     const int64_t width = call.has("win_length") ? call.integer("win_length") : length;
@@ -140,11 +144,12 @@ Values shortTimeFourier(const Call& call) {
     const Value starts = unsqueeze(positions(call.builder, call.shape().at(axis + 1), DType::Int32) * hop, 1);
     const Value frames = take(x, axis, starts + positions(call.builder, length, DType::Int32));
     const int64_t margin = (length - width) / 2;
-    const Transform transform{
-        .half = !call.has("onesided") || call["onesided"].toBool() ? Half::Output : Half::Neither,
-        .scaling = call["normalized"].toBool() ? Scaling::ByRoot : Scaling::None};
-    const Complex spectra = transformAlong(
-        partsOf(frames * padAlong(window, 0, margin, length - width - margin, 0)), axis + 1, length, transform);
+    const Transform transform{.half = !call.has("onesided") || call["onesided"].toBool() ? Half::Output
+                                                                                         : Half::Neither,
+                              .scaling = call["normalized"].toBool() ? Scaling::ByRoot : Scaling::None};
+    const Complex spectra =
+        transformAlong(partsOf(frames * padAlong(window, 0, margin, length - width - margin, 0)), axis + 1,
+                       length, transform);
     const Complex result{transpose(spectra.real, -2, -1), transpose(spectra.imaginaryOrZeros(), -2, -1)};
     return isComplex(call.dtype()) ? fromParts(result) : asPairs(result);
 }

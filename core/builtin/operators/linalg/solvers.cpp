@@ -58,7 +58,8 @@ Values solveWithLu(const Call& call, std::string_view packed, std::string_view p
     const bool isRight = isFromTheRight(call);
     const bool isAdjoint = call.has("adjoint") && call["adjoint"].toBool();
     const LuFactors factors = givenFactors(call.tensor(packed), call.tensor(pivots), call.shape());
-    const Value solution = solveLu(factors, transposedIf(isRight, broadcastOperand(call, b)), isRight != isAdjoint);
+    const Value solution =
+        solveLu(factors, transposedIf(isRight, broadcastOperand(call, b)), isRight != isAdjoint);
     return asResults(call, transposedIf(isRight, solution));
 }
 
