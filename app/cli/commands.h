@@ -22,5 +22,6 @@ int minifyCommand(const Options& options);
 int searchCommand(const Options& options);
 int convertersCommand(const Options& options);
 int installCommand(const Options& options);
+int operatorsCommand(const Options& options);
 
 } // namespace fxsleuth::cli

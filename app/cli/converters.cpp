@@ -8,6 +8,7 @@
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 namespace fxsleuth::cli {
 namespace {
@@ -64,12 +65,28 @@ int convertersCommand(const Options& options) {
     return kExitDone;
 }
 
+int operatorsCommand(const Options& options) {
+    Worker worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}});
+    const std::map<std::string, std::vector<std::string>> families =
+        worker.call({{"command", "operators"}}, {});
+    if (options.json) {
+        printVerbatim(operatorsJson(families));
+        return kExitDone;
+    }
+    for (const auto& [family, operators] : families) {
+        for (const std::string& op : operators)
+            printLine(fmt::format("{:<10} {}", family, op));
+    }
+    return kExitDone;
+}
+
 int installCommand(const Options& options) {
     if (!options.settings.converter.python.empty())
         throw Error("fxsleuth installs nothing into your own Python; leave out --python");
     std::vector<const ExternalConverter*> chosen;
     for (const std::string& name : options.convertersToInstall) {
-        chosen.push_back(findExternalConverter(name == kCircleConverter ? std::string(circleRuntimePackages().environment) : name));
+        chosen.push_back(
+            findExternalConverter(name == kCircleConverter ? circleRuntimePackages().name : name));
         if (chosen.back() == nullptr || chosen.back()->environment.empty())
             throw Error("{} is not a converter that can be installed; `fxsleuth converters` lists them",
                         quoteLiteral(name));

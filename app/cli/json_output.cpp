@@ -246,4 +246,8 @@ std::string convertersJson(const std::vector<ConverterState>& states) {
     return textOf({{"converters", arrayOf(states, describe)}});
 }
 
+std::string operatorsJson(const std::map<std::string, std::vector<std::string>>& families) {
+    return textOf({{"operators", families}});
+}
+
 } // namespace fxsleuth::cli

@@ -26,5 +26,6 @@ struct ConverterState {
 };
 
 std::string convertersJson(const std::vector<ConverterState>& states);
+std::string operatorsJson(const std::map<std::string, std::vector<std::string>>& families);
 
 } // namespace fxsleuth::cli

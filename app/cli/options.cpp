@@ -288,14 +288,19 @@ void declareConverters(CLI::App& app, Options& options) {
         .group("COMMANDS")
         ->require_subcommand(0, 1)
         ->footer("Examples:\n  fxsleuth converters\n  fxsleuth converters --python .venv/bin/python\n"
-                 "  fxsleuth converters install litert-torch");
+                 "  fxsleuth converters install litert-torch\n  fxsleuth converters operators");
     list.python("Show what this Python has instead");
     list.app().add_flag("--json", options.json, "Print the result as JSON");
     CLI::App* install =
         list.app().add_subcommand("install", "Set converters up, each in an environment of its own");
     install->fallthrough()->add_option("NAME", options.convertersToInstall, "The converters")->required();
-    list.app().callback(
-        [&options, install] { options.command = install->parsed() ? installCommand : convertersCommand; });
+    const CLI::App* operators =
+        list.app().add_subcommand("operators", "List the operators of the built-in converter")->fallthrough();
+    list.app().callback([&options, install, operators] {
+        options.command = install->parsed()     ? installCommand
+                          : operators->parsed() ? operatorsCommand
+                                                : convertersCommand;
+    });
 }
 
 struct Subcommand {

@@ -47,7 +47,9 @@ def main():
     names = sys.argv[1:] or sorted(path.stem for path in CORPUS.glob("*.pt2") if ".core" not in path.name)
     python = python_of("litert-torch")
     measure([python, "-c", "import litert_torch"])  # Brings it into the page cache.
-    print("| Model | `convert` | litert-torch | Times faster | Our memory | Allowed | litert-torch's memory |")
+    print(
+        "| Model | `convert` | litert-torch | Times faster | Our memory | Allowed | litert-torch's memory |"
+    )
     print("|---|---|---|---|---|---|---|")
     seconds, ratios = {}, []
     with tempfile.TemporaryDirectory() as folder:

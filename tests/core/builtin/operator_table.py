@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from tests.support.judge_session import Session
-from tests.support.product import ROOT
+from tests.support.product import ROOT, fxsleuth_json
 
 PAGE = ROOT / "docs/builtin/operators.md"
 HEADER = "| Family | Initial | Operators |\n|---|---|---|\n"
@@ -20,10 +19,10 @@ def entries(full_names):
     }
 
 
-def current_page(session):
+def current_page():
     """A row for each initial keeps the lines short, and so the diffs."""
     rows = defaultdict(list)
-    for family, full_names in session.converter.call({"command": "operators"}).items():
+    for family, full_names in fxsleuth_json("converters", "operators")["operators"].items():
         for name, entry in entries(full_names).items():
             rows[family, name.lstrip("_")[0]].append(entry)
     lines = [
@@ -33,5 +32,4 @@ def current_page(session):
 
 
 if __name__ == "__main__":
-    with Session() as session:
-        PAGE.write_text(current_page(session))
+    PAGE.write_text(current_page())
