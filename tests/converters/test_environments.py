@@ -21,7 +21,8 @@ def states(*options, **more):
 
 def test_every_converter_is_installed_and_listed_with_its_version():
     found = states()
-    assert [name for name, state in found.items() if state["ready"]] == NAMES
+    ready = [name for name, state in found.items() if state["ready"]]
+    assert ready == ["builtin", "builtin-circle", *NAMES[1:]]
     assert found["tico"]["versions"]["tico"] == "0.3.0"
     assert "already installed" in fxsleuth("converters", "install", "tico").stdout
 
