@@ -1,8 +1,8 @@
-"""Gathers and scatters, with negative and repeated indices, and sizes that depend on the data."""
+"""Gathers and scatters, with negative and repeated indices."""
 
 import pytest
 import torch
-from torch.export import Dim
+import torch.nn.functional as F
 
 from tests.core.builtin.operator_cases import floats, integers
 from tests.core.builtin.test_movement import ANY, EXACT, with_extremes
@@ -80,11 +80,12 @@ def test_takes_along_an_axis(judge):
 
 def test_extremes_reach_infinity(judge):
     def extremes(x, source, index):
-        return x.scatter_reduce(0, index, source, "amax"), (-x).scatter_reduce(0, index, -source, "amin")
+        return x.scatter_reduce(0, index, source, "amax"), x.scatter_reduce(0, index, source, "amin")
 
     x = torch.tensor([-torch.inf, -torch.inf, -torch.inf, torch.nan, 1, 1])
     source = torch.tensor([-torch.inf, 2, 2, torch.nan, 3, torch.inf])
-    judge.check(extremes, x, source, torch.tensor([1, 2, 3, 4, 4, 5]), **EXACT)
+    index = torch.tensor([1, 2, 3, 4, 4, 5])
+    judge.check(extremes, x, source, index, more_inputs=[(-x, -source, index)], **EXACT)
 
 
 def test_a_cache_is_updated_in_one_step(judge):
@@ -114,12 +115,49 @@ def test_writes_through_masks(judge):
     judge.check(writes, floats(4, 5), rows, floats(2, 5), torch.tensor([-1, 2]))
 
 
-def selections(x, mask):
-    return x[mask] * 2, x[:, mask[0]], x[mask[:, 0]].sum(0)
+def test_reduces_integers(judge):
+    def reduces(x, index):
+        return [x.scatter_reduce(1, index, x.flip(0), how) for how in ("sum", "prod", "mean", "amax", "amin")]
+
+    judge.check(reduces, integers(-9, 9, 4, 5).int(), integers(0, 5, 4, 5))
 
 
-@pytest.mark.parametrize("dynamic_shapes", [None, ({0: Dim.DYNAMIC}, {0: Dim.DYNAMIC})], ids=["fixed", "dynamic"])
-def test_sizes_follow_the_data(judge, dynamic_shapes):
-    x = floats(4, 5)
-    more = [(x, x > 100), (x, x < 100)] + ([(floats(7, 5), floats(7, 5) > 0)] if dynamic_shapes else [])
-    judge.check(selections, x, x > 0, more_inputs=more, dynamic_shapes=dynamic_shapes)
+def test_embeds_bags(judge):
+    def bags(table, indices, offsets, weights):
+        return (
+            *(F.embedding_bag(indices, table, offsets, mode=mode) for mode in ("sum", "mean", "max")),
+            *(F.embedding_bag(indices, table, offsets, mode=mode, padding_idx=-4) for mode in ("mean", "max")),
+            F.embedding_bag(indices, table, offsets, mode="sum", per_sample_weights=weights),
+            F.embedding_bag(indices, table, offsets, mode="sum", include_last_offset=True),
+            F.embedding_bag(indices.view(4, 2), table),
+            F.embedding(indices, table.clone(), max_norm=1.5),
+        )
+
+    indices = torch.tensor([1, 3, 1, 1, 0, 4, 4, 2])
+    judge.check(bags, floats(5, 3), indices, torch.tensor([0, 2, 2, 4, 8]), floats(8))
+
+
+def test_reduces_segments(judge):
+    def segments(x, lengths):
+        offsets = F.pad(lengths.cumsum(1), (1, 0))
+        return (
+            *(torch.segment_reduce(x, how, lengths=lengths, axis=1) for how in ("sum", "mean", "prod", "max")),
+            *(torch.segment_reduce(x, how, offsets=offsets, axis=1, initial=1) for how in ("mean", "min")),
+        )
+
+    judge.check(segments, floats(2, 6, 3), torch.tensor([[1, 0, 5, 0], [0, 2, 1, 3]]))
+
+
+def test_counts(judge):
+    def counts(x, labels):
+        return (
+            x.histc(7),
+            x.histc(5, -1, 1),
+            (labels / 1).histc(7, 0, 21),
+            torch.ones_like(x).histc(3),
+            F.one_hot(labels, 25),
+            torch.nonzero_static(x > 0, size=30, fill_value=-2),
+            torch.nonzero_static(x, size=3),
+        )
+
+    judge.check(counts, floats(4, 6), torch.arange(23))

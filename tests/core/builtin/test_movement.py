@@ -94,7 +94,12 @@ def diagonals(x):
     )
 
 
-FAMILIES = [views, slices, joins, paddings, diagonals]
+def windows(x):
+    columns = F.unfold(x, (2, 3), dilation=(2, 1), padding=(1, 0), stride=(1, 2))
+    return x.unfold(1, 3, 2), x.unfold(2, 2, 2), columns
+
+
+FAMILIES = [views, slices, joins, paddings, diagonals, windows]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -128,6 +133,17 @@ def test_splits(judge):
         )
 
     judge.check(splits, floats(3, 5, 6), **EXACT)
+
+
+def test_folds_overlapping_patches(judge):
+    def fold(x):
+        return F.fold(x, (5, 6), (2, 3), dilation=(2, 1), padding=(1, 0), stride=(1, 2))
+
+    judge.check(fold, floats(2, 18, 10))
+
+
+def test_combinations(judge):
+    judge.check(lambda x: (torch.combinations(x, 3), torch.combinations(x, 2, True), torch.combinations(x, 6)), floats(5), **EXACT)
 
 
 def test_shuffles(judge):

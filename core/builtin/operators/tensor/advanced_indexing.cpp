@@ -1,3 +1,4 @@
+#include "core/builtin/operators/math/primitives.h"
 #include "core/builtin/operators/tensor/primitives.h"
 #include "core/builtin/operators/tensor/tables.h"
 
@@ -25,10 +26,14 @@ public:
                 others.push_back(axis++);
                 continue;
             }
-            const Value index = call.builder.value(item.toValueName());
+            Value index = call.builder.value(item.toValueName());
             const int64_t span = isMask(index) ? index.rank() : 1;
             require(span > 0, "it indexes with a single boolean");
-            m_entries.push_back({index, product(subShape(m_shape, axis, axis + span))});
+            const Size size = product(subShape(m_shape, axis, axis + span));
+            // Where the call's own mask is false, an index may be out of range.
+            if (call.has("mask"))
+                index = maximum(minimum(index, call.builder.number(size - 1)), call.builder.number(-size));
+            m_entries.push_back({index, size});
             for (int64_t i = 0; i < span; ++i)
                 indexed.push_back(axis++);
         }
@@ -104,10 +109,12 @@ Value locateKnownCount(const Value& mask, const Size& count) {
     require(count != 1, "its result depends on how many elements its masks select");
     const Value found = firstTruePositions(mask, count);
     // Positions only rise, so this changes nothing but the zeros that follow a single one.
-    return binary("maximum.default", found, slice(found, 0, 0, 1));
+    return maximum(found, slice(found, 0, 0, 1));
 }
 
 Values readIndexed(const Call& call) {
+    if (call.has("fill") && call.input().count() == 0)
+        return full(call.builder, call.shape(), call["fill"], call.dtype());
     const Subscripts subscripts(call);
     const Sizes shape = call.shape();
     const Value places = subscripts.places([&](const Value& mask) {
@@ -115,7 +122,8 @@ Values readIndexed(const Call& call) {
         return count.example() && !subscripts.onlyMask() ? locateKnownCount(mask, count)
                                                           : flatten(nonzero(mask, count));
     });
-    return take(subscripts.merge(call.input()), subscripts.axis(), places);
+    const Value taken = take(subscripts.merge(call.input()), subscripts.axis(), places);
+    return call.has("mask") ? where(call.tensor("mask"), taken, call["fill"]) : taken;
 }
 
 /// With as many axes as the indexed part has. Assignment allows more, if they have size 1.
@@ -128,10 +136,13 @@ Values writeIndexed(const Call& call) {
     const Subscripts subscripts(call);
     const Value x = subscripts.merge(call.input());
     const int64_t axis = subscripts.axis();
-    const bool accumulates = call["accumulate"].toBool();
+    const bool accumulates = call.has("mask") || call["accumulate"].toBool();
     const Sizes least = subscripts.leastShape();
     const int64_t end = axis + std::ssize(least);
-    Value values = alignValues(cast(call.tensor("values"), x.dtype), end + subscripts.axesAfter());
+    Value values = cast(call.tensor("values"), x.dtype);
+    if (call.has("mask"))
+        values = where(call.tensor("mask"), values, 0);
+    values = alignValues(values, end + subscripts.axesAfter());
     if (values.count() == 0 || product(least) == 0)
         return call.input();
 
@@ -158,8 +169,8 @@ Values writeIndexed(const Call& call) {
 
 std::vector<Decomposition> advancedIndexingDecompositions() {
     return {
-        {"index.Tensor index.Tensor_hacked_twin _unsafe_index.Tensor", readIndexed},
-        {"index_put index_put.hacked_twin _unsafe_index_put", writeIndexed},
+        {"index.Tensor index.Tensor_hacked_twin _unsafe_index.Tensor _unsafe_masked_index", readIndexed},
+        {"index_put index_put.hacked_twin _unsafe_index_put _unsafe_masked_index_put_accumulate", writeIndexed},
     };
 }
 

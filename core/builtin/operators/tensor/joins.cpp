@@ -31,6 +31,20 @@ Value joinRaised(const Call& call, int64_t axis, int64_t rank, int64_t vectorAxi
     return concatenate(parts, axis);
 }
 
+/// Pads each part to a whole number of chunks, and joins the chunks of the same number.
+Values joinChunks(const Call& call) {
+    const int64_t axis = call.shape().size() - 2;
+    const int64_t chunks = call.integer("num_chunks");
+    Values parts = partsOf(call);
+    for (Value& part : parts) {
+        const Size length = (part.size(axis) + chunks - 1) / chunks;
+        const Size width = length * product(subShape(part.shape, axis + 1, part.rank()));
+        part = reshape(padAlong(part, axis, 0, length * chunks - part.size(axis), 0),
+                       withSize(call.shape(), axis + 1, width));
+    }
+    return concatenate(parts, axis + 1);
+}
+
 /// Repeats each element of the axis, or else the axis as a whole.
 Value repeatAlong(const Value& x, int64_t axis, const Size& times, bool repeatsEach) {
     if (times == 1)
@@ -113,6 +127,7 @@ std::vector<Decomposition> joinDecompositions() {
         {"vstack row_stack", [](C c) -> Values { return joinRaised(c, 0, 2, 1); }},
         {"dstack", [](C c) -> Values { return joinRaised(c, 2, 3, 1); }},
         {"column_stack", [](C c) -> Values { return joinRaised(c, 1, 2, 0); }},
+        {"_chunk_cat", joinChunks},
         {"repeat tile", repeat},
         {"repeat_interleave.self_int", repeatEach},
         {"meshgrid meshgrid.indexing", meshGrid},

@@ -1,8 +1,17 @@
 #include "core/builtin/operators/tensor/primitives.h"
 
+#include "core/builtin/operators/math/primitives.h"
+
 #include <algorithm>
 
 namespace fxsleuth::builtin::aten {
+namespace {
+
+Value countedZeros(const Value& count, const Size& size) {
+    return count.builder->call("aten.repeat_interleave.Tensor", {flatten(count)}, DType::Int64, {size});
+}
+
+} // namespace
 
 Value positions(Builder& builder, const Size& count, DType dtype) {
     return builder.call("aten.arange.default", {builder.number(count), dtype}, dtype, {count});
@@ -10,6 +19,25 @@ Value positions(Builder& builder, const Size& count, DType dtype) {
 
 Value positionsAlong(Builder& builder, const Sizes& shape, int64_t axis) {
     return reshape(positions(builder, shape.at(axis)), withSize(Sizes(shape.size(), 1), axis, shape[axis]));
+}
+
+Value stridedPositions(Builder& builder, const Sizes& shape, const Sizes& strides) {
+    std::optional<Value> places;
+    for (int64_t axis = std::ssize(shape); axis-- > 0;) {
+        const Value steps = positionsAlong(builder, shape, axis) * builder.number(strides.at(axis));
+        places = places ? *places + steps : steps;
+    }
+    return places ? *places : builder.scalar(0, DType::Int64);
+}
+
+void defineSize(const Value& count, const Size& size) {
+    // A size is read from the first tensor that has it.
+    if (!size.example())
+        countedZeros(count, size);
+}
+
+Value positionsUpTo(const Value& count, const Size& size) {
+    return size.example() ? positions(*count.builder, size) : cumulativeSum(countedZeros(count, size) + 1, 0) - 1;
 }
 
 Value flatten(const Value& x) {
@@ -56,6 +84,14 @@ Value spread(const Value& x, int64_t axis, const Size& step, const Argument& num
         return x;
     return reshape(padAlong(unsqueeze(x, axis + 1), axis + 1, 0, step - 1, number),
                    withSize(x.shape, axis, x.size(axis) * step));
+}
+
+Value windows(const Value& x, int64_t axis, const Size& size, int64_t step) {
+    const Size count = (x.size(axis) - size) / step + 1;
+    if (size != step)
+        return take(x, axis, stridedPositions(*x.builder, {count, size}, {step, 1}));
+    return reshape(slice(x, axis, 0, count * size),
+                   joinShapes({subShape(x.shape, 0, axis), {count, size}, subShape(x.shape, axis + 1, x.rank())}));
 }
 
 Value oneHot(const Value& indices, const Size& classes) {
@@ -122,8 +158,7 @@ Value nonzero(const Value& mask, const Size& count) {
 }
 
 Value runningCount(const Value& mask) {
-    const Value ones = cast(flatten(cast(mask, DType::Bool)), DType::Int64);
-    return mask.builder->call("aten.cumsum.default", {ones, 0}, ones.dtype, ones.shape);
+    return cumulativeSum(cast(flatten(cast(mask, DType::Bool)), DType::Int64), 0);
 }
 
 Value firstTruePositions(const Value& mask, const Size& count) {

@@ -9,6 +9,12 @@ namespace fxsleuth::builtin::aten {
 Value positions(Builder& builder, const Size& count, DType dtype = DType::Int64);
 /// The positions along one axis, with size 1 along the others.
 Value positionsAlong(Builder& builder, const Sizes& shape, int64_t axis);
+/// For each element of the shape, the sum of its coordinates times the strides.
+Value stridedPositions(Builder& builder, const Sizes& shape, const Sizes& strides);
+/// Makes a size that the data decide usable like any other, given a tensor that holds it.
+void defineSize(const Value& count, const Size& size);
+/// The positions below a count that is in a tensor. `size` is what the program calls that count.
+Value positionsUpTo(const Value& count, const Size& size);
 /// As a vector.
 Value flatten(const Value& x);
 /// With a new axis of size 1.
@@ -23,6 +29,8 @@ Value stack(const Values& parts, int64_t axis);
 Value padAlong(const Value& x, int64_t axis, const Size& before, const Size& after, const Argument& number);
 /// Puts `step - 1` copies of the number after each element of the axis.
 Value spread(const Value& x, int64_t axis, const Size& step, const Argument& number);
+/// The axis gives way to two: the windows, which start `step` apart, and the elements of each.
+Value windows(const Value& x, int64_t axis, const Size& size, int64_t step);
 /// Booleans, with a new last axis.
 Value oneHot(const Value& indices, const Size& classes);
 /// Booleans, true where the column is the row plus `offset`.
@@ -41,6 +49,7 @@ Value gatherAlong(const Value& x, int64_t axis, const Value& index);
 
 /// How a scatter treats the elements that meet in one place. Of several that replace, the last stays.
 enum class Combine { Replace, Sum, Mean, Product, Maximum, Minimum };
+Combine combinationNamed(const std::string& reduction);
 
 /// Replaces the elements from `start` on, `step` apart.
 Value overwrite(const Value& x, const Value& part, int64_t axis, const Size& start, int64_t step = 1);

@@ -1,23 +1,13 @@
 #include "core/builtin/operators/tensor/primitives.h"
 #include "core/builtin/operators/tensor/tables.h"
 
-#include <map>
-
 namespace fxsleuth::builtin {
 namespace {
 
 using namespace aten;
 
 Combine combinationOf(const Call& call) {
-    static const std::map<std::string, Combine> kByName{
-        {"add", Combine::Sum},          {"sum", Combine::Sum},      {"mean", Combine::Mean},
-        {"multiply", Combine::Product}, {"prod", Combine::Product}, {"amax", Combine::Maximum},
-        {"max", Combine::Maximum},      {"amin", Combine::Minimum}, {"min", Combine::Minimum}};
-    if (!call.has("reduce"))
-        return Combine::Replace;
-    const auto found = kByName.find(call["reduce"].toString());
-    require(found != kByName.end(), "its reduction is unknown");
-    return found->second;
+    return call.has("reduce") ? combinationNamed(call["reduce"].toString()) : Combine::Replace;
 }
 
 bool includesSelf(const Call& call) {

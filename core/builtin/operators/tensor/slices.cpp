@@ -1,3 +1,4 @@
+#include "core/builtin/operators/math/primitives.h"
 #include "core/builtin/operators/tensor/primitives.h"
 #include "core/builtin/operators/tensor/tables.h"
 
@@ -29,24 +30,62 @@ Size startOf(const Call& call, const Size& size, const Size& count) {
     return count.example().value_or(0) > 0 ? given : bound(given, size);
 }
 
+/// Whether the argument is a number or a tensor that the data decide, whose sign is thus unknown.
+bool comesFromData(const Call& call, std::string_view name) {
+    const auto* value = call.has(name) ? call[name].as<ValueRef>() : nullptr;
+    return value != nullptr && (call.builder.graph().typeOf(value->name).isTensor() || !call.size(name).example());
+}
+
+/// Like `bound`, on tensors.
+Value boundInData(const Argument& given, const Value& size) {
+    const Value place = operand(*size.builder, given, DType::Int64);
+    return where(compare("lt", place, 0), maximum(place + size, 0), minimum(place, size));
+}
+
+Value sizeAsTensor(const Value& x, int64_t axis) {
+    return operand(*x.builder, x.builder->number(x.size(axis)), DType::Int64);
+}
+
+/// The places of a slice whose bounds or whose length the data decide.
+Value placesInData(const Value& size, const Argument& first, const Argument& last, int64_t step, const Size& count) {
+    const Value start = boundInData(first.isNone() ? Argument(0) : first, size);
+    const Value end = last.isNone() ? size : boundInData(last, size);
+    if (step == 1)
+        return positionsUpTo(maximum(end - start, 0), count) + start;
+    return positionsUpTo(floorDivide(maximum(end - start, 0) + (step - 1), step), count) * step + start;
+}
+
 Values sliceOf(const Call& call) {
     const Value x = call.input();
     const int64_t axis = x.axis(call.integer("dim"));
     const Size count = call.shape().at(axis);
-    return slice(x, axis, startOf(call, x.size(axis), count), count,
-                 call.has("step") ? call.integer("step") : 1);
+    const int64_t step = call.integer("step");
+    if (count == x.size(axis))
+        return x;
+    if (!count.example() || comesFromData(call, "start"))
+        return take(x, axis, placesInData(sizeAsTensor(x, axis), call["start"], call["end"], step, count));
+    return slice(x, axis, startOf(call, x.size(axis), count), count, step);
 }
 
-Values narrowFromTensor(const Call& call) {
+/// A position that may count from the end.
+Value placeInData(const Call& call, std::string_view name, const Size& size) {
+    return wrapIndices(operand(call.builder, call[name], DType::Int64), size);
+}
+
+Values narrow(const Call& call) {
     const Value x = call.input();
     const int64_t axis = x.axis(call.integer("dim"));
-    return take(x, axis,
-                positions(call.builder, call.size("length")) + wrapIndices(call.tensor("start"), x.size(axis)));
+    const Size length = call.size("length");
+    if (comesFromData(call, "start"))
+        return take(x, axis, positions(call.builder, length) + placeInData(call, "start", x.size(axis)));
+    return slice(x, axis, wrapped(call.size("start"), x.size(axis)), length);
 }
 
 Values selectFrom(const Call& call) {
     const Value x = call.input();
     const int64_t axis = x.axis(call.integer("dim"));
+    if (comesFromData(call, "index"))
+        return take(x, axis, placeInData(call, "index", x.size(axis)));
     return selectAt(x, axis, wrapped(call.size("index"), x.size(axis)));
 }
 
@@ -82,10 +121,38 @@ Values splitAt(const Call& call, int64_t dim) {
     return parts;
 }
 
+Values splitAtTensor(const Call& call) {
+    const Value x = call.input();
+    const int64_t axis = x.axis(call.integer("dim"));
+    const Value cuts = call.tensor(1);
+    const Value size = sizeAsTensor(x, axis);
+    const int64_t count = std::ssize(call.node.results);
+    const auto cut = [&](int64_t i) -> Argument {
+        if (i == 0 || i == count)
+            return {};
+        if (cuts.rank() > 0)
+            return selectAt(cuts, 0, i - 1);
+        // The number of sections decides how many results there are, so it is the program's.
+        return call.builder.number(x.size(axis) / count * i + smaller(x.size(axis) % count, i));
+    };
+    Values parts;
+    for (int64_t i = 0; i < count; ++i) {
+        const Size length = call.shape(i).at(axis);
+        require(cuts.rank() == 0 || cuts.constant() != nullptr || !length.example(), "its cuts decide sizes that the program has fixed");
+        parts.push_back(take(x, axis, placesInData(size, cut(i), cut(i + 1), 1, length)));
+    }
+    return parts;
+}
+
 Values scatterSlice(const Call& call) {
     const Value x = call.input();
     const Value part = cast(call.tensor("src"), x.dtype);
     const int64_t axis = x.axis(call.integer("dim"));
+    if (comesFromData(call, "start")) {
+        const Value steps = positions(call.builder, part.size(axis));
+        const Value start = boundInData(call["start"], sizeAsTensor(x, axis));
+        return updateAt(x, axis, (call.integer("step") == 1 ? steps : steps * call["step"]) + start, part);
+    }
     return overwrite(x, part, axis, startOf(call, x.size(axis), part.size(axis)), call.integer("step"));
 }
 
@@ -93,6 +160,8 @@ Values scatterSelect(const Call& call) {
     const Value x = call.input();
     const int64_t axis = x.axis(call.integer("dim"));
     const Value part = reshape(cast(call.tensor("src"), x.dtype), withSize(x.shape, axis, 1));
+    if (comesFromData(call, "index"))
+        return updateAt(x, axis, flatten(placeInData(call, "index", x.size(axis))), part);
     return overwrite(x, part, axis, wrapped(call.size("index"), x.size(axis)));
 }
 
@@ -139,14 +208,15 @@ Values difference(const Call& call) {
 std::vector<Decomposition> sliceDecompositions() {
     using C = const Call&;
     return {
-        {"slice.Tensor slice_copy.Tensor narrow narrow_copy", sliceOf},
-        {"narrow.Tensor", narrowFromTensor},
+        {"slice.Tensor slice_copy.Tensor", sliceOf},
+        {"narrow narrow.Tensor narrow_copy", narrow},
         {"select.int select_copy.int", selectFrom},
         {"split.Tensor split.sizes split_copy.Tensor split_with_sizes split_with_sizes_copy unsafe_split.Tensor "
          "unsafe_split_with_sizes chunk unsafe_chunk unbind.int unbind_copy.int",
          splitUp},
         {"tensor_split.sections tensor_split.indices",
          [](C c) -> Values { return splitAt(c, c.integer("dim")); }},
+        {"tensor_split.tensor_indices_or_sections", splitAtTensor},
         {"vsplit.int vsplit.array", [](C c) -> Values { return splitAt(c, 0); }},
         {"hsplit.int hsplit.array", [](C c) -> Values { return splitAt(c, c.input().rank() > 1 ? 1 : 0); }},
         {"dsplit.int dsplit.array", [](C c) -> Values { return splitAt(c, 2); }},

@@ -8,7 +8,7 @@ RuleSet tensorRules() {
     return {.decompositions = {viewDecompositions(), sliceDecompositions(), joinDecompositions(),
                                paddingDecompositions(), diagonalDecompositions(), gatherDecompositions(),
                                scatterDecompositions(), advancedIndexingDecompositions(),
-                               factoryDecompositions()},
+                               windowDecompositions(), selectionDecompositions(), countingDecompositions(), segmentDecompositions(), factoryDecompositions()},
             .lowerings = {tensorLowerings()},
             .kernels = {
                 {"SLICE STRIDED_SLICE TRANSPOSE", kMovable, 5},

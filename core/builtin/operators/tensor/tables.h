@@ -12,6 +12,10 @@ std::vector<Decomposition> diagonalDecompositions();
 std::vector<Decomposition> gatherDecompositions();
 std::vector<Decomposition> scatterDecompositions();
 std::vector<Decomposition> advancedIndexingDecompositions();
+std::vector<Decomposition> windowDecompositions();
+std::vector<Decomposition> selectionDecompositions();
+std::vector<Decomposition> countingDecompositions();
+std::vector<Decomposition> segmentDecompositions();
 std::vector<Decomposition> factoryDecompositions();
 std::vector<Lowering> tensorLowerings();
 

@@ -1,9 +1,11 @@
 // The primitives that write into a tensor.
 
+#include "core/builtin/operators/math/primitives.h"
 #include "core/builtin/operators/tensor/primitives.h"
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace fxsleuth::builtin::aten {
 namespace {
@@ -81,11 +83,20 @@ Value meanAt(const Value& x, int64_t axis, const Value& index, const Value& sour
     const Value hits = countHits(x, axis, index);
     const Value count = cast(includesSelf ? hits + 1 : binary("maximum.default", hits, 1), x.dtype);
     const Value total = updateAt(x, axis, index, source, Combine::Sum, includesSelf);
-    require(isFloating(x.dtype), "it takes a mean of integers");
-    return total / count;
+    return isFloating(x.dtype) ? total / count : floorDivide(total, count);
 }
 
 } // namespace
+
+Combine combinationNamed(const std::string& reduction) {
+    static const std::map<std::string, Combine> kByName{
+        {"add", Combine::Sum},          {"sum", Combine::Sum},      {"mean", Combine::Mean},
+        {"multiply", Combine::Product}, {"prod", Combine::Product}, {"amax", Combine::Maximum},
+        {"max", Combine::Maximum},      {"amin", Combine::Minimum}, {"min", Combine::Minimum}};
+    const auto found = kByName.find(reduction);
+    require(found != kByName.end(), "its reduction is unknown");
+    return found->second;
+}
 
 Value overwrite(const Value& x, const Value& part, int64_t axis, const Size& start, int64_t step) {
     Builder& builder = *x.builder;
