@@ -60,6 +60,8 @@ def factorisations(a, b):
         *linalg.lu(a[..., :3]),
         *torch.lu_unpack(packed, pivots),
         pivots,
+        *linalg.qr(a[..., :3], "complete"),
+        *linalg.qr(a[:, :3] * 1e25),
         *linalg.slogdet(a),
         a.det(),
         a.logdet(),
@@ -81,6 +83,7 @@ def singular(a):
         *linalg.lu_factor_ex(a),
         *linalg.slogdet(a),
         a.det(),
+        *torch.geqrf(a.triu()),
         linalg.cholesky_ex(a).info,
         linalg.inv_ex(a).info,
         linalg.solve_ex(a, a).info,
@@ -128,7 +131,8 @@ def transforms(x):
 
 def spectrogram(x):
     frames = torch.stft(x, 20, 7, 16, torch.hann_window(16), return_complex=True)
-    return frames.abs() ** 2, torch.view_as_real(frames[:, 1:])
+    signal = torch.istft(frames * 2, 20, 7, 16, torch.hann_window(16))
+    return frames.abs() ** 2, torch.view_as_real(frames[:, 1:]), signal
 
 
 def rotary_embedding(x):
@@ -147,6 +151,10 @@ CASES = {
     "calculus": (calculus, floats(2, 5, 4), floats(5)),
     "transforms": (transforms, floats(2, 5, 6)),
     "spectrogram": (spectrogram, floats(2, 64)),
+    "longer_signal": (
+        lambda z: torch.istft(z, 8, center=False, normalized=True, length=20),
+        torch.complex(floats(5, 4), floats(5, 4)),
+    ),
     "rotary_embedding": (rotary_embedding, floats(2, 5, 6)),
     "complex_input": (lambda z: (z.angle(), z.exp() / 2 - z), torch.complex(floats(3), floats(3))),
 }

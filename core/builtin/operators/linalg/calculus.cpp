@@ -7,6 +7,12 @@ namespace {
 
 using namespace aten;
 
+Value promoted(const Value& x, DType dtype) {
+    require(isFloating(x.dtype) || sizeOf(x.dtype) >= 4, "PyTorch's arithmetic in {} would wrap around",
+            nameOf(x.dtype));
+    return cast(x, dtype);
+}
+
 /// Without so many elements at the start and at the end of the axis.
 Value trimmed(const Value& x, int64_t axis, int64_t first, int64_t last) {
     return slice(x, axis, first, x.size(axis) - first - last);
@@ -19,11 +25,11 @@ Value gapsBetween(const Value& coordinates, const Value& y, int64_t axis) {
         reshape(coordinates, coordinates.rank() == 1 ? withSize(Shape(y.rank(), 1), axis, coordinates.count())
                                                      : padToRank(coordinates.shape, y.rank()));
     const Value later = trimmed(x, axis, 1, 0);
-    return cast(later - trimmed(x, axis, 0, 1), y.dtype);
+    return promoted(later - trimmed(x, axis, 0, 1), y.dtype);
 }
 
 Value trapezoidAreas(const Call& call, int64_t axis) {
-    const Value y = cast(call.input(), call.dtype());
+    const Value y = promoted(call.input(), call.dtype());
     const Value later = trimmed(y, axis, 1, 0);
     const Value heights = (trimmed(y, axis, 0, 1) + later) * 0.5;
     return call.has("x") ? heights * gapsBetween(call.tensor("x"), y, axis) : heights * call["dx"];
@@ -83,7 +89,7 @@ Value gapsFor(const Call& call, const Value& y, size_t result, int64_t axis) {
 }
 
 Values gradient(const Call& call) {
-    const Value y = cast(call.input(), call.dtype());
+    const Value y = promoted(call.input(), call.dtype());
     const bool isSecondOrder = call.integer("edge_order") == 2;
     const Shape dims =
         call.has("dim") ? call.perAxis("dim", call.node.results.size()) : firstIntegers(y.rank());

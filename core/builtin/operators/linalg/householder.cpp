@@ -43,6 +43,42 @@ Value firstColumnsOf(const Reflections& q, const Size& count) {
     return multiply(q, expand(cast(identity, q.vectors.dtype), withSize(q.vectors.shape, 2, count)), false);
 }
 
+/// R takes the place of what the vectors leave free. The signs are LAPACK's.
+Reflections factoriseQr(Value matrices) {
+    const int64_t steps = unrolledSteps(smaller(matrices.size(1), matrices.size(2)));
+    const Value rows = positionsAlong(*matrices.builder, matrices.shape, 1);
+    const Value columns = positionsAlong(*matrices.builder, matrices.shape, 2);
+    Values taus;
+    for (int64_t step = 0; step < steps; ++step) {
+        const Value column = slice(matrices, 2, step, 1);
+        const Value first = slice(column, 1, step, 1);
+        const Value reflects = any(where(compare("gt", rows, step), column, 0), {1}, true);
+        const Value rest = where(compare("ge", rows, step), column, 0);
+        // The squares themselves could overflow.
+        const Value scale = where(reflects, greatest(unary("abs", rest), {1}, true), 1);
+        const Value length = vectorNorm(rest / scale, 2, {1}, true) * scale;
+        const Value diagonal = where(reflects, where(signBit(first), length, -length), first);
+        taus.push_back(where(reflects, (diagonal - first) / diagonal, 0));
+        const Value vector = vectorOf(column / where(reflects, first - diagonal, 1), step);
+        const Value finished =
+            where(compare("gt", rows, step), vector, where(compare("eq", rows, step), diagonal, column));
+        const Value earlier = where(compare("eq", columns, step), finished, matrices);
+        matrices = where(compare("gt", columns, step), reflect(matrices, vector, taus.back()), earlier);
+    }
+    return {matrices, concatenate(taus, 2)};
+}
+
+Values packedQr(const Call& call) {
+    const auto [packed, taus] = factoriseQr(asMatrices(call.input()));
+    return asResults(call, {packed, taus});
+}
+
+Values separateQr(const Call& call) {
+    const Reflections q = factoriseQr(asMatrices(call.input()));
+    const Size inner = call["mode"].toString() == "complete" ? q.vectors.size(1) : q.taus.size(2);
+    return asResults(call, {firstColumnsOf(q, inner), upperTriangle(slice(q.vectors, 1, 0, inner))});
+}
+
 Reflections givenReflections(const Call& call) {
     const Value taus = call.tensor(1);
     return {asMatrices(call.input()), asMatrices(unsqueeze(taus, taus.rank() - 1))};
@@ -65,6 +101,8 @@ Values multiplyByQ(const Call& call) {
 std::vector<Decomposition> householderDecompositions() {
     return {
         {"linalg_householder_product orgqr", formQ},
+        {"geqrf", packedQr},
+        {"linalg_qr", separateQr},
         {"ormqr", multiplyByQ},
     };
 }

@@ -5,7 +5,8 @@ namespace fxsleuth::builtin {
 RuleSet linalgRules() {
     return {.decompositions = {calculusDecompositions(), complexDecompositions(), contractionDecompositions(),
                                distanceDecompositions(), factorDecompositions(), fourierDecompositions(),
-                               householderDecompositions(), productDecompositions(), solverDecompositions()},
+                               householderDecompositions(), productDecompositions(), solverDecompositions(),
+                               spectrogramDecompositions()},
             .lowerings = {complexLowerings()},
             .kernels = {}};
 }

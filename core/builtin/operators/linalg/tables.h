@@ -13,6 +13,7 @@ std::vector<Decomposition> fourierDecompositions();
 std::vector<Decomposition> householderDecompositions();
 std::vector<Decomposition> productDecompositions();
 std::vector<Decomposition> solverDecompositions();
+std::vector<Decomposition> spectrogramDecompositions();
 
 std::vector<Lowering> complexLowerings();
 
