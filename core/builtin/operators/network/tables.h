@@ -4,8 +4,18 @@
 
 namespace fxsleuth::builtin {
 
-std::vector<Decomposition> networkDecompositions();
-std::vector<Decomposition> imageDecompositions();
-std::vector<Lowering> networkLowerings();
+std::vector<Decomposition> attentionDecompositions();
+std::vector<Decomposition> averagePoolingDecompositions();
+std::vector<Decomposition> classLossDecompositions();
+std::vector<Decomposition> convolutionDecompositions();
+std::vector<Decomposition> lossDecompositions();
+std::vector<Decomposition> maxPoolingDecompositions();
+std::vector<Decomposition> normDecompositions();
+std::vector<Decomposition> matrixDecompositions();
+std::vector<Decomposition> recurrentDecompositions();
+std::vector<Decomposition> resizingDecompositions();
+std::vector<Decomposition> samplingDecompositions();
+std::vector<Lowering> imageLowerings();
+std::vector<Lowering> productLowerings();
 
 } // namespace fxsleuth::builtin
