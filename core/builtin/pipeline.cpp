@@ -1,9 +1,10 @@
 #include "core/builtin/pipeline.h"
 
 #include "core/builtin/bodies.h"
-#include "core/builtin/file/writer.h"
+#include "core/builtin/emit.h"
 #include "core/builtin/pass_selection.h"
 #include "core/builtin/refusals.h"
+#include "core/builtin/state.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -101,16 +102,34 @@ private:
             const bool hasChanged = runAtEveryDepth(pass, method.graph, context);
             if (&method == &m_methods.front())
                 stage.changedSomething = hasChanged;
-            if (!context.refusals.empty() && !isRefused())
-                m_refusingStage = pass.name;
-            std::ranges::move(context.refusals, std::back_inserter(method.refusals));
+            for (Refusal& refusal : context.refusals)
+                addRefusal(method, pass, std::move(refusal));
             if (!isRefused())
                 validate(method.graph);
         }
+        if (pass.run == functionalise && m_methods.size() > 1)
+            shareState(pass);
         stage.duration = std::chrono::steady_clock::now() - start;
         if (m_observer.onStageFinished && !isRefused()) {
             stage.graph = std::make_shared<const Graph>(m_methods.front().graph);
             m_observer.onStageFinished(stage);
+        }
+    }
+
+    void addRefusal(Method& method, const Pass& pass, Refusal refusal) {
+        if (!isRefused())
+            m_refusingStage = pass.name;
+        method.refusals.push_back(std::move(refusal));
+    }
+
+    /// What one program writes to is no constant to the others.
+    void shareState(const Pass& pass) {
+        std::set<std::string> targets;
+        for (const Method& method : m_methods)
+            targets.merge(writtenState(method.graph));
+        for (Method& method : m_methods) {
+            for (const std::string& reason : turnIntoState(method.graph, targets))
+                addRefusal(method, pass, {{}, reason});
         }
     }
 
@@ -138,14 +157,19 @@ private:
         return all;
     }
 
-    std::optional<Failure> emit(const fs::path& artifact) const {
+    std::optional<Failure> emit(const fs::path& artifact) {
         notify(m_observer.onStageStarted, "emit");
-        const Method& method = m_methods.front();
+        std::vector<const Program*> programs;
+        std::vector<Graph> graphs;
+        for (Method& method : m_methods) {
+            programs.push_back(method.program);
+            graphs.push_back(std::move(method.graph));
+        }
         TfliteFile file;
         try {
-            file = layOutTflite(method.graph, tensorOutputNames(method.program->graph));
+            file = layOutPrograms(programs, std::move(graphs), FileFormat::of(m_settings));
         } catch (const Error& error) {
-            return describeRefusals(*method.program, "emit", {{{}, error.what()}});
+            return describeRefusals(*programs.front(), "emit", {{{}, error.what()}});
         } catch (const std::exception& error) {
             return internalError("emit", error);
         }

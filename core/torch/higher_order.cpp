@@ -181,7 +181,13 @@ Values Call::run(size_t position, Values inputs, const Values& moreInputs) const
     if (subgraph == nullptr)
         throw Error("its operand {} is not a graph", position);
     inputs.insert(inputs.end(), moreInputs.begin(), moreInputs.end());
-    return interpreter.runGraph(*subgraph->graph, inputs);
+    // The built-in converter gives a body weights of its own.
+    const Graph& body = *subgraph->graph;
+    for (size_t i = 0; i < body.inputs.size() && i <= inputs.size(); ++i) {
+        if (const Tensor* weight = body.findWeight(body.inputs[i].name))
+            inputs.insert(inputs.begin() + static_cast<ptrdiff_t>(i), interpreter.lend(*weight));
+    }
+    return interpreter.runGraph(body, inputs);
 }
 
 bool canRunHigherOrder(std::string_view op) {

@@ -153,6 +153,10 @@ Values Interpreter::compute(const Node& node, const LookUp& lookUp) {
         --m_depth;
         return results;
     }
+    if (node.op == "stablehlo.composite.default") {
+        const Call composite{*this, node, lookUp};
+        return composite.run(node.arguments.size() - 1, composite.flat(0, 0));
+    }
     if (isCompositeMarker(node.op) && !node.arguments.empty())
         return {toIValue(node.arguments.front().value, lookUp)};
     std::vector<CallArgument> arguments;

@@ -1,8 +1,10 @@
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/passes/views.h"
+#include "core/builtin/passes/writes.h"
+#include "core/builtin/refusals.h"
+#include "core/builtin/state.h"
 #include "core/graph/graph_index.h"
 #include "core/support/text.h"
-#include "core/torch/operators.h"
 
 #include <algorithm>
 
@@ -13,31 +15,10 @@ bool isAssertion(const Node& node) {
     return node.op.starts_with("aten._assert") || node.op.starts_with("aten.sym_constrain_range");
 }
 
-/// "aten.add.Tensor" for "aten.add_.Tensor".
-std::string outOfPlaceName(const std::string& op) {
-    if (op.starts_with("aten.pow_."))
-        return op.ends_with("Scalar") ? "aten.pow.Tensor_Scalar" : "aten.pow.Tensor_Tensor";
-    if (op == "aten.transpose_.default")
-        return "aten.transpose.int";
-    if (op.starts_with("aten.__i"))
-        return replaceAll(op, ".__i", ".__");
-    return replaceAll(op, "_.", ".");
-}
-
 /// These change how a tensor is seen, and none of its elements.
 bool writesOnlyMetadata(const Node& node) {
-    const std::string_view name = shortOperatorName(node.op);
-    return name == "detach_" || name == "squeeze_" || name == "unsqueeze_" || name == "transpose_" ||
-           name == "t_";
-}
-
-/// The schemas of the norms do not mark this write.
-bool updatesRunningStatistics(const Node& node) {
-    const Argument* mean = node.findArgument("running_mean");
-    const Argument* training = node.findArgument("training");
-    if (training == nullptr)
-        training = node.findArgument("use_input_stats");
-    return mean != nullptr && !mean->isNone() && training != nullptr && training->toBool();
+    constexpr std::array kNames{"detach_", "squeeze_", "unsqueeze_", "transpose_", "t_", "swapaxes_", "swapdims_"};
+    return std::ranges::find(kNames, shortOperatorName(node.op)) != kNames.end();
 }
 
 /// Each write makes a new value for the tensor that owns the memory; views of it are then taken again.
@@ -45,10 +26,7 @@ class Functionaliser {
 public:
     Functionaliser(Graph& graph, PassContext& context)
         : m_graph(graph), m_context(context), m_builder(graph, NamePool(graph)),
-          m_source(std::exchange(graph.nodes, {})) {
-        for (const Input& input : graph.inputs)
-            m_inputKinds[input.name] = input.kind;
-    }
+          m_source(std::exchange(graph.nodes, {})) {}
 
     bool run() {
         for (Node& node : m_source) {
@@ -56,11 +34,15 @@ public:
             try {
                 visit(node);
             } catch (const Error& error) {
-                m_context.refusals.push_back({node, error.what()});
+                keepRefused(node, error.what());
             }
         }
         for (Output& output : m_graph.outputs)
             output.value.replaceValues([this](const std::string& name) { return read(name); });
+        for (const Input& input : m_graph.inputs) {
+            if (m_versions[input.name] > 0)
+                m_graph.outputs.push_back(mutationOf(input));
+        }
         return m_hasChanged;
     }
 
@@ -80,24 +62,18 @@ private:
             m_hasChanged = true;
             return;
         }
-        require(!updatesRunningStatistics(node),
-                "it updates running statistics; export the model in eval mode");
+        if (updatesRunningStatistics(node))
+            m_context.warn("a norm updates its running statistics on each run; unless it should, export in eval mode");
         if (writesOnlyMetadata(node)) {
-            node.op = outOfPlaceName(node.op);
+            node.op = node.op == "aten.transpose_.default" ? "aten.transpose.int" : replaceAll(node.op, "_.", ".");
             m_hasChanged = true;
         } else if (node.op == "aten.as_strided.default" && isReshapeInDisguise(m_graph, node)) {
             node.op = "aten.view.default";
             node.arguments.resize(2);
             m_hasChanged = true;
         }
-        const libtorch::OperatorSchema* schema = libtorch::findSchema(node.op);
-        const auto writes =
-            schema == nullptr ? 0
-                              : std::ranges::count(schema->parameters, true, &libtorch::Parameter::isWritten);
-        if (writes > 0) {
-            require(writes == 1 && schema->parameters[0].isWritten,
-                    "it writes to an argument other than its first");
-            replaceWrite(node);
+        if (writesToOperands(node)) {
+            replaceWrites(node);
             return;
         }
         m_builder.append(withCurrentOperands(node));
@@ -107,26 +83,47 @@ private:
         }
     }
 
-    void replaceWrite(const Node& node) {
-        Node pure = withCurrentOperands(node);
-        pure.op = outOfPlaceName(node.op);
-        const libtorch::OperatorSchema* schema = libtorch::findSchema(pure.op);
-        require(pure.op != node.op && schema != nullptr && node.results.size() == 1 &&
-                    schema->parameters.size() >= node.arguments.size(),
-                "it works in place and has no functional form");
-        for (size_t i = 0; i < pure.arguments.size(); ++i)
-            pure.arguments[i].name = schema->parameters[i].name;
-        libtorch::addDefaultArguments(pure);
+    /// Later nodes need its results, and their own faults are worth hearing of.
+    void keepRefused(Node node, const std::string& reason) {
+        refuse(node, reason, m_context);
+        if (node.results.empty() || m_builder.producerOf(node.results.front()) == nullptr)
+            m_builder.append(std::move(node));
+    }
 
-        const std::string& target = node.arguments[0].value.toValueName();
+    Output mutationOf(const Input& input) {
+        if (!input.isWeight())
+            return {OutputKind::InputMutation, read(input.name), input.name};
+        const bool isParameter = input.kind == InputKind::Parameter;
+        return {isParameter ? OutputKind::ParameterMutation : OutputKind::BufferMutation, read(input.name), input.target};
+    }
+
+    void replaceWrites(const Node& node) {
+        m_hasChanged = true;
+        const auto current = [this](const std::string& name) { return read(name); };
+        const bool hasBodies = node.op.starts_with("higher_order.");
+        for (const Write& write : appendWithoutWrites(m_graph, m_builder, node, current)) {
+            const auto isAlias = [&](const std::string& name) { return ownerOf(name) == ownerOf(write.target); };
+            require(!hasBodies || std::ranges::count_if(node.operands(), isAlias) == 1,
+                    "it writes to an operand that shares its memory with another");
+            const Value target = m_builder.value(write.target);
+            if (target.count() == 0 && !m_views.contains(write.target)) {
+                // Either nothing changes, or an empty `out` has grown and its result takes its place.
+                m_current[write.target] = write.content;
+                continue;
+            }
+            const Value content = m_builder.value(write.content);
+            require(mayBeEqual(content.shape, target.shape), "it resizes a tensor in place");
+            store(write.target, content);
+            if (!write.alias.empty())
+                addView(write.alias, nullptr, 0, write.target);
+        }
+    }
+
+    void store(const std::string& target, const Value& written) {
         const std::string owner = ownerOf(target);
-        if (const auto input = m_inputKinds.find(owner); input != m_inputKinds.end())
-            throw Error("it writes to a {}, and the artifact would lose that change", nameOf(input->second));
-        m_builder.append(std::move(pure));
-
         // Every view on the way up must be current before any of them changes.
         read(target);
-        std::vector<std::pair<std::string, Value>> contents{{target, m_builder.value(node.results[0])}};
+        std::vector<std::pair<std::string, Value>> contents{{target, written}};
         while (contents.back().first != owner) {
             const View view = m_views.at(contents.back().first);
             Value content = contents.back().second;
@@ -141,8 +138,6 @@ private:
             if (name != owner)
                 m_views.at(name).version = version;
         }
-        addView(node.results[0], nullptr, 0, target);
-        m_hasChanged = true;
     }
 
     void addView(const std::string& name, const Node* node, size_t result, const std::string& parent) {
@@ -179,19 +174,18 @@ private:
     PassContext& m_context;
     Builder m_builder;
     std::vector<Node> m_source;
-    std::unordered_map<std::string, InputKind> m_inputKinds;
     std::unordered_map<std::string, View> m_views;
     std::unordered_map<std::string, int> m_versions;
     std::unordered_map<std::string, std::string> m_current;
     bool m_hasChanged = false;
 };
 
-/// A program that is functional already returns its changes of state as outputs.
-void refuseStateOutputs(const Graph& graph, PassContext& context) {
-    const GraphIndex index(graph);
+/// Gradients and the tokens of effects.
+void refuseOtherOutputs(const Graph& graph, PassContext& context) {
     for (const Output& output : graph.outputs) {
-        if (output.isForUser())
+        if (output.isForUser() || isState(output) || output.kind == OutputKind::InputMutation)
             continue;
+        const GraphIndex index(graph);
         const auto* value = output.value.as<ValueRef>();
         const std::optional<size_t> producer =
             value != nullptr ? index.producerOf(value->name) : std::nullopt;
@@ -204,8 +198,16 @@ void refuseStateOutputs(const Graph& graph, PassContext& context) {
 } // namespace
 
 bool functionalise(Graph& graph, PassContext& context) {
-    refuseStateOutputs(graph, context);
-    return Functionaliser(graph, context).run();
+    refuseOtherOutputs(graph, context);
+    // No weight may be folded before it is known which of them change.
+    auto weights = std::exchange(graph.weights, {});
+    const bool hasChanged = Functionaliser(graph, context).run();
+    graph.weights.merge(weights);
+
+    std::ranges::stable_partition(graph.outputs, &Output::isForUser);
+    for (const std::string& reason : turnIntoState(graph, writtenState(graph)))
+        context.refusals.push_back({{}, reason});
+    return hasChanged || std::ranges::any_of(graph.outputs, std::not_fn(&Output::isForUser));
 }
 
 } // namespace fxsleuth::builtin

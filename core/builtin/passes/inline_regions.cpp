@@ -1,19 +1,43 @@
+#include "core/builtin/bodies.h"
 #include "core/builtin/builder.h"
 #include "core/builtin/passes/passes.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fxsleuth::builtin {
 namespace {
 
-/// Whether the node only runs its body. An autocast region that is on changes element types.
+/// Whether the node only runs its body. An autocast region for the CPU that is on changes element types.
 bool isPlainRegion(const Node& node) {
     if (node.op == "higher_order.wrap_with_autocast") {
         const bool* isEnabled = node.arguments.size() > 2 ? node.arguments[2].value.as<bool>() : nullptr;
-        return isEnabled != nullptr && !*isEnabled;
+        const auto* device = isEnabled != nullptr ? node.arguments[0].value.as<std::string>() : nullptr;
+        return device != nullptr && (!*isEnabled || *device != "cpu");
     }
-    return node.op == "higher_order.wrap_with_set_grad_enabled";
+    return node.op == "higher_order.wrap_with_set_grad_enabled" || node.op == "higher_order.invoke_subgraph" ||
+           node.op == "higher_order.hints_wrapper";
+}
+
+/// What the region passes to its body, which is all that follows the body but names and hints.
+ArgumentList operandsOf(const Node& region) {
+    const auto isBody = [](const NamedArgument& named) { return named.value.as<Subgraph>() != nullptr; };
+    const auto body = std::ranges::find_if(region.arguments, isBody);
+    require(body != region.arguments.end(), "the region {} has no body", region.name);
+    ArgumentList operands;
+    const size_t skipped = region.op == "higher_order.invoke_subgraph" ? 2 : 1;
+    for (const NamedArgument& named : std::span(body, region.arguments.end()) | std::views::drop(skipped)) {
+        if (named.passing == NamedArgument::Passing::Keyword)
+            continue;
+        if (const auto* list = named.value.as<ArgumentList>())
+            operands.insert(operands.end(), list->begin(), list->end());
+        else if (const auto* keywords = named.value.as<ArgumentDict>())
+            std::ranges::transform(*keywords, std::back_inserter(operands), &NamedArgument::value);
+        else
+            operands.push_back(named.value);
+    }
+    return operands;
 }
 
 class Inliner {
@@ -47,18 +71,14 @@ private:
     }
 
     void addBody(const Node& region) {
-        auto argument = std::ranges::find_if(region.arguments, [](const NamedArgument& named) {
-            return named.value.as<Subgraph>() != nullptr;
-        });
-        require(argument != region.arguments.end(), "the region {} has no body", region.name);
-        const Graph& body = *argument->value.as<Subgraph>()->graph;
-        require(region.arguments.end() - argument - 1 == std::ssize(body.inputs) &&
-                    region.results.size() <= body.outputs.size(),
+        const ArgumentList operands = operandsOf(region);
+        const Graph& body = *bodiesOf(region).front();
+        require(operands.size() == body.inputs.size() && region.results.size() <= body.outputs.size(),
                 "the region {} does not match its body", region.name);
 
         std::unordered_map<std::string, Argument> outer;
-        for (const Input& input : body.inputs)
-            outer[input.name] = (++argument)->value;
+        for (size_t i = 0; i < operands.size(); ++i)
+            outer[body.inputs[i].name] = operands[i];
         const auto toOuter = [&](const std::string& name) { return outer.at(name); };
         for (Node node : body.nodes) {
             node.replaceOperands(toOuter);

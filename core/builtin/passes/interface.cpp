@@ -1,39 +1,83 @@
 #include "core/builtin/passes/interface.h"
 
 #include "core/builtin/file/writer.h"
+#include "core/builtin/passes/control_flow.h"
+#include "core/builtin/state.h"
 #include "core/builtin/tfl/tfl.h"
+
+#include <algorithm>
 
 namespace fxsleuth::builtin {
 
 Values lowerControlFlow(const Call& call) {
-    throw Error("control flow and regions such as {} are not supported", call.node.op);
+    std::optional<ControlFlow> flow = ControlFlow::of(call.node);
+    require(flow.has_value(), "there is no lowering of {} to LiteRT", call.node.op);
+    std::vector<NamedArgument> arguments;
+    std::vector<ValueType> types;
+    const auto addOperand = [&](const Argument& operand) {
+        arguments.push_back({"", operand, NamedArgument::Passing::Positional});
+    };
+    const auto addBody = [&](const char* option, size_t index) {
+        const std::string& name = call.argument(index + (flow->isLoop() ? 0 : 1)).as<Subgraph>()->name;
+        arguments.push_back({option, Subgraph{name, std::make_shared<const Graph>(std::move(flow->bodies.at(index)))},
+                             NamedArgument::Passing::Keyword});
+    };
+    if (!flow->isLoop())
+        addOperand(flow->predicate);
+    std::ranges::for_each(flow->carried, addOperand);
+    std::ranges::for_each(flow->shared, addOperand);
+    for (size_t i = 0; i < call.node.results.size(); ++i)
+        types.push_back(tensorType(call.dtype(i), call.shape(i)));
+
+    // WHILE has only carries, but does not copy one that its step returns untouched and that nothing reads.
+    for (size_t i = 0; flow->isLoop() && i < flow->shared.size(); ++i) {
+        flow->step().outputs.push_back({.value = ValueRef{bodyInput(flow->step(), flow->carried.size() + i)->name}});
+        const Value operand = call.builder.value(flow->shared[i].toValueName());
+        types.push_back(tensorType(operand.dtype, operand.shape));
+    }
+    addBody(flow->isLoop() ? "cond_subgraph_index" : "then_subgraph_index", 0);
+    addBody(flow->isLoop() ? "body_subgraph_index" : "else_subgraph_index", 1);
+
+    const std::vector<std::string> names = call.builder.add(flow->isLoop() ? "tfl.WHILE" : "tfl.IF", arguments, types);
+    Values results;
+    for (size_t i = 0; i < call.node.results.size(); ++i)
+        results.push_back(call.builder.value(names[i]));
+    return results;
+}
+
+std::vector<std::string> outputNames(const Program& program, const Graph& lowered) {
+    std::vector<std::string> names = tensorOutputNames(program.graph);
+    for (const Output& output : lowered.outputs) {
+        if (output.kind == OutputKind::InputMutation)
+            names.push_back(output.target + "_updated");
+    }
+    return names;
 }
 
 /// LiteRT wants each output to be a tensor of its own that an operator writes.
 void lowerInterface(Graph& graph, PassContext& context) {
-    const Program& program = context.program;
     std::erase_if(graph.outputs, [&](const Output& output) {
         const auto* value = output.value.as<ValueRef>();
         return value == nullptr || !graph.typeOf(value->name).isTensor();
     });
+    lowerState(graph);
     std::unordered_set<std::string> available;
     for (const Node& node : graph.nodes)
         available.insert(node.results.begin(), node.results.end());
-    std::unordered_map<std::string, std::string> userNodes;
-    for (const Node& node : program.graph.nodes) {
-        for (const std::string& result : node.results)
-            userNodes[result] = node.name;
-    }
 
-    const std::vector<std::string> names = tensorOutputNames(context.isBody ? graph : program.graph);
+    const Graph& program = context.program.graph;
+    const std::vector<std::string> names = context.isBody ? std::vector<std::string>() : tensorOutputNames(program);
     Builder builder(graph, NamePool(graph));
     for (size_t i = 0; i < graph.outputs.size(); ++i) {
         const Value value = builder.value(graph.outputs[i].value.toValueName());
         if (available.erase(value.name) > 0)
             continue;
         Node source{.name = "output"};
-        if (const auto found = userNodes.find(names.at(i)); found != userNodes.end() && !context.isBody)
-            source.origins = {found->second};
+        const auto origin = std::ranges::find_if(program.nodes, [&](const Node& node) {
+            return i < names.size() && std::ranges::count(node.results, names[i]) > 0;
+        });
+        if (origin != program.nodes.end())
+            source.origins = {origin->name};
         builder.setSource(source);
         graph.outputs[i].value = tfl::copy(value, value.shape);
     }

@@ -5,10 +5,13 @@
 
 namespace fxsleuth::builtin {
 
-/// Lowers an operator that has bodies.
+/// Lowers a `cond` or a `while_loop` whose bodies are lowered already.
 Values lowerControlFlow(const Call& call);
 
 /// Gives a lowered graph's inputs and outputs the form that LiteRT needs.
 void lowerInterface(Graph& graph, PassContext& context);
+
+/// What the artifact calls the outputs of the program's lowered graph.
+std::vector<std::string> outputNames(const Program& program, const Graph& lowered);
 
 } // namespace fxsleuth::builtin

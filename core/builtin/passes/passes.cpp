@@ -12,6 +12,8 @@ std::span<const Pass> allPasses() {
         {"functionalise", functionalise, Required},
         {"remove-dead-code", removeDeadCode, Optional},
         {"fold-constants", foldConstants, Optional},
+        // Leaves `cond` and `while_loop`, with bodies that own their weights and pass only tensors.
+        {"prepare-control-flow", prepareControlFlow, Required},
         {"drop-zero-masks", dropZeroMasks, Optional},
         {"build-composites", buildComposites, Required},
         // Leaves only primitives, and what cannot be converted.

@@ -15,7 +15,7 @@ struct PassContext {
     const Program& program;
     const ConverterSettings& settings;
     std::function<void(const std::string& warning)> warn;
-    /// Any of these ends the conversion, once the pass is over.
+    /// Any of these fails the conversion. The later passes still run, to find the others.
     std::vector<Refusal> refusals;
     /// Whether the graph is the body of an operator, and not a program's outermost.
     bool isBody = false;
@@ -39,6 +39,7 @@ bool specialiseSizes(Graph& graph, PassContext& context);
 bool functionalise(Graph& graph, PassContext& context);
 bool removeDeadCode(Graph& graph, PassContext& context);
 bool foldConstants(Graph& graph, PassContext& context);
+bool prepareControlFlow(Graph& graph, PassContext& context);
 bool dropZeroMasks(Graph& graph, PassContext& context);
 bool buildComposites(Graph& graph, PassContext& context);
 bool decompose(Graph& graph, PassContext& context);

@@ -41,6 +41,29 @@ bool canReshapeInPlace(const ValueType& from, const Shape& to) {
     return true;
 }
 
+/// Works for any view of fixed sizes: LibTorch says which elements it shows.
+Value writeByPosition(const Node& view, size_t result, const Value& base, const Value& content) {
+    constexpr int64_t kMostElements = int64_t{1} << 24;
+    Builder& builder = *base.builder;
+    const ValueType& type = builder.graph().typeOf(view.arguments[0].value.toValueName());
+    const bool readsStorage = view.op.find("as_strided") != std::string::npos;
+    require(view.operands().size() == 1 && base.count().fixed() <= kMostElements &&
+                (!readsStorage || (type.offset == 0 && haveSameOrder(type.shape, stridesOf(type), contiguousStrides(type.shape)))),
+            "it writes through {}, which cannot be undone", view.op);
+    const Tensor all = Tensor::of(base.shape.fixed(), firstIntegers(base.count()));
+    const Shape shown = tensorsIn(libtorch::evaluate(view, [&](const std::string&) { return all; })).at(result).toInts();
+    Shape sorted = shown;
+    std::ranges::sort(sorted);
+    require(std::ranges::adjacent_find(sorted) == sorted.end(), "it writes through {}, which shows an element twice", view.op);
+    if (shown.empty())
+        return base;
+    const Value flat = aten::reshape(base, {base.count()});
+    return aten::reshape(builder.call("aten.index_copy.default",
+                                      {flat, 0, builder.integers(shown), aten::reshape(content, {shown.size()})},
+                                      flat.dtype, flat.shape),
+                         base.shape);
+}
+
 } // namespace
 
 bool isView(const Graph& graph, const Node& node) {
@@ -90,24 +113,26 @@ Value writeThrough(const Node& view, size_t result, const Value& base, const Val
         return builder.call("aten.slice_scatter.default",
                             {base, part, view.argument("dim"), start, end, step}, base.dtype, base.shape);
     };
-    const auto scatterAt = [&](int64_t start, int64_t count) {
+    const auto scatterAt = [&](const Size& given, const Size& count) {
         const int64_t axis = base.axis(view.argument("dim").toInt());
-        start += start < 0 ? base.size(axis).fixed() : 0;
-        return scatter(aten::reshape(content, withSize(base.shape, axis, count)), start, start + count, 1);
+        // The remainder counts a negative start from the end, also one that is known only at run time.
+        const Size start = given.isFixed() && given >= 0 ? given : given % base.size(axis);
+        return scatter(aten::reshape(content, withSize(base.shape, axis, count)), builder.number(start),
+                       builder.number(start + count), 1);
     };
     require(content.dtype == base.dtype, "it writes through a view of another element type");
 
     if (name == "slice")
         return scatter(content, view.argument("start"), view.argument("end"), view.argument("step"));
     if (name == "select")
-        return scatterAt(view.argument("index").toInt(), 1);
+        return scatterAt(builder.size(view.argument("index")), 1);
     if (name == "unbind")
         return scatterAt(static_cast<int64_t>(result), 1);
-    if (name == "narrow")
-        return scatterAt(view.argument("start").toInt(), view.argument("length").toInt());
+    if (view.op == "aten.narrow.default")
+        return scatterAt(builder.size(view.argument("start")), builder.size(view.argument("length")));
     if (isAmong(name, {"split", "split_with_sizes", "chunk"})) {
         const int64_t dim = view.argument("dim").toInt();
-        int64_t start = 0;
+        Size start = 0;
         for (size_t i = 0; i < result; ++i)
             start += builder.value(view.results[i]).size(dim);
         return scatterAt(start, content.size(dim));
@@ -126,8 +151,8 @@ Value writeThrough(const Node& view, size_t result, const Value& base, const Val
                             isAmong(name, {"view", "view_as", "reshape", "reshape_as", "flatten", "unflatten",
                                            "ravel", "squeeze", "unsqueeze", "alias", "detach", "to",
                                            "type_as", "contiguous", "expand", "lift_fresh"});
-    require(keepsOrder && content.count() == base.count(), "it writes through {}, which cannot be undone",
-            view.op);
+    if (!keepsOrder || (name == "expand" && content.count() != base.count()))
+        return writeByPosition(view, result, base, content);
     return aten::reshape(content, base.shape);
 }
 
