@@ -41,9 +41,9 @@ std::optional<minifier::Diagnosis> measureEachNode(const Verdict& verdict, const
 int checkAll(const Options& options) {
     const ConverterSettings& given = options.settings.converter;
     if (!options.artifact.empty() || !given.options.empty() || given.precision != Precision::Fp32 ||
-        !given.python.empty())
+        !given.python.empty() || !given.builtin.toArguments().empty())
         throw Error("-c all uses each installed converter as it is; leave out --artifact, --option, "
-                    "--precision and --python");
+                    "--precision, --python and the built-in converter's options");
     const Model model = openModel(options);
     Reference reference;
     std::vector<TableRow> rows;

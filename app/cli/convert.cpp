@@ -59,7 +59,7 @@ void writeDataFiles(const Artifact& artifact, const fs::path& output) {
 } // namespace
 
 int convertCommand(const Options& options) {
-    const std::unique_ptr<Converter> converter = makeConverter(options.settings.converter);
+    const std::unique_ptr<Converter> converter = makeConverter(options.settings.converter, options.output);
     const bool wantsStages = !options.stagesFolder.empty();
     refuseToOverwriteInputs(options, options.output);
     AtomicFile file(options.output);
@@ -78,7 +78,9 @@ int convertCommand(const Options& options) {
     printWarnings(verdict.conversion.warnings);
     const auto stageFiles =
         wantsStages ? writeStages(verdict, options.stagesFolder) : std::vector<fs::path>();
-    if (verdict.conversion.artifact) {
+    // A converter that can has written its artifact in place already.
+    std::error_code ignored;
+    if (verdict.conversion.artifact && !fs::equivalent(verdict.conversion.artifact->path, options.output, ignored)) {
         file.write(mapFile(verdict.conversion.artifact->path).bytes());
         writeDataFiles(*verdict.conversion.artifact, options.output);
         file.commit();
@@ -91,7 +93,7 @@ int convertCommand(const Options& options) {
             printVerdict(verdict);
         else
             printLine(fmt::format("{}: wrote {} ({})", verdict.converter, options.output.string(),
-                                  formatSize(file.size())));
+                                  formatSize(fs::file_size(verdict.conversion.artifact->path))));
         if (wantsStages)
             printLine(fmt::format("wrote {} to {}", countOf(stageFiles.size(), "stage"),
                                   options.stagesFolder.string()));

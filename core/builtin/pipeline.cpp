@@ -5,6 +5,7 @@
 #include "core/builtin/pass_selection.h"
 #include "core/builtin/refusals.h"
 #include "core/builtin/state.h"
+#include "core/builtin/verifier.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -73,7 +74,13 @@ public:
                 return isRefused() ? describe() : internalError(pass->name, error);
             }
         }
-        return isRefused() ? describe() : emit(artifact);
+        if (isRefused())
+            return describe();
+        const std::string& last = m_settings.builtin.lastPass;
+        if (last.empty() || hasReached(last, "lower"))
+            return emit(artifact);
+        writeText(artifact);
+        return std::nullopt;
     }
 
 private:
@@ -105,7 +112,7 @@ private:
             for (Refusal& refusal : context.refusals)
                 addRefusal(method, pass, std::move(refusal));
             if (!isRefused())
-                validate(method.graph);
+                verifyStage(method, pass);
         }
         if (pass.run == functionalise && m_methods.size() > 1)
             shareState(pass);
@@ -113,6 +120,14 @@ private:
         if (m_observer.onStageFinished && !isRefused()) {
             stage.graph = std::make_shared<const Graph>(m_methods.front().graph);
             m_observer.onStageFinished(stage);
+        }
+    }
+
+    static void verifyStage(const Method& method, const Pass& pass) {
+        try {
+            verify(method.graph, *method.program, pass.name);
+        } catch (const Error& error) {
+            throw Error("the pass {} left an invalid graph: {}", pass.name, error.what());
         }
     }
 
@@ -155,6 +170,15 @@ private:
                 all.message += "\n" + failure.message;
         }
         return all;
+    }
+
+    void writeText(const fs::path& artifact) const {
+        std::string text;
+        for (const Method& method : m_methods) {
+            text += fmt::format("# {} after {}\n{}", printable(method.program->method), m_settings.builtin.lastPass,
+                                toText(printGraph(method.graph)));
+        }
+        writeFile(artifact, text);
     }
 
     std::optional<Failure> emit(const fs::path& artifact) {

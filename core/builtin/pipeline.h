@@ -15,7 +15,8 @@ struct PipelineObserver {
 };
 
 /// Converts the program and writes the artifact whole or not at all. Returns why the program cannot be
-/// converted, if it cannot. Throws Error only for bad input or output.
+/// converted, if it cannot. Throws Error only for bad input or output. If the last pass comes before `lower`,
+/// the artifact is that stage as text.
 std::optional<Failure> convert(const Program& program, const ConverterSettings& settings,
                                const fs::path& artifact, const PipelineObserver& observer);
 

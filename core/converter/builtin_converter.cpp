@@ -1,5 +1,6 @@
 #include "core/converter/builtin_converter.h"
 
+#include "core/converter/builtin_stages.h"
 #include "core/converter/circle_runtime.h"
 #include "core/converter/litert_blame.h"
 #include "core/converter/litert_runtime.h"
@@ -74,7 +75,7 @@ private:
 
 std::unique_ptr<Converter> makeBuiltinConverter(const ConverterSettings& settings,
                                                 const fs::path& destination) {
-    return std::make_unique<BuiltinConverter>(settings, destination);
+    return withRunnableStages(std::make_unique<BuiltinConverter>(settings, destination));
 }
 
 std::string_view builtinArtifactSuffix(const ConverterSettings& settings) {

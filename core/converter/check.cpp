@@ -62,9 +62,13 @@ bool rulesOutSizes(const fs::path& artifact, const std::vector<Datum>& inputs) {
     if (!format || *format == ArtifactFormat::Pte)
         return false;
     std::vector<Shape> slots;
-    for (const Program& method : readArtifact(artifact).methods) {
-        for (const Input* input : method.graph.userInputs())
-            slots.push_back(method.graph.typeOf(input->name).shape);
+    const ArtifactContents contents = readArtifact(artifact);
+    for (const Program& method : contents.methods) {
+        for (const Input* input : method.graph.userInputs()) {
+            Shape& slot = slots.emplace_back(method.graph.typeOf(input->name).shape);
+            if (contents.hasChannelsLastIo && slot.size() == 4)
+                std::rotate(slot.begin() + 1, slot.end() - 1, slot.end());
+        }
     }
     const auto allows = [](int64_t slot, int64_t size) { return slot == kUnknownSize || slot == size; };
     return std::ranges::any_of(tensorsIn(inputs), [&](const Tensor& input) {

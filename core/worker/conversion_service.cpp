@@ -2,6 +2,7 @@
 
 #include "core/builtin/pipeline.h"
 #include "core/converter/messages.h"
+#include "core/worker/ladder_service.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -10,6 +11,9 @@ namespace fxsleuth {
 
 Json serveConvert(const Json& request, const Worker::EventHandler& sendEvent) {
     std::vector<Model> models{Model::fromRequest(request.at("model"))};
+    const ConverterSettings settings = messages::decodeSettings(request.at("settings"));
+    if (request.contains("ladder"))
+        return serveLadder(models.front().program(), settings, request["ladder"]);
     for (const Json& other : request.value("other_models", Json::array()))
         models.push_back(Model::fromRequest(other));
     std::vector<const Program*> programs;
@@ -40,7 +44,7 @@ Json serveConvert(const Json& request, const Worker::EventHandler& sendEvent) {
         };
     }
     const std::optional<Failure> failure =
-        builtin::convert(programs, messages::decodeSettings(request.at("settings")),
+        builtin::convert(programs, settings,
                          request.at("artifact").get<std::string>(), observer);
     return failure ? Json{{"failure", messages::encode(*failure)}} : Json::object();
 }

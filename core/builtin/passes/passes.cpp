@@ -29,7 +29,7 @@ std::span<const Pass> allPasses() {
         {"fuse-quantisation", fuseQuantisation, Optional},
         {"quantise-weights", quantiseWeights, Optional},
         {"store-float16", storeFloat16, Optional},
-        {"adapt-to-circle", adaptToCircle, Optional},
+        {"adapt-to-circle", adaptToCircle, Required},
         {"share-constants", shareConstants, Optional},
     });
     return kPasses;
