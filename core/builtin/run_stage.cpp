@@ -3,6 +3,7 @@
 #include "core/builtin/bodies.h"
 #include "core/builtin/pass_selection.h"
 #include "core/builtin/passes/control_flow.h"
+#include "core/builtin/passes/layout/orders.h"
 #include "core/builtin/shapes.h"
 #include "core/builtin/state.h"
 #include "core/torch/operators.h"
@@ -12,17 +13,10 @@
 namespace fxsleuth::builtin {
 namespace {
 
-/// Moves the second axis to the end.
-Shape toChannelsLast(size_t rank) {
-    Shape order = firstIntegers(static_cast<int64_t>(rank));
-    std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-    return order;
-}
-
 /// Turns each `nhwc` operator into ATen's, between permutations. The new values get no types.
 void restoreLayouts(Graph& graph) {
     NamePool names(graph);
-    const auto rankOf = [&](const std::string& value) { return graph.typeOf(value).shape.size(); };
+    const auto rankOf = [&](const std::string& value) { return std::ssize(graph.typeOf(value).shape); };
     const auto permutation = [](const std::string& to, const std::string& from, const Shape& order) {
         return definitionOf(to, "aten.permute.default", {ValueRef{from}, order}, {});
     };
@@ -31,16 +25,16 @@ void restoreLayouts(Graph& graph) {
         std::vector<Node> after;
         if (node.op.starts_with("nhwc.")) {
             node.op.replace(0, node.op.find('.'), "aten");
-            const size_t rank = rankOf(node.results.at(0));
+            const int64_t rank = rankOf(node.results.at(0));
             node.replaceOperands([&](const std::string& name) {
                 if (rankOf(name) != rank)
                     return ValueRef{name};
-                graph.nodes.push_back(permutation(names.fresh(name), name, inversePermutation(toChannelsLast(rank))));
+                graph.nodes.push_back(permutation(names.fresh(name), name, inversePermutation(channelsLastOrder(rank))));
                 return ValueRef{graph.nodes.back().name};
             });
             for (std::string& result : node.results) {
                 const std::string moved = std::exchange(result, names.fresh(result));
-                after.push_back(permutation(moved, result, toChannelsLast(rank)));
+                after.push_back(permutation(moved, result, channelsLastOrder(rank)));
             }
         }
         graph.nodes.push_back(std::move(node));
@@ -76,7 +70,7 @@ std::vector<Tensor> runOnLibTorch(const Stage& stage, const Program& program, co
     std::erase_if(graph.outputs, std::not_fn(&Output::isForUser));
 
     const bool isChannelsLast = settings.builtin.hasChannelsLastIo && hasReached(stage.name, "choose-layouts");
-    const Shape order = isChannelsLast ? toChannelsLast(4) : firstIntegers(4);
+    const Shape order = isChannelsLast ? channelsLastOrder(4) : firstIntegers(4);
     std::vector<Datum> data;
     size_t next = 0;
     for (const Input* input : graph.userInputs()) {

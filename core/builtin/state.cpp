@@ -54,11 +54,11 @@ Value addInitialValue(Builder& builder, const Tensor& data) {
     const Bytes bytes = dense.storage().bytes();
     const size_t step = sizeOf(dense.dtype());
     const bool isUniform = dense.count() > 1 && std::ranges::equal(bytes.subspan(step), bytes.first(bytes.size() - step));
-    if (!isUniform || !tfl::takes("BROADCAST_TO", dense.dtype()) ||
-        std::ssize(dense.shape()) > tfl::maxRank("BROADCAST_TO"))
+    if (!isUniform || !tfl::takes("TILE", dense.dtype()))
         return builder.constant(dense);
-    const Value element = builder.constant(Tensor(dense.dtype(), {1}, Buffer::copyOf(bytes.first(step))));
-    return tfl::op("BROADCAST_TO", element, {tfl::integers(builder, dense.shape())}, dense.dtype(), dense.shape());
+    const Shape ones(dense.shape().size(), 1);
+    const Value element = builder.constant(Tensor(dense.dtype(), ones, Buffer::copyOf(bytes.first(step))));
+    return tfl::op("TILE", element, {tfl::integers(builder, dense.shape())}, dense.dtype(), dense.shape());
 }
 
 std::set<std::string> variablesOf(const Graph& graph) {

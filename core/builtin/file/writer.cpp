@@ -75,11 +75,6 @@ TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat
     return layOut(signatures, format, WeightPlace::Outside);
 }
 
-TfliteFile layOutTflite(const Graph& graph, const std::vector<std::string>& outputNames) {
-    require(!graph.outputs.empty(), "the program returns no tensor");
-    return layOutFile({{"serving_default", &graph, outputNames}}, {});
-}
-
 void writeTflite(const TfliteFile& file, const fs::path& path) {
     constexpr std::array<std::byte, kWeightAlignment> kZeros{};
     AtomicFile out(path, AtomicFile::Durability::Scratch);

@@ -42,8 +42,6 @@ std::vector<std::string> tensorOutputNames(const Graph& graph);
 
 /// Throws Error if the graphs do not fit the format, and std::logic_error if they are malformed.
 TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat& format);
-/// A .tflite with one signature.
-TfliteFile layOutTflite(const Graph& graph, const std::vector<std::string>& outputNames);
 
 /// Writes the file whole or not at all, with a copy of at most one weight in memory. Throws Error.
 void writeTflite(const TfliteFile& file, const fs::path& path);

@@ -11,7 +11,7 @@ std::optional<ControlFlow> ControlFlow::of(const Node& node) {
     if (!isLoop && node.op != "higher_order.cond")
         return std::nullopt;
     const std::vector<const Graph*> bodies = bodiesOf(node);
-    require(node.arguments.size() == 4 && bodies.size() == 2, "its arguments have an unknown form");
+    require(operandCount(node) == 4 && bodies.size() == 2, "its arguments have an unknown form");
     ControlFlow flow{.predicate = isLoop ? Argument() : node.arguments[0].value,
                      .bodies = {*bodies[0], *bodies[1]},
                      .carried = isLoop ? node.arguments[2].value.toList() : ArgumentList(),
@@ -43,6 +43,10 @@ void ControlFlow::storeIn(Node& node) && {
 bool isControlFlow(const Node& node) {
     constexpr std::array kNames{"cond", "while_loop", "scan", "map_impl", "associative_scan"};
     return node.op.starts_with("higher_order.") && std::ranges::count(kNames, shortOperatorName(node.op)) > 0;
+}
+
+size_t operandCount(const Node& node) {
+    return node.arguments.size() - (node.findArgument("mutated_arg_indices") != nullptr ? 1 : 0);
 }
 
 std::vector<Input>::iterator bodyInput(Graph& body, size_t position) {

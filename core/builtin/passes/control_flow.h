@@ -27,6 +27,9 @@ struct ControlFlow {
 /// Whether it is one of those two, or a scan that can become a loop.
 bool isControlFlow(const Node& node);
 
+/// How many arguments it has, besides the list of those that it writes to, which its bodies show too.
+size_t operandCount(const Node& node);
+
 /// The user input at this position among the body's.
 std::vector<Input>::iterator bodyInput(Graph& body, size_t position);
 

@@ -1,4 +1,5 @@
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/passes/strided_views.h"
 #include "core/builtin/passes/views.h"
 #include "core/builtin/passes/writes.h"
 #include "core/builtin/refusals.h"
@@ -201,7 +202,9 @@ bool functionalise(Graph& graph, PassContext& context) {
     refuseOtherOutputs(graph, context);
     // No weight may be folded before it is known which of them change.
     auto weights = std::exchange(graph.weights, {});
-    const bool hasChanged = Functionaliser(graph, context).run();
+    bool hasChanged = rewrite(graph, anchorStridedView,
+                              [&](Node& node, const std::string& reason) { refuse(node, reason, context); });
+    hasChanged |= Functionaliser(graph, context).run();
     graph.weights.merge(weights);
 
     std::ranges::stable_partition(graph.outputs, &Output::isForUser);

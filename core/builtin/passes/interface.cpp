@@ -8,6 +8,38 @@
 #include <algorithm>
 
 namespace fxsleuth::builtin {
+namespace {
+
+/// The values that depend on the elements of an input, and not only on constants and shapes.
+std::unordered_set<std::string> findVaryingValues(const Graph& graph) {
+    std::unordered_set<std::string> varying;
+    for (const Input* input : graph.userInputs())
+        varying.insert(input->name);
+    const auto varies = [&](const std::string& name) { return varying.contains(name); };
+    for (const Node& node : graph.nodes) {
+        if (node.op != "tfl.SHAPE" && std::ranges::any_of(node.operands(), varies))
+            varying.insert(node.results.begin(), node.results.end());
+    }
+    return varying;
+}
+
+/// LiteRT computes what it can while it allocates, and corrupts its heap if that is a body's output, whose
+/// memory is the caller's. It never does so with SLICE.
+void postponeFixedOutputs(Graph& body) {
+    const std::unordered_set<std::string> varying = findVaryingValues(body);
+    const Node source{.name = "output"};
+    Builder builder = resumeBuilding(body, source);
+    for (Output& output : body.outputs) {
+        const Value value = builder.value(output.value.toValueName());
+        if (varying.contains(value.name) || value.count() == 0)
+            continue;
+        const Value flat = tfl::reshape(value, {value.count()});
+        const ArgumentList whole{tfl::integers(builder, {0}), tfl::integers(builder, {-1})};
+        output.value = tfl::reshape(tfl::op("SLICE", flat, whole, flat.dtype, flat.shape), value.shape);
+    }
+}
+
+} // namespace
 
 Values lowerControlFlow(const Call& call) {
     std::optional<ControlFlow> flow = ControlFlow::of(call.node);
@@ -60,7 +92,10 @@ void lowerInterface(Graph& graph, PassContext& context) {
         const auto* value = output.value.as<ValueRef>();
         return value == nullptr || !graph.typeOf(value->name).isTensor();
     });
-    lowerState(graph);
+    if (context.isBody)
+        postponeFixedOutputs(graph);
+    else
+        lowerState(graph);
     std::unordered_set<std::string> available;
     for (const Node& node : graph.nodes)
         available.insert(node.results.begin(), node.results.end());

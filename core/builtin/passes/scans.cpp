@@ -22,7 +22,7 @@ struct Scan {
         if (!hasCarry && !isAssociative && node.op != "higher_order.map_impl")
             return std::nullopt;
         const size_t first = hasCarry ? 2 : 1;
-        require(node.arguments.size() == first + 2 && bodiesOf(node).size() == 1,
+        require(operandCount(node) == first + 2 && bodiesOf(node).size() == 1,
                 "its arguments have an unknown form");
         Scan scan{.body = *bodiesOf(node).front(),
                   .initial = hasCarry ? node.arguments[1].value.toList() : ArgumentList(),

@@ -113,29 +113,33 @@ Value writeThrough(const Node& view, size_t result, const Value& base, const Val
         return builder.call("aten.slice_scatter.default",
                             {base, part, view.argument("dim"), start, end, step}, base.dtype, base.shape);
     };
-    const auto scatterAt = [&](const Size& given, const Size& count) {
+    const auto scatterAt = [&](const Argument& from, const Size& count) {
         const int64_t axis = base.axis(view.argument("dim").toInt());
-        // The remainder counts a negative start from the end, also one that is known only at run time.
-        const Size start = given.isFixed() && given >= 0 ? given : given % base.size(axis);
-        return scatter(aten::reshape(content, withSize(base.shape, axis, count)), builder.number(start),
-                       builder.number(start + count), 1);
+        const Value part = aten::reshape(content, withSize(base.shape, axis, count));
+        if (const auto* given = from.as<int64_t>()) {
+            const Size start = *given < 0 ? base.size(axis) + *given : Size(*given);
+            return scatter(part, builder.number(start), builder.number(start + count), 1);
+        }
+        const Value positions = aten::range(builder, count) + from;
+        const Value wrapped = aten::where(aten::compare("lt", positions, 0), positions + builder.number(base.size(axis)), positions);
+        return builder.call("aten.index_copy.default", {base, axis, wrapped, part}, base.dtype, base.shape);
     };
     require(content.dtype == base.dtype, "it writes through a view of another element type");
 
     if (name == "slice")
         return scatter(content, view.argument("start"), view.argument("end"), view.argument("step"));
     if (name == "select")
-        return scatterAt(builder.size(view.argument("index")), 1);
+        return scatterAt(view.argument("index"), 1);
     if (name == "unbind")
         return scatterAt(static_cast<int64_t>(result), 1);
     if (view.op == "aten.narrow.default")
-        return scatterAt(builder.size(view.argument("start")), builder.size(view.argument("length")));
+        return scatterAt(view.argument("start"), builder.size(view.argument("length")));
     if (isAmong(name, {"split", "split_with_sizes", "chunk"})) {
         const int64_t dim = view.argument("dim").toInt();
         Size start = 0;
         for (size_t i = 0; i < result; ++i)
             start += builder.value(view.results[i]).size(dim);
-        return scatterAt(start, content.size(dim));
+        return scatterAt(builder.number(start), content.size(dim));
     }
     if (name == "permute") {
         Shape order = view.argument("dims").toInts();

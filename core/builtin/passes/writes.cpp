@@ -110,7 +110,7 @@ std::vector<Write> appendNorm(Builder& builder, const Node& node, Node pure) {
     const bool isPerInstance = node.findArgument("use_input_stats") != nullptr;
     Shape axes = firstIntegers(x.rank());
     axes.erase(axes.begin() + (isPerInstance ? 0 : 1), axes.begin() + 2);
-    const Size count = product(permuted(x.shape, axes));
+    const Size count = (isPerInstance ? Size(1) : x.size(0)) * product(subShape(x.shape, 2, x.rank()));
     const Value mean = aten::reduce("mean.dim", x, axes, true);
     const Value deviation = x - mean;
     const Value variance = aten::reduce("sum.dim_IntList", deviation * deviation, axes, true) / builder.number(count - 1);
@@ -146,7 +146,7 @@ std::vector<Write> appendControlFlow(Graph& graph, Builder& builder, const Node&
     constexpr const char* kRefusal = "only a branch or a loop's step may write, and only to what it closes over";
     std::optional<ControlFlow> flow = ControlFlow::of(pure);
     require(flow.has_value(), kRefusal);
-    const ArgumentList& operands = node.arguments.back().value.toList();
+    const ArgumentList& operands = node.arguments[3].value.toList();
     const size_t firstShared = flow->carried.size();
     std::vector<Write> writes;
     for (size_t i = 0; i < operands.size(); ++i) {

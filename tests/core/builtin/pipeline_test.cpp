@@ -80,13 +80,10 @@ TEST_F(Pipeline, AWriteThroughAViewBecomesAScatter) {
     EXPECT_EQ(functional.outputs[0].value.toValueName(), "write_1");
 }
 
-TEST_F(Pipeline, RefusesAWriteThroughAViewOfAnInput) {
+TEST_F(Pipeline, AWriteThroughAViewOfAnInputIsReturned) {
     const ValueRef view = call("view", "aten.view.default", {input("x", {4}), Shape{2, 2}}, {2, 2});
-    const auto failure = convertReturning({call("write", "aten.relu_.default", {view}, {2, 2})});
-    ASSERT_TRUE(failure);
-    EXPECT_EQ(failure->stage, "functionalise");
-    EXPECT_EQ(failure->message, "node write (aten.relu_.default): it writes to a user input, and the "
-                                "artifact would lose that change");
+    ASSERT_FALSE(convertReturning({call("write", "aten.relu_.default", {view}, {2, 2})}));
+    EXPECT_EQ(printGraph(stage("functionalise")).back().text, R"(return %write, %write_1 (input mutation "x"))");
 }
 
 TEST_F(Pipeline, AFusedNodeListsAllOfItsOrigins) {

@@ -91,8 +91,8 @@ def test_numbers_enter_and_leave_bodies(judge):
         return by_size, x * factor, x * total + count
 
     runs = [(positive(3), positive(4)), (-positive(3), positive(2)), (positive(3), positive(7))]
-    check(judge, function, *runs, dynamic_shapes=(None, ROWS))
-    check(judge, function, runs[0], (-positive(3), positive(4)))
+    conversion = check(judge, function, *runs, dynamic_shapes=(None, ROWS))
+    fxsleuth("check", conversion.model, "--fixed-sizes", "--input-sets", 1)
 
 
 def test_scans_become_loops(judge):

@@ -136,7 +136,7 @@ def test_a_written_input_is_one_more_output(judge):
             return x + y
 
     x, y = torch.randn(2, 4)
-    conversion = judge.check(Scale(), x, y)
+    conversion = judge.convert(Scale(), x, y)
     outputs = Interpreter(str(conversion.path)).get_signature_runner()(x=x.numpy(), y=y.numpy())
     total = Scale()(x, y)
     assert outputs.keys() == {"add", "y_updated"}
@@ -148,7 +148,8 @@ def test_writes_through_views_and_out_arguments(judge):
         copies = [x.clone() for _ in range(8)]
         copies[0].diagonal(1).zero_()
         copies[1].mT[1].add_(x[:, 0])
-        copies[2].as_strided((2, 2), (5, 2), 1).neg_()
+        copies[2].unfold(1, 2, 2)[1:, :, 0].fill_(3)
+        copies[2][1:].as_strided((2, 2), (5, 2), 1).neg_()
         copies[3].tensor_split(2, 1)[1].movedim(0, 1).fill_(7)
         copies[4].gt_(0).pow_(2)
         torch.mul(x[0], x[1], out=copies[5][2])
