@@ -80,7 +80,8 @@ int convertCommand(const Options& options) {
         wantsStages ? writeStages(verdict, options.stagesFolder) : std::vector<fs::path>();
     // A converter that can has written its artifact in place already.
     std::error_code ignored;
-    if (verdict.conversion.artifact && !fs::equivalent(verdict.conversion.artifact->path, options.output, ignored)) {
+    if (verdict.conversion.artifact &&
+        !fs::equivalent(verdict.conversion.artifact->path, options.output, ignored)) {
         file.write(mapFile(verdict.conversion.artifact->path).bytes());
         writeDataFiles(*verdict.conversion.artifact, options.output);
         file.commit();

@@ -175,8 +175,8 @@ private:
     void writeText(const fs::path& artifact) const {
         std::string text;
         for (const Method& method : m_methods) {
-            text += fmt::format("# {} after {}\n{}", printable(method.program->method), m_settings.builtin.lastPass,
-                                toText(printGraph(method.graph)));
+            text += fmt::format("# {} after {}\n{}", printable(method.program->method),
+                                m_settings.builtin.lastPass, toText(printGraph(method.graph)));
         }
         writeFile(artifact, text);
     }

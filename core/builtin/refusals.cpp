@@ -30,7 +30,8 @@ Failure describeRefusals(const Program& program, const std::string& stage, std::
             else if (bodiesOf(node).empty())
                 continue;
             if (!bodiesOf(node).empty() && bodiesOf(refusal.node).empty())
-                text = fmt::format("at {} in its body, {}", printable(replaceAll(refusal.node.op, "declined.", "")), text);
+                text = fmt::format("at {} in its body, {}",
+                                   printable(replaceAll(refusal.node.op, "declined.", "")), text);
             text = fmt::format("node {} ({}): {}", printable(node.name), printable(node.op), text);
             if (const std::optional<SourceFrame> line = userSourceLine(refusal.node))
                 text += "\n  at " + printable(formatSourceLine(*line));

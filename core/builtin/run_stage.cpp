@@ -29,7 +29,8 @@ void restoreLayouts(Graph& graph) {
             node.replaceOperands([&](const std::string& name) {
                 if (rankOf(name) != rank)
                     return ValueRef{name};
-                graph.nodes.push_back(permutation(names.fresh(name), name, inversePermutation(channelsLastOrder(rank))));
+                graph.nodes.push_back(
+                    permutation(names.fresh(name), name, inversePermutation(channelsLastOrder(rank))));
                 return ValueRef{graph.nodes.back().name};
             });
             for (std::string& result : node.results) {
@@ -59,8 +60,8 @@ Datum exampleOf(const Program& program, const std::string& name) {
 
 } // namespace
 
-std::vector<Tensor> runOnLibTorch(const Stage& stage, const Program& program, const ConverterSettings& settings,
-                                  const std::vector<Tensor>& inputs) {
+std::vector<Tensor> runOnLibTorch(const Stage& stage, const Program& program,
+                                  const ConverterSettings& settings, const std::vector<Tensor>& inputs) {
     Graph graph = *stage.graph;
     restoreLayouts(graph);
     for (const Input& input : graph.inputs) {
@@ -69,7 +70,8 @@ std::vector<Tensor> runOnLibTorch(const Stage& stage, const Program& program, co
     }
     std::erase_if(graph.outputs, std::not_fn(&Output::isForUser));
 
-    const bool isChannelsLast = settings.builtin.hasChannelsLastIo && hasReached(stage.name, "choose-layouts");
+    const bool isChannelsLast =
+        settings.builtin.hasChannelsLastIo && hasReached(stage.name, "choose-layouts");
     const Shape order = isChannelsLast ? channelsLastOrder(4) : firstIntegers(4);
     std::vector<Datum> data;
     size_t next = 0;

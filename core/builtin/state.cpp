@@ -28,7 +28,9 @@ ValueRef addHandle(Builder& builder, const std::string& target) {
 Value addReading(Builder& builder, const Input& state) {
     const Value value = builder.value(state.name);
     const ValueRef handle = addHandle(builder, state.target);
-    return tfl::reshape(builder.add("tfl.READ_VARIABLE", {{"", handle, kOperand}}, value.dtype, storedShape(value.shape)), value.shape);
+    return tfl::reshape(
+        builder.add("tfl.READ_VARIABLE", {{"", handle, kOperand}}, value.dtype, storedShape(value.shape)),
+        value.shape);
 }
 
 void addAssignment(const std::string& target, const Value& value) {
@@ -53,7 +55,8 @@ Value addInitialValue(Builder& builder, const Tensor& data) {
     const Tensor dense = denseTensor(data);
     const Bytes bytes = dense.storage().bytes();
     const size_t step = sizeOf(dense.dtype());
-    const bool isUniform = dense.count() > 1 && std::ranges::equal(bytes.subspan(step), bytes.first(bytes.size() - step));
+    const bool isUniform =
+        dense.count() > 1 && std::ranges::equal(bytes.subspan(step), bytes.first(bytes.size() - step));
     if (!isUniform || !tfl::takes("TILE", dense.dtype()))
         return builder.constant(dense);
     const Shape ones(dense.shape().size(), 1);
@@ -109,7 +112,8 @@ std::vector<std::string> turnIntoState(Graph& graph, const std::set<std::string>
         for (const Input& other : graph.inputs) {
             const Tensor* otherData = used.contains(other.name) ? graph.findWeight(other.name) : nullptr;
             if (otherData != nullptr && other.target != input.target && shareMemory(*data, *otherData)) {
-                reasons.push_back(fmt::format("the state {} shares its memory with {}; give each its own", input.target, other.target));
+                reasons.push_back(fmt::format("the state {} shares its memory with {}; give each its own",
+                                              input.target, other.target));
             }
         }
     }
@@ -126,7 +130,8 @@ const Tensor* initialValue(const Program& program, const std::string& target) {
 
 void lowerState(Graph& graph) {
     std::vector<Input> state;
-    std::ranges::copy_if(graph.inputs, std::back_inserter(state), [&](const Input& input) { return isState(graph, input); });
+    std::ranges::copy_if(graph.inputs, std::back_inserter(state),
+                         [&](const Input& input) { return isState(graph, input); });
     if (state.empty() && writtenState(graph).empty())
         return;
     Builder builder(graph, NamePool(graph));
@@ -134,7 +139,9 @@ void lowerState(Graph& graph) {
     std::vector<Node> nodes = std::exchange(graph.nodes, {});
 
     std::unordered_map<std::string, std::string> readings;
-    const auto resolve = [&](const std::string& name) { return ValueRef{readings.contains(name) ? readings[name] : name}; };
+    const auto resolve = [&](const std::string& name) {
+        return ValueRef{readings.contains(name) ? readings[name] : name};
+    };
     for (Node& node : nodes) {
         builder.setSource(node);
         for (const std::string& operand : node.operands()) {
@@ -157,7 +164,8 @@ void lowerState(Graph& graph) {
         if (!isState(output))
             continue;
         const Node* producer = builder.producerOf(output.value.toValueName());
-        const Node source{.name = "assign", .origins = producer != nullptr ? producer->origins : interface.origins};
+        const Node source{.name = "assign",
+                          .origins = producer != nullptr ? producer->origins : interface.origins};
         builder.setSource(source);
         addAssignment(output.target, builder.value(output.value.toValueName()));
     }
@@ -171,10 +179,11 @@ void initialiseState(const std::vector<const Program*>& programs, std::vector<Gr
             const Tensor* value = initialValue(*programs[i], target);
             require(value != nullptr, "the program writes to {}, which is none of its weights", target);
             const auto [entry, isNew] = values.emplace(target, value);
-            require(isNew || areEqual(*entry->second, *value),
-                    "the programs share the state {}, but not its type or its first value; export them from one "
-                    "model, or rename it",
-                    target);
+            require(
+                isNew || areEqual(*entry->second, *value),
+                "the programs share the state {}, but not its type or its first value; export them from one "
+                "model, or rename it",
+                target);
         }
     }
     const auto initialiser = std::make_shared<Graph>();
@@ -186,10 +195,11 @@ void initialiseState(const std::vector<const Program*>& programs, std::vector<Gr
     for (Graph& graph : graphs) {
         if (variablesOf(graph).empty())
             continue;
-        graph.nodes.insert(graph.nodes.begin(),
-                           {.name = NamePool(graph).fresh(source.name),
-                            .op = "tfl.CALL_ONCE",
-                            .arguments = {{"init_subgraph_index", Subgraph{source.name, initialiser}, kOption}}});
+        graph.nodes.insert(
+            graph.nodes.begin(),
+            {.name = NamePool(graph).fresh(source.name),
+             .op = "tfl.CALL_ONCE",
+             .arguments = {{"init_subgraph_index", Subgraph{source.name, initialiser}, kOption}}});
     }
 }
 

@@ -13,7 +13,8 @@ bool isState(const Output& output);
 
 /// The attributes of the weights that a functional graph has new values for.
 std::set<std::string> writtenState(const Graph& graph);
-/// Takes the data of the weights with these attributes. Returns a reason to refuse for each other weight that shares their memory.
+/// Takes the data of the weights with these attributes. Returns a reason to refuse for each other weight that
+/// shares their memory.
 std::vector<std::string> turnIntoState(Graph& graph, const std::set<std::string>& targets);
 
 /// Null if the program has no weight with this attribute.

@@ -33,7 +33,8 @@ public:
             within("node", node.name, [&] { verifyNode(graph, node); });
         for (const Output& output : graph.outputs) {
             const auto* value = output.value.as<ValueRef>();
-            require(!m_isLowered || (value != nullptr && graph.typeOf(value->name).isTensor() && !isState(output)),
+            require(!m_isLowered ||
+                        (value != nullptr && graph.typeOf(value->name).isTensor() && !isState(output)),
                     "an output is no tensor, or is state");
         }
     }
@@ -48,7 +49,8 @@ private:
     }
 
     void learnSymbols(const ValueType& type) {
-        for (size_t axis = 0; type.symbolic && axis < std::min(type.symbolic->sizes.size(), type.shape.size()); ++axis) {
+        for (size_t axis = 0;
+             type.symbolic && axis < std::min(type.symbolic->sizes.size(), type.shape.size()); ++axis) {
             const std::optional<Expression> size = Expression::tryParse(type.symbolic->sizes[axis]);
             if (size && size->kind == Expression::Kind::Symbol && type.shape[axis] != kUnknownSize)
                 m_symbols[size->name] = static_cast<double>(type.shape[axis]);
@@ -80,7 +82,8 @@ private:
             const std::string& formula = type.symbolic->sizes[axis];
             const std::optional<double> wanted = valueOf(formula);
             if (wanted && size != kUnknownSize && *wanted != static_cast<double>(size))
-                throw Error("its axis {} has the size {}, but {} is {}", axis, size, formatExpression(formula), *wanted);
+                throw Error("its axis {} has the size {}, but {} is {}", axis, size,
+                            formatExpression(formula), *wanted);
         }
     }
 
@@ -92,7 +95,8 @@ private:
         if (const Tensor* data = graph.findWeight(input.name)) {
             require(input.isWeight(), "it has data, but is no weight");
             if (data->dtype() != type.dtype || data->shape() != type.shape)
-                throw Error("it is {}, but its data are {}", formatType(type), formatType(ValueType::of(*data)));
+                throw Error("it is {}, but its data are {}", formatType(type),
+                            formatType(ValueType::of(*data)));
         } else if (input.isWeight()) {
             require(m_isFunctional && !m_isLowered && !isBody, "it is a weight without data");
         }

@@ -1,7 +1,7 @@
 #include "core/builtin/file/schema.h"
+#include "core/builtin/require.h"
 #include "core/builtin/shapes.h"
 #include "core/builtin/verifier.h"
-#include "core/builtin/require.h"
 #include "core/graph/print.h"
 #include "core/support/text.h"
 
@@ -20,7 +20,8 @@ struct Operation {
     Types results;
 
     const ValueType& operand(size_t position) const {
-        require(position < operands.size() && operands[position] != nullptr, "it lacks its operand {}", position);
+        require(position < operands.size() && operands[position] != nullptr, "it lacks its operand {}",
+                position);
         return *operands[position];
     }
     const ValueType& result() const {
@@ -43,7 +44,8 @@ bool isKnown(const Shape& shape) {
 
 void requireShape(const Operation& operation, const Shape& shape) {
     if (!std::ranges::equal(operation.result().shape, shape, agree))
-        throw Error("its operands give {}, but its result is {}", formatShape(shape), formatType(operation.result()));
+        throw Error("its operands give {}, but its result is {}", formatShape(shape),
+                    formatType(operation.result()));
 }
 
 void requireOneType(const ValueType& first, const ValueType& second) {
@@ -129,7 +131,8 @@ void checkFilter(const Operation& operation) {
 
 void requireSameTypes(std::span<const ValueType* const> outer, const Types& inner, const char* what) {
     const auto isSame = [](const ValueType* first, const ValueType* second) {
-        return first != nullptr && first->dtype == second->dtype && std::ranges::equal(first->shape, second->shape, agree);
+        return first != nullptr && first->dtype == second->dtype &&
+               std::ranges::equal(first->shape, second->shape, agree);
     };
     require(std::ranges::equal(outer, inner, isSame), "its {} do not match its body's", what);
 }
@@ -150,7 +153,8 @@ void checkCall(const Operation& operation) {
         for (const Output& output : body.outputs)
             outputs.push_back(&body.typeOf(output.value.toValueName()));
         requireSameTypes(std::span(operation.operands).subspan(isBranch ? 1 : 0), inputs, "operands");
-        requireSameTypes(option.name == "cond_subgraph_index" ? Types{&truth} : operation.results, outputs, "results");
+        requireSameTypes(option.name == "cond_subgraph_index" ? Types{&truth} : operation.results, outputs,
+                         "results");
     }
 }
 
@@ -160,8 +164,10 @@ Check findCheck(std::string_view name) {
     static const auto kChecks = [] {
         std::unordered_map<std::string_view, Check> checks;
         for (const auto& [names, check] : std::initializer_list<std::pair<std::string_view, Check>>{
-                 {"ADD SUB MUL DIV POW MAXIMUM MINIMUM FLOOR_DIV FLOOR_MOD SQUARED_DIFFERENCE ATAN2 BITWISE_XOR "
-                  "RIGHT_SHIFT LOGICAL_AND LOGICAL_OR LOGICAL_NOT ABS NEG SIGN EXP LOG SIN COS SQRT RSQRT SQUARE TANH "
+                 {"ADD SUB MUL DIV POW MAXIMUM MINIMUM FLOOR_DIV FLOOR_MOD SQUARED_DIFFERENCE ATAN2 "
+                  "BITWISE_XOR "
+                  "RIGHT_SHIFT LOGICAL_AND LOGICAL_OR LOGICAL_NOT ABS NEG SIGN EXP LOG SIN COS SQRT RSQRT "
+                  "SQUARE TANH "
                   "LOGISTIC FLOOR CEIL ROUND RELU RELU6 ELU GELU HARD_SWISH LEAKY_RELU PRELU",
                   checkArithmetic},
                  {"EQUAL NOT_EQUAL LESS LESS_EQUAL GREATER GREATER_EQUAL", checkComparison},
@@ -189,7 +195,8 @@ void verifyLiteRtOperator(const Graph& graph, const Node& node) {
     Operation operation{graph, node};
     for (const NamedArgument& argument : node.arguments) {
         if (argument.name.empty())
-            operation.operands.push_back(argument.value.isNone() ? nullptr : &graph.typeOf(argument.value.toValueName()));
+            operation.operands.push_back(
+                argument.value.isNone() ? nullptr : &graph.typeOf(argument.value.toValueName()));
     }
     for (const std::string& result : node.results)
         operation.results.push_back(&graph.typeOf(result));

@@ -21,7 +21,9 @@ public:
           m_worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}}) {}
 
     const ConverterSettings& settings() const override { return m_builtin->settings(); }
-    std::map<std::string, std::string> versions(const Limits& limits) override { return m_builtin->versions(limits); }
+    std::map<std::string, std::string> versions(const Limits& limits) override {
+        return m_builtin->versions(limits);
+    }
     void warmUpRuntime() override { m_builtin->warmUpRuntime(); }
 
     Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
@@ -38,9 +40,12 @@ public:
         if (text == m_texts.end())
             return m_builtin->run(artifact, request, limits);
         const std::vector<Model> methods = text->second.model.allMethods();
-        const auto named = std::ranges::find(methods, request.method, [](const Model& method) { return method.program().method; });
+        const auto named = std::ranges::find(methods, request.method,
+                                             [](const Model& method) { return method.program().method; });
         try {
-            return runStages(named != methods.end() ? *named : methods.front(), request, false, limits).at(0).execution;
+            return runStages(named != methods.end() ? *named : methods.front(), request, false, limits)
+                .at(0)
+                .execution;
         } catch (const WorkerLost& lost) {
             return {.failure = messages::failureOf(lost, "LibTorch", Failure::Kind::Run, "run")};
         }
@@ -68,20 +73,24 @@ private:
     };
 
     /// All that changed something, or only the last.
-    std::vector<Rung> runStages(const Model& method, RunRequest request, bool wantsAll, const Limits& limits) {
+    std::vector<Rung> runStages(const Model& method, RunRequest request, bool wantsAll,
+                                const Limits& limits) {
         const ScratchFolder folder;
-        const Json inputs = exportData({request.inputs.begin(), request.inputs.end()}, folder.path() / "inputs");
-        const Json reply = m_worker.call({{"command", "convert"},
-                                          {"model", method.toRequest()},
-                                          {"settings", messages::encode(settings())},
-                                          {"ladder", {{"inputs", inputs}, {"folder", folder.path().string()}, {"all", wantsAll}}}},
-                                         limits);
+        const Json inputs =
+            exportData({request.inputs.begin(), request.inputs.end()}, folder.path() / "inputs");
+        const Json reply = m_worker.call(
+            {{"command", "convert"},
+             {"model", method.toRequest()},
+             {"settings", messages::encode(settings())},
+             {"ladder", {{"inputs", inputs}, {"folder", folder.path().string()}, {"all", wantsAll}}}},
+            limits);
         request.method.clear();
         std::vector<Rung> rungs;
         for (const Json& rung : reply.at("rungs")) {
-            rungs.push_back({rung.at("name"), rung.contains("artifact")
-                                                  ? runOnLiteRt(rung["artifact"].get<std::string>(), request, limits)
-                                                  : messages::decodeExecution(rung, {})});
+            rungs.push_back(
+                {rung.at("name"), rung.contains("artifact")
+                                      ? runOnLiteRt(rung["artifact"].get<std::string>(), request, limits)
+                                      : messages::decodeExecution(rung, {})});
         }
         return rungs;
     }

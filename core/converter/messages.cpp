@@ -60,7 +60,8 @@ void restoreBodyWeights(Graph& graph, const Json& lifted) {
             body.weights[input.name] = data.mapped();
         graph.types.erase(name);
     }
-    std::erase_if(graph.inputs, [&](const Input& input) { return !input.literal && !graph.types.contains(input.name); });
+    std::erase_if(graph.inputs,
+                  [&](const Input& input) { return !input.literal && !graph.types.contains(input.name); });
 }
 
 Json writeStageGraph(const Graph& graph, const fs::path& file) {

@@ -62,7 +62,8 @@ std::vector<std::string> installedConverterNames() {
 bool takesSeveralMethods(const ConverterSettings& settings) {
     const ExternalConverter* external = findExternalConverter(settings.name);
     // onert runs only a file's first subgraph.
-    return settings.isBuiltin() ? !settings.writesCircle() : external != nullptr && external->takesSeveralMethods;
+    return settings.isBuiltin() ? !settings.writesCircle()
+                                : external != nullptr && external->takesSeveralMethods;
 }
 
 ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettings settings) {

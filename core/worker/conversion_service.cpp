@@ -44,8 +44,7 @@ Json serveConvert(const Json& request, const Worker::EventHandler& sendEvent) {
         };
     }
     const std::optional<Failure> failure =
-        builtin::convert(programs, settings,
-                         request.at("artifact").get<std::string>(), observer);
+        builtin::convert(programs, settings, request.at("artifact").get<std::string>(), observer);
     return failure ? Json{{"failure", messages::encode(*failure)}} : Json::object();
 }
 

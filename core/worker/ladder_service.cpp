@@ -36,11 +36,13 @@ Json serveLadder(const Program& program, const ConverterSettings& settings, cons
                 rung["outputs"] = exportData({outputs.begin(), outputs.end()}, file);
             }
         } catch (const Error& error) {
-            rung["failure"] = messages::encode(Failure{.stage = "run", .type = "error", .message = error.what()});
+            rung["failure"] =
+                messages::encode(Failure{.stage = "run", .type = "error", .message = error.what()});
         }
     };
-    const std::optional<Failure> failure = builtin::convert(
-        program, settings, folder / "artifact", {.onStageFinished = addRung, .onRestart = [&] { rungs.clear(); }});
+    const std::optional<Failure> failure =
+        builtin::convert(program, settings, folder / "artifact",
+                         {.onStageFinished = addRung, .onRestart = [&] { rungs.clear(); }});
     if (failure)
         throw Error("the conversion failed when it was repeated, in {}", failure->stage);
     return {{"rungs", std::move(rungs)}};

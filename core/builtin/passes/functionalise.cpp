@@ -18,7 +18,8 @@ bool isAssertion(const Node& node) {
 
 /// These change how a tensor is seen, and none of its elements.
 bool writesOnlyMetadata(const Node& node) {
-    constexpr std::array kNames{"detach_", "squeeze_", "unsqueeze_", "transpose_", "t_", "swapaxes_", "swapdims_"};
+    constexpr std::array kNames{"detach_", "squeeze_",  "unsqueeze_", "transpose_",
+                                "t_",      "swapaxes_", "swapdims_"};
     return std::ranges::find(kNames, shortOperatorName(node.op)) != kNames.end();
 }
 
@@ -64,9 +65,11 @@ private:
             return;
         }
         if (updatesRunningStatistics(node))
-            m_context.warn("a norm updates its running statistics on each run; unless it should, export in eval mode");
+            m_context.warn(
+                "a norm updates its running statistics on each run; unless it should, export in eval mode");
         if (writesOnlyMetadata(node)) {
-            node.op = node.op == "aten.transpose_.default" ? "aten.transpose.int" : replaceAll(node.op, "_.", ".");
+            node.op =
+                node.op == "aten.transpose_.default" ? "aten.transpose.int" : replaceAll(node.op, "_.", ".");
             m_hasChanged = true;
         } else if (node.op == "aten.as_strided.default" && isReshapeInDisguise(m_graph, node)) {
             node.op = "aten.view.default";
@@ -95,7 +98,8 @@ private:
         if (!input.isWeight())
             return {OutputKind::InputMutation, read(input.name), input.name};
         const bool isParameter = input.kind == InputKind::Parameter;
-        return {isParameter ? OutputKind::ParameterMutation : OutputKind::BufferMutation, read(input.name), input.target};
+        return {isParameter ? OutputKind::ParameterMutation : OutputKind::BufferMutation, read(input.name),
+                input.target};
     }
 
     void replaceWrites(const Node& node) {
@@ -103,7 +107,9 @@ private:
         const auto current = [this](const std::string& name) { return read(name); };
         const bool hasBodies = node.op.starts_with("higher_order.");
         for (const Write& write : appendWithoutWrites(m_graph, m_builder, node, current)) {
-            const auto isAlias = [&](const std::string& name) { return ownerOf(name) == ownerOf(write.target); };
+            const auto isAlias = [&](const std::string& name) {
+                return ownerOf(name) == ownerOf(write.target);
+            };
             require(!hasBodies || std::ranges::count_if(node.operands(), isAlias) == 1,
                     "it writes to an operand that shares its memory with another");
             const Value target = m_builder.value(write.target);

@@ -16,8 +16,8 @@ bool isPlainRegion(const Node& node) {
         const auto* device = isEnabled != nullptr ? node.arguments[0].value.as<std::string>() : nullptr;
         return device != nullptr && (!*isEnabled || *device != "cpu");
     }
-    return node.op == "higher_order.wrap_with_set_grad_enabled" || node.op == "higher_order.invoke_subgraph" ||
-           node.op == "higher_order.hints_wrapper";
+    return node.op == "higher_order.wrap_with_set_grad_enabled" ||
+           node.op == "higher_order.invoke_subgraph" || node.op == "higher_order.hints_wrapper";
 }
 
 /// What the region passes to its body, which is all that follows the body but names and hints.

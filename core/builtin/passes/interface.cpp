@@ -51,7 +51,8 @@ Values lowerControlFlow(const Call& call) {
     };
     const auto addBody = [&](const char* option, size_t index) {
         const std::string& name = call.argument(index + (flow->isLoop() ? 0 : 1)).as<Subgraph>()->name;
-        arguments.push_back({option, Subgraph{name, std::make_shared<const Graph>(std::move(flow->bodies.at(index)))},
+        arguments.push_back({option,
+                             Subgraph{name, std::make_shared<const Graph>(std::move(flow->bodies.at(index)))},
                              NamedArgument::Passing::Keyword});
     };
     if (!flow->isLoop())
@@ -63,14 +64,16 @@ Values lowerControlFlow(const Call& call) {
 
     // WHILE has only carries, but does not copy one that its step returns untouched and that nothing reads.
     for (size_t i = 0; flow->isLoop() && i < flow->shared.size(); ++i) {
-        flow->step().outputs.push_back({.value = ValueRef{bodyInput(flow->step(), flow->carried.size() + i)->name}});
+        flow->step().outputs.push_back(
+            {.value = ValueRef{bodyInput(flow->step(), flow->carried.size() + i)->name}});
         const Value operand = call.builder.value(flow->shared[i].toValueName());
         types.push_back(tensorType(operand.dtype, operand.shape));
     }
     addBody(flow->isLoop() ? "cond_subgraph_index" : "then_subgraph_index", 0);
     addBody(flow->isLoop() ? "body_subgraph_index" : "else_subgraph_index", 1);
 
-    const std::vector<std::string> names = call.builder.add(flow->isLoop() ? "tfl.WHILE" : "tfl.IF", arguments, types);
+    const std::vector<std::string> names =
+        call.builder.add(flow->isLoop() ? "tfl.WHILE" : "tfl.IF", arguments, types);
     Values results;
     for (size_t i = 0; i < call.node.results.size(); ++i)
         results.push_back(call.builder.value(names[i]));
@@ -101,7 +104,8 @@ void lowerInterface(Graph& graph, PassContext& context) {
         available.insert(node.results.begin(), node.results.end());
 
     const Graph& program = context.program.graph;
-    const std::vector<std::string> names = context.isBody ? std::vector<std::string>() : tensorOutputNames(program);
+    const std::vector<std::string> names =
+        context.isBody ? std::vector<std::string>() : tensorOutputNames(program);
     Builder builder(graph, NamePool(graph));
     for (size_t i = 0; i < graph.outputs.size(); ++i) {
         const Value value = builder.value(graph.outputs[i].value.toValueName());

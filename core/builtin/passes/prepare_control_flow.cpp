@@ -106,7 +106,8 @@ private:
             Input& input = *bodyInput(body, position);
             require(!input.literal, "it carries a value that is neither a tensor nor a number");
             dtype = carrierType(body.typeOf(input.name));
-            const std::string number = std::exchange(input.name, NamePool(body).fresh(input.name + "_tensor"));
+            const std::string number =
+                std::exchange(input.name, NamePool(body).fresh(input.name + "_tensor"));
             body.types[input.name] = ValueType::tensor(dtype, {});
             body.nodes.insert(body.nodes.begin(),
                               definitionOf(number, "aten.item.default", {ValueRef{input.name}}, node));

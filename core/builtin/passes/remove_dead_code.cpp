@@ -12,14 +12,16 @@ bool mayHaveEffects(const Node& node);
 
 bool isPureControlFlow(const Node& node) {
     return isControlFlow(node) && std::ranges::none_of(bodiesOf(node), [](const Graph* body) {
-        return std::ranges::any_of(body->nodes, mayHaveEffects);
-    });
+               return std::ranges::any_of(body->nodes, mayHaveEffects);
+           });
 }
 
 /// A custom operator may write to its operands, so it stays until lowering refuses it.
 bool mayHaveEffects(const Node& node) {
     const auto isIn = [&](const char* space) { return node.op.starts_with(space); };
-    const auto known = {"aten.", "nhwc.", "tfl.", "declined.", "_operator.", "torch.sym_", "torch._sym_", "math.", "prims.", "quantized_decomposed.", "stablehlo."};
+    const auto known = {"aten.",      "nhwc.",       "tfl.",  "declined.", "_operator.",
+                        "torch.sym_", "torch._sym_", "math.", "prims.",    "quantized_decomposed.",
+                        "stablehlo."};
     return node.results.empty() || (std::ranges::none_of(known, isIn) && !isPureControlFlow(node));
 }
 

@@ -125,7 +125,8 @@ private:
         for (size_t i = 0; i < stacks.size(); ++i) {
             Argument& output = body.outputs[m_scan.initial.size() + i].value;
             const Value stack = builder.value(stacks[i]);
-            const Value next = aten::reshape(builder.value(output.toValueName()), withSize(stack.shape, 0, 1));
+            const Value next =
+                aten::reshape(builder.value(output.toValueName()), withSize(stack.shape, 0, 1));
             output = builder.call("aten.index_copy.default", {stack, 0, row, next}, stack.dtype, stack.shape);
         }
         body.outputs.insert(body.outputs.begin(), {.value = row + 1});

@@ -48,20 +48,24 @@ Value writeByPosition(const Node& view, size_t result, const Value& base, const 
     const ValueType& type = builder.graph().typeOf(view.arguments[0].value.toValueName());
     const bool readsStorage = view.op.find("as_strided") != std::string::npos;
     require(view.operands().size() == 1 && base.count().fixed() <= kMostElements &&
-                (!readsStorage || (type.offset == 0 && haveSameOrder(type.shape, stridesOf(type), contiguousStrides(type.shape)))),
+                (!readsStorage || (type.offset == 0 && haveSameOrder(type.shape, stridesOf(type),
+                                                                     contiguousStrides(type.shape)))),
             "it writes through {}, which cannot be undone", view.op);
     const Tensor all = Tensor::of(base.shape.fixed(), firstIntegers(base.count()));
-    const Shape shown = tensorsIn(libtorch::evaluate(view, [&](const std::string&) { return all; })).at(result).toInts();
+    const Shape shown =
+        tensorsIn(libtorch::evaluate(view, [&](const std::string&) { return all; })).at(result).toInts();
     Shape sorted = shown;
     std::ranges::sort(sorted);
-    require(std::ranges::adjacent_find(sorted) == sorted.end(), "it writes through {}, which shows an element twice", view.op);
+    require(std::ranges::adjacent_find(sorted) == sorted.end(),
+            "it writes through {}, which shows an element twice", view.op);
     if (shown.empty())
         return base;
     const Value flat = aten::reshape(base, {base.count()});
-    return aten::reshape(builder.call("aten.index_copy.default",
-                                      {flat, 0, builder.integers(shown), aten::reshape(content, {shown.size()})},
-                                      flat.dtype, flat.shape),
-                         base.shape);
+    return aten::reshape(
+        builder.call("aten.index_copy.default",
+                     {flat, 0, builder.integers(shown), aten::reshape(content, {shown.size()})}, flat.dtype,
+                     flat.shape),
+        base.shape);
 }
 
 } // namespace
@@ -121,7 +125,8 @@ Value writeThrough(const Node& view, size_t result, const Value& base, const Val
             return scatter(part, builder.number(start), builder.number(start + count), 1);
         }
         const Value positions = aten::range(builder, count) + from;
-        const Value wrapped = aten::where(aten::compare("lt", positions, 0), positions + builder.number(base.size(axis)), positions);
+        const Value wrapped = aten::where(aten::compare("lt", positions, 0),
+                                          positions + builder.number(base.size(axis)), positions);
         return builder.call("aten.index_copy.default", {base, axis, wrapped, part}, base.dtype, base.shape);
     };
     require(content.dtype == base.dtype, "it writes through a view of another element type");

@@ -19,8 +19,9 @@ bool isInputMutation(const Output& output) {
 }
 
 bool writesInBody(const Node& node) {
-    return std::ranges::any_of(bodiesOf(node),
-                               [](const Graph* body) { return std::ranges::any_of(body->outputs, isInputMutation); });
+    return std::ranges::any_of(bodiesOf(node), [](const Graph* body) {
+        return std::ranges::any_of(body->outputs, isInputMutation);
+    });
 }
 
 /// The overload that takes the same arguments and writes to none: "aten.add.Tensor" for "aten.add_.Tensor" or
@@ -65,7 +66,8 @@ std::vector<DType> naturalTypes(const Graph& graph, const Node& pure) {
 }
 
 bool givesBooleans(const Node& node) {
-    constexpr std::array kComparisons{"eq", "ne", "lt", "le", "gt", "ge", "not_equal", "less", "less_equal", "greater", "greater_equal"};
+    constexpr std::array kComparisons{"eq",        "ne",   "lt",         "le",      "gt",           "ge",
+                                      "not_equal", "less", "less_equal", "greater", "greater_equal"};
     const std::string_view name = shortOperatorName(node.op);
     return name.starts_with("logical_") || std::ranges::find(kComparisons, name) != kComparisons.end();
 }
@@ -83,7 +85,8 @@ std::vector<Write> appendPureCall(Graph& graph, Builder& builder, const Node& no
         const std::string& result = node.results[writes.size()];
         writes.push_back({target->name, result, result});
         if (!isInPlace)
-            std::erase_if(pure.arguments, [&](const NamedArgument& named) { return named.name == parameter.name; });
+            std::erase_if(pure.arguments,
+                          [&](const NamedArgument& named) { return named.name == parameter.name; });
     }
     require(writes.size() == node.results.size(), "it works in place and has no functional form");
     pure.op = findPureOverload(node.op, pure.arguments);
@@ -91,13 +94,16 @@ std::vector<Write> appendPureCall(Graph& graph, Builder& builder, const Node& no
         pure.arguments[i].name = libtorch::findSchema(pure.op)->parameters[i].name;
     libtorch::addDefaultArguments(pure);
 
-    if (const Value result = builder.value(node.results[0]); givesBooleans(pure) && result.dtype != DType::Bool) {
+    if (const Value result = builder.value(node.results[0]);
+        givesBooleans(pure) && result.dtype != DType::Bool) {
         const Value truth = builder.add(pure.op, pure.arguments, DType::Bool, result.shape);
         builder.append(definitionOf(result.name, "aten._to_copy.default", {truth, result.dtype}, node));
         return writes;
     }
     if (!isInPlace) {
-        const auto hasType = [&](DType dtype, const std::string& result) { return graph.typeOf(result).dtype == dtype; };
+        const auto hasType = [&](DType dtype, const std::string& result) {
+            return graph.typeOf(result).dtype == dtype;
+        };
         require(std::ranges::equal(naturalTypes(graph, pure), node.results, hasType),
                 "its `out` has another element type than its result");
     }
@@ -113,15 +119,19 @@ std::vector<Write> appendNorm(Builder& builder, const Node& node, Node pure) {
     const Size count = (isPerInstance ? Size(1) : x.size(0)) * product(subShape(x.shape, 2, x.rank()));
     const Value mean = aten::reduce("mean.dim", x, axes, true);
     const Value deviation = x - mean;
-    const Value variance = aten::reduce("sum.dim_IntList", deviation * deviation, axes, true) / builder.number(count - 1);
+    const Value variance =
+        aten::reduce("sum.dim_IntList", deviation * deviation, axes, true) / builder.number(count - 1);
 
     const double momentum = node.argument("momentum").toDouble();
     std::vector<Write> writes;
-    for (const auto& [name, statistic] : {std::pair{"running_mean", mean}, std::pair{"running_var", variance}}) {
+    for (const auto& [name, statistic] :
+         {std::pair{"running_mean", mean}, std::pair{"running_var", variance}}) {
         Argument& running = std::ranges::find(pure.arguments, name, &NamedArgument::name)->value;
         const Value before = builder.value(std::exchange(running, {}).toValueName());
-        const Value now = aten::reshape(isPerInstance ? aten::reduce("mean.dim", statistic, {0}, true) : statistic, before.shape);
-        writes.push_back({node.argument(name).toValueName(), (before * (1 - momentum) + aten::cast(now, before.dtype) * momentum).name});
+        const Value now = aten::reshape(
+            isPerInstance ? aten::reduce("mean.dim", statistic, {0}, true) : statistic, before.shape);
+        writes.push_back({node.argument(name).toValueName(),
+                          (before * (1 - momentum) + aten::cast(now, before.dtype) * momentum).name});
     }
     if (pure.op == "aten._native_batch_norm_legit.default")
         pure.op = "aten.native_batch_norm.default";
@@ -143,7 +153,8 @@ std::optional<Argument> takeMutation(Graph& body, size_t position) {
 
 /// A branch returns what it wrote, and a loop carries it.
 std::vector<Write> appendControlFlow(Graph& graph, Builder& builder, const Node& node, Node pure) {
-    constexpr const char* kRefusal = "only a branch or a loop's step may write, and only to what it closes over";
+    constexpr const char* kRefusal =
+        "only a branch or a loop's step may write, and only to what it closes over";
     std::optional<ControlFlow> flow = ControlFlow::of(pure);
     require(flow.has_value(), kRefusal);
     const ArgumentList& operands = node.arguments[3].value.toList();

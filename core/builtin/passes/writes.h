@@ -18,8 +18,8 @@ bool writesToOperands(const Node& node);
 /// Whether it is a norm in training mode, whose schema may not mark that write.
 bool updatesRunningStatistics(const Node& node);
 
-/// Adds nodes that compute the same and write nothing. They define the node's results, and read the value that
-/// `current` gives for each operand.
+/// Adds nodes that compute the same and write nothing. They define the node's results, and read the value
+/// that `current` gives for each operand.
 std::vector<Write> appendWithoutWrites(Graph& graph, Builder& builder, const Node& node,
                                        const std::function<Argument(const std::string& name)>& current);
 

@@ -83,7 +83,8 @@ TEST_F(Pipeline, AWriteThroughAViewBecomesAScatter) {
 TEST_F(Pipeline, AWriteThroughAViewOfAnInputIsReturned) {
     const ValueRef view = call("view", "aten.view.default", {input("x", {4}), Shape{2, 2}}, {2, 2});
     ASSERT_FALSE(convertReturning({call("write", "aten.relu_.default", {view}, {2, 2})}));
-    EXPECT_EQ(printGraph(stage("functionalise")).back().text, R"(return %write, %write_1 (input mutation "x"))");
+    EXPECT_EQ(printGraph(stage("functionalise")).back().text,
+              R"(return %write, %write_1 (input mutation "x"))");
 }
 
 TEST_F(Pipeline, AFusedNodeListsAllOfItsOrigins) {
