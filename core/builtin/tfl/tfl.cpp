@@ -90,7 +90,7 @@ Value copy(const Value& x, const Sizes& shape) {
 Value reshape(const Value& x, const Sizes& shape) {
     if (x.shape == shape)
         return x;
-    if (const Tensor* data = x.constant())
+    if (const Tensor* data = x.constant(); data != nullptr && shape.isFixed())
         return x.builder->constant(Tensor(x.dtype, shape, denseTensor(*data).storage()),
                                    x.builder->weightBehind(x.name));
     const Node* producer = x.builder->producerOf(x.name);
