@@ -5,6 +5,7 @@
 #include "core/support/files.h"
 
 #include <array>
+#include <future>
 
 namespace fxsleuth::builtin {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr size_t kWeightAlignment = 64;
 /// XNNPACK reads this far beyond a tensor, which must not leave the mapped file.
 constexpr size_t kTrailingBytes = 16;
+constexpr size_t kBatchBytes = 8 << 20;
+constexpr std::array<std::byte, kWeightAlignment> kZeros{};
 
 /// Each weight is aligned, and has room before it for the length that a flatbuffer's vector starts with.
 std::vector<TfliteFile::Weight> placeWeights(const std::vector<Tensor>& weights, size_t end) {
@@ -52,6 +55,15 @@ size_t fileSize(const TfliteFile& file) {
     return file.weights.back().position + file.weights.back().data.byteSize() + kTrailingBytes;
 }
 
+void writeBatch(AtomicFile& out, const std::vector<TfliteFile::Weight>& denseWeights) {
+    for (const auto& [position, data] : denseWeights) {
+        const uint32_t length = flatbuffers::EndianScalar(static_cast<uint32_t>(data.byteSize()));
+        out.write(Bytes(kZeros).first(position - sizeof(length) - out.size()));
+        out.write(std::as_bytes(std::span(&length, 1)));
+        out.write(data.storage().bytes());
+    }
+}
+
 } // namespace
 
 FileFormat FileFormat::of(const ConverterSettings& settings) {
@@ -76,15 +88,19 @@ TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat
 }
 
 void writeTflite(const TfliteFile& file, const fs::path& path) {
-    constexpr std::array<std::byte, kWeightAlignment> kZeros{};
     AtomicFile out(path, AtomicFile::Durability::Scratch);
     out.write(file.head.bytes());
-    for (const auto& [position, data] : file.weights) {
-        const uint32_t length = flatbuffers::EndianScalar(static_cast<uint32_t>(data.byteSize()));
-        out.write(Bytes(kZeros).first(position - sizeof(length) - out.size()));
-        out.write(std::as_bytes(std::span(&length, 1)));
-        out.write(denseTensor(data).storage().bytes());
+    // One batch is transposed while the one before it is written.
+    std::future<void> writing = std::async(std::launch::deferred, [] {});
+    for (auto next = file.weights.begin(); next != file.weights.end();) {
+        std::vector<TfliteFile::Weight> batch;
+        const size_t end = next->position + kBatchBytes;
+        for (; next != file.weights.end() && next->position < end; ++next)
+            batch.push_back({next->position, denseTensor(next->data)});
+        writing.get();
+        writing = std::async(writeBatch, std::ref(out), std::move(batch));
     }
+    writing.get();
     out.write(Bytes(kZeros).first(fileSize(file) - out.size()));
     out.commit();
 }

@@ -43,7 +43,7 @@ std::vector<std::string> tensorOutputNames(const Graph& graph);
 /// Throws Error if the graphs do not fit the format, and std::logic_error if they are malformed.
 TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat& format);
 
-/// Writes the file whole or not at all, with a copy of at most one weight in memory. Throws Error.
+/// Writes the file whole or not at all, with copies of only a few weights in memory at a time. Throws Error.
 void writeTflite(const TfliteFile& file, const fs::path& path);
 
 } // namespace fxsleuth::builtin
