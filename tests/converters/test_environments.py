@@ -7,7 +7,7 @@ from tests.support.converters import OLD_EXECUTORCH_PYTHON
 from tests.support.product import FEATURES, fxsleuth, fxsleuth_json
 
 CNN = FEATURES / "torch-2.14/cnn.pt2"
-NAMES = ["builtin", "litert-torch", "executorch", "executorch-xnnpack", "tico", "onnx"]
+NAMES = ["builtin", "builtin-circle", "litert-torch", "executorch", "executorch-xnnpack", "tico", "onnx"]
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def states(*options, **more):
 def test_every_converter_is_installed_and_listed_with_its_version():
     found = states()
     ready = [name for name, state in found.items() if state["ready"]]
-    assert ready == ["builtin", "builtin-circle", *NAMES[1:]]
+    assert ready == NAMES
     assert found["tico"]["versions"]["tico"] == "0.3.0"
     assert "already installed" in fxsleuth("converters", "install", "tico").stdout
 

@@ -84,6 +84,7 @@ TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat
     TfliteFile file = layOut(signatures, format, WeightPlace::Inside);
     if (fileSize(file) < format.flatbufferLimit)
         return file;
+    require(!format.isCircle, "the weights need more than the 2 GB that onert, the Circle runtime, can read");
     return layOut(signatures, format, WeightPlace::Outside);
 }
 
