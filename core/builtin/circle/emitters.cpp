@@ -1,18 +1,13 @@
 #include "core/builtin/circle/operation.h"
+#include "core/builtin/operators/quantised/grid.h"
 
 namespace fxsleuth::builtin::circle {
 
 Value copy(const Value& x) {
-    Builder& builder = *x.builder;
-    std::vector<NamedArgument> arguments{{"", x, NamedArgument::Passing::Positional}};
-    if (x.shape.empty())
-        arguments.push_back({"squeeze_dims", ArgumentList(), NamedArgument::Passing::Keyword});
-    else
-        arguments.push_back({"", tfl::integers(builder, x.shape), NamedArgument::Passing::Positional});
-    return builder.value(builder
-                             .add(x.shape.empty() ? "tfl.SQUEEZE" : "tfl.RESHAPE", std::move(arguments),
-                                  {builder.graph().typeOf(x.name)})
-                             .front());
+    const QuantisationGrid* grid = tfl::gridOf(x);
+    if (grid == nullptr)
+        return emit({x.builder, "CAST", {x}, x.dtype, x.shape});
+    return tfl::onGrid("RESHAPE", {x, tfl::integers(*x.builder, x.shape)}, x.dtype, *grid);
 }
 
 Value unary(const char* name, const Value& x) {

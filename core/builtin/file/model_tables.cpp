@@ -46,8 +46,8 @@ private:
     };
 
     /// Comes first, so that inputs and outputs have first choice of names.
-    static Interface addInterface(const Graph& graph, const std::vector<std::string>& outputNames,
-                                  TensorTables& tensors) {
+    Interface addInterface(const Graph& graph, const std::vector<std::string>& outputNames,
+TensorTables& tensors) const {
         Interface interface;
         for (const Input* input : graph.userInputs()) {
             if (!input->literal)
@@ -55,7 +55,8 @@ private:
         }
         for (size_t i = 0; i < graph.outputs.size(); ++i) {
             const std::string& value = graph.outputs[i].value.toValueName();
-            interface.outputs.push_back(tensors.add(value, i < outputNames.size() ? outputNames[i] : value));
+            // onert fails on an output with -1 in its shape signature, and resizes one without.
+            interface.outputs.push_back(tensors.add(value, i < outputNames.size() ? outputNames[i] : value, !m_format.isCircle));
         }
         return interface;
     }

@@ -74,7 +74,7 @@ Offset<tflite::QuantizationParameters> addGrid(flatbuffers::FlatBufferBuilder& b
 
 } // namespace
 
-int32_t TensorTables::add(const std::string& value, const std::string& name) {
+int32_t TensorTables::add(const std::string& value, const std::string& name, bool writesSignature) {
     const auto [entry, isNew] = m_indices.emplace(value, m_tables.size());
     if (!isNew)
         return entry->second;
@@ -88,7 +88,7 @@ int32_t TensorTables::add(const std::string& value, const std::string& name) {
     m_names.push_back(m_namePool.fresh(name));
     m_tables.push_back(tflite::CreateTensorDirect(
         m_builder, &shape.sizes, elementType(type), buffer, m_names.back().c_str(), addGrid(m_builder, grid),
-        false, 0, shape.signature == shape.sizes ? nullptr : &shape.signature, true));
+        false, 0, writesSignature && shape.signature != shape.sizes ? &shape.signature : nullptr, true));
     return entry->second;
 }
 

@@ -13,7 +13,7 @@ public:
         : m_graph(graph), m_builder(builder), m_weights(weights) {}
 
     /// The number of the value's tensor. A new one gets the name, numbered if that is taken.
-    int32_t add(const std::string& value, const std::string& name);
+    int32_t add(const std::string& value, const std::string& name, bool writesSignature = true);
     const std::vector<flatbuffers::Offset<tflite::Tensor>>& tables() const { return m_tables; }
     /// The entries of a signature.
     std::vector<flatbuffers::Offset<tflite::TensorMap>> namesOf(const std::vector<int32_t>& tensors);

@@ -64,7 +64,12 @@ bool adaptToCircle(Graph& graph, PassContext& context) {
         [](const Call& call) { return call.node.op.starts_with("tfl.") ? adaptNode(call) : std::nullopt; },
         [&](Node& node, const std::string& reason) { context.refusals.push_back({node, reason}); });
     removeDeadCode(graph, context);
-    return (context.refusals.empty() && copyOutputsThatAreRead(graph)) || hasChanged;
+    if (!context.refusals.empty())
+        return hasChanged;
+    const bool hasCopied = copyOutputsThatAreRead(graph);
+    // The steps above may have computed sizes, which takes one operator that onert lacks for integers.
+    rewrite(graph, [](const Call& call) { return call.node.op == "tfl.MAXIMUM" && call.dtype() == DType::Int32 ? adaptNode(call) : std::nullopt; });
+    return hasChanged || hasCopied;
 }
 
 } // namespace fxsleuth::builtin
