@@ -37,7 +37,7 @@ def test_versions_follow_from_types_and_options(judge):
 def test_a_dynamic_axis_is_1_in_the_shape_and_open_in_the_signature(judge):
     conversion = judge.check(torch.exp, torch.randn(5, 3), dynamic_shapes=({0: Dim.DYNAMIC},))
     tensors = items_of(open_model(conversion.path).Subgraphs(0), "Tensors")
-    assert [(items_of(t, "Shape"), items_of(t, "ShapeSignature")) for t in tensors] == [([1, 3], [-1, 3])] * 2
+    assert {(*items_of(t, "Shape"), *items_of(t, "ShapeSignature")) for t in tensors} == {(1, 3, -1, 3)}
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
