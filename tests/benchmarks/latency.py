@@ -16,7 +16,7 @@ from torch.utils import _pytree as pytree
 from tests.support.product import CORPUS, fxsleuth
 
 #: Where an interpreter's memory happens to lie changes its speed by a few per cent, so each is made anew.
-ROUNDS = 5
+ROUNDS = 6
 MIN_PAIRS = 3
 
 
@@ -56,16 +56,19 @@ def fastest_runs(interpreters, seconds, clock):
     return [min(taken) for taken in times]
 
 
-def compare(ours, peer, inputs, options):
-    """The median latency of each, and the median ratio."""
+def time_afresh(artifacts, inputs, options):
+    interpreters = [prepared(artifact, inputs, options.threads) for artifact in artifacts]
+    require_same_outputs(*interpreters)
     # On one thread, its own CPU time leaves out whatever else the machine does.
     clock = time.thread_time if options.threads == 1 else time.perf_counter
+    return fastest_runs(interpreters, options.seconds / ROUNDS, clock)
+
+
+def compare(ours, peer, inputs, options):
+    """The median latency of each, and the median ratio. Each is loaded first in half of the rounds."""
     rounds = []
-    for number in range(ROUNDS):
-        turn = 1 if number % 2 == 0 else -1
-        interpreters = [prepared(artifact, inputs, options.threads) for artifact in [ours, peer][::turn]]
-        require_same_outputs(*interpreters)
-        first, second = fastest_runs(interpreters, options.seconds / ROUNDS, clock)[::turn]
+    for turn in [1, -1] * (ROUNDS // 2):
+        first, second = time_afresh([ours, peer][::turn], inputs, options)[::turn]
         rounds.append((first, second, first / second))
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 

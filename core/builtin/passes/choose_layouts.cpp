@@ -87,6 +87,11 @@ Values reorder(const Call& call, const Reordering& reordering) {
     return results;
 }
 
+bool needsChannelsLast(const Node& node) {
+    const Lowering* lowering = findLowering(node.op);
+    return lowering != nullptr && lowering->layout == LayoutRole::ChannelsLast;
+}
+
 Reorderings chooseReorderings(const Graph& graph, const std::vector<std::pair<size_t, Shape>>& permutations) {
     const GraphIndex index(graph);
     Reorderings reorderings = proposeReorderings(graph, index, permutations);
@@ -101,6 +106,8 @@ bool chooseLayouts(Graph& graph, PassContext& context) {
     const size_t inputsBefore = graph.inputs.size();
     if (context.settings.builtin.hasChannelsLastIo && !context.isBody)
         permutations = putInterfaceChannelsLast(graph);
+    else if (std::ranges::none_of(graph.nodes, needsChannelsLast))
+        return false;
     const Reorderings reorderings = chooseReorderings(graph, permutations);
     if (std::ranges::none_of(reorderings, &std::optional<Reordering>::has_value) &&
         graph.inputs.size() == inputsBefore)

@@ -33,6 +33,9 @@ public:
         addBits(type.shape.size());
         for (const int64_t size : type.shape)
             addBits(size);
+        // A size that depends on the data has a symbol of its own, which later nodes refer to.
+        for (size_t axis = 0; type.symbolic && axis < type.symbolic->sizes.size(); ++axis)
+            addText(type.symbolic->sizes[axis]);
         return type.isTensor() && type.quantisation == nullptr;
     }
 

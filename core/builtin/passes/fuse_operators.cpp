@@ -102,17 +102,57 @@ std::optional<Value> absorbTranspose(const Site& site) {
     return site.add(layer);
 }
 
+/// XNNPACK's depthwise kernels take at most 25 weights a channel, and without them it is several times
+/// slower. A larger filter is the sum of its middle lines and of dilated pairs of lines, which all keep its
+/// centre.
+std::optional<Value> splitDepthwiseFilter(const Site& site) {
+    constexpr int64_t kMostTaps = 25;
+    constexpr int64_t kMostPairs = 5;
+    const Tensor* stored = site.tensor(1).constant();
+    const auto isOne = [&](const char* option) { return integerOption(site.node, option, 1) == 1; };
+    const auto plain = {"stride_h", "stride_w", "dilation_h_factor", "dilation_w_factor", "depth_multiplier"};
+    if (stored == nullptr || site["padding"].toString() != "SAME" || !std::ranges::all_of(plain, isOne))
+        return std::nullopt;
+    const Tensor filter = *stored;
+    const size_t axis = filter.shape()[1] >= filter.shape()[2] ? 1 : 2;
+    const int64_t centre = filter.shape()[axis] / 2;
+    const int64_t mostLines = kMostTaps / filter.shape()[3 - axis];
+    const int64_t reach = (mostLines - 1) / 2;
+    if (filter.shape()[axis] % 2 == 0 || mostLines < 2 || centre <= reach || centre - reach > kMostPairs)
+        return std::nullopt;
+
+    const auto convolve = [&](int64_t first, int64_t count, int64_t step, const Argument& bias) {
+        Shape strides = filter.strides();
+        const int64_t offset = filter.offset() + first * strides[axis];
+        strides[axis] *= step;
+        const Tensor lines(filter.dtype(), withSize(filter.shape(), axis, count), strides, offset,
+                           filter.storage());
+        Node part = site.node;
+        part.arguments[1].value =
+            site.builder.constant(lines, site.builder.weightBehind(site.tensor(1).name));
+        part.arguments[2].value = bias;
+        setOption(part, axis == 1 ? "dilation_h_factor" : "dilation_w_factor", step);
+        return site.add(part);
+    };
+    const int64_t channels = filter.shape()[3];
+    const Value zeros = site.builder.constant(Tensor::of({channels}, std::vector<float>(channels)));
+    Value sum = convolve(centre - reach, 2 * reach + 1, 1, site.argument(2));
+    for (int64_t distance = reach + 1; distance <= centre; ++distance)
+        sum = tfl::elementwise("ADD", {sum, convolve(centre - distance, 2, 2 * distance, zeros)}, sum.dtype);
+    return sum;
+}
+
 } // namespace
 
 bool fuseOperators(Graph& graph, PassContext& context) {
-    static constexpr auto kPatterns = std::to_array<Pattern>({
-        {"tfl.BATCH_MATMUL", useAdjoints},
-        {"tfl.PAD", mergePadding},
-        {"tfl.CONV_2D", absorbPadding},
-        {"tfl.DEPTHWISE_CONV_2D", absorbPadding},
+    std::vector<Pattern> patterns{
+        {"tfl.BATCH_MATMUL", useAdjoints},        {"tfl.PAD", mergePadding},
+        {"tfl.CONV_2D", absorbPadding},           {"tfl.DEPTHWISE_CONV_2D", absorbPadding},
         {"tfl.FULLY_CONNECTED", absorbTranspose},
-    });
-    return applyPatterns(graph, context, kPatterns, Duplicates::Merge);
+    };
+    if (!context.settings.writesCircle())
+        patterns.push_back({"tfl.DEPTHWISE_CONV_2D", splitDepthwiseFilter});
+    return applyPatterns(graph, context, patterns, Duplicates::Merge);
 }
 
 } // namespace fxsleuth::builtin

@@ -22,8 +22,12 @@ std::optional<Value> unflattenLinear(const Site& site) {
     const auto flattening = layer ? site.producer(site.operandOf(*layer), kReshape) : std::nullopt;
     if (!flattening)
         return std::nullopt;
-    const Value x = site.operandOf(*flattening);
-    if (x.rank() < 2 || x.rank() > kMaxRank || x.size(-1) != site.operandOf(*layer).size(-1))
+    Value x = site.operandOf(*flattening);
+    const Size width = site.operandOf(*layer).size(-1);
+    const Value result = site.builder.value(site.node.results.front());
+    if (x.size(-1) != width && result.rank() > 0 && result.size(-1) == site.input().size(-1))
+        x = reshape(x, withSize(result.shape, result.rank() - 1, width));
+    if (x.rank() < 2 || x.rank() > kMaxRank || x.size(-1) != width)
         return std::nullopt;
     layer->arguments.front().value = x;
     const Sizes shape = withSize(x.shape, x.rank() - 1, site.input().size(-1));
