@@ -94,16 +94,9 @@ std::optional<Layer> findLayer(const Site& site, bool isCommutative) {
 Value scaleWeight(const Layer& layer, std::string_view op) {
     const Value& weight = layer.weight;
     const Argument* transposed = layer.node.findArgument("transposed");
-    if (transposed == nullptr || !transposed->toBool())
-        return aten::binary(
-            op, weight, aten::reshape(layer.amounts, withSize(Shape(weight.rank(), 1), 0, weight.size(0))));
-    // Its axes are all input channels, and then the output channels of one group.
-    const int64_t groups = layer.node.argument("groups").toInt();
-    const Value grouped = aten::reshape(weight, {groups, weight.size(0) / groups, weight.size(1),
-                                                 product(subShape(weight.shape, 2, weight.rank()))});
-    return aten::reshape(
-        aten::binary(op, grouped, aten::reshape(layer.amounts, {groups, 1, weight.size(1), 1})),
-        weight.shape);
+    const int64_t axis = transposed != nullptr && transposed->toBool() ? 1 : 0;
+    const Sizes shape = withSize(Shape(weight.rank(), 1), axis, weight.size(axis));
+    return aten::binary(op, weight, aten::reshape(layer.amounts, shape));
 }
 
 std::optional<Value> foldScaling(const Site& site) {
@@ -125,8 +118,7 @@ std::optional<Value> foldScaling(const Site& site) {
 std::optional<Value> foldShift(const Site& site) {
     const bool isAddition = site.node.op == "aten.add.Tensor";
     std::optional<Layer> layer = findLayer(site, isAddition);
-    if (!layer ||
-        (layer->node.op == "aten.convolution.default" && layer->node.argument("transposed").toBool()))
+    if (!layer)
         return std::nullopt;
     const Value shift = isAddition ? layer->amounts : aten::unary("neg", layer->amounts);
     layer->node.arguments[kBias].value = layer->bias ? *layer->bias + shift : shift;

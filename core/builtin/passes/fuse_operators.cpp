@@ -56,32 +56,6 @@ std::optional<Value> mergePadding(const Site& site) {
     return tfl::pad(site.operandOf(*first), before, after, 0);
 }
 
-/// A model that pads for itself, as ports from TensorFlow do, often pads by LiteRT's own rule.
-std::optional<Value> absorbPadding(const Site& site) {
-    const std::optional<Node> pad = site.producer(site.input(), "tfl.PAD");
-    if (!pad || site["padding"].toString() != "VALID")
-        return std::nullopt;
-    const Value x = site.operandOf(*pad);
-    Shape wanted(8, 0);
-    for (const int64_t axis : {1, 2}) {
-        const int64_t stride = integerOption(site.node, axis == 1 ? "stride_h" : "stride_w", 1);
-        const int64_t dilation =
-            integerOption(site.node, axis == 1 ? "dilation_h_factor" : "dilation_w_factor", 1);
-        const Size extent = (site.tensor(1).size(axis) - 1) * dilation + 1;
-        const Size total = larger((x.size(axis) - 1) / stride * stride + extent - x.size(axis), 0);
-        if (!total.isFixed())
-            return std::nullopt;
-        wanted[2 * axis] = total / 2;
-        wanted[2 * axis + 1] = total - total / 2;
-    }
-    if (integersOf(site, *pad) != wanted)
-        return std::nullopt;
-    Node convolution = site.node;
-    convolution.arguments.front().value = x;
-    setOption(convolution, "padding", std::string("SAME"));
-    return site.add(convolution);
-}
-
 /// A classifier that flattens an image can take it in any order, if its weights have the same.
 std::optional<Value> absorbTranspose(const Site& site) {
     const Value rows = site.input();
@@ -146,8 +120,8 @@ std::optional<Value> splitDepthwiseFilter(const Site& site) {
 
 bool fuseOperators(Graph& graph, PassContext& context) {
     std::vector<Pattern> patterns{
-        {"tfl.BATCH_MATMUL", useAdjoints},        {"tfl.PAD", mergePadding},
-        {"tfl.CONV_2D", absorbPadding},           {"tfl.DEPTHWISE_CONV_2D", absorbPadding},
+        {"tfl.BATCH_MATMUL", useAdjoints},
+        {"tfl.PAD", mergePadding},
         {"tfl.FULLY_CONNECTED", absorbTranspose},
     };
     if (!context.settings.writesCircle())

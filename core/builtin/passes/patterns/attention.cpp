@@ -1,4 +1,5 @@
 #include "core/builtin/aten.h"
+#include "core/builtin/operators/network/blind_rows.h"
 #include "core/builtin/passes/patterns/patterns.h"
 
 #include <algorithm>
@@ -116,7 +117,7 @@ std::optional<Value> simplifyProduct(const Site& site) {
 }
 
 /// Whether the condition says of each row that all its scores are -inf.
-bool findsBlindRows(const Site& site, const Value& condition, const Value& scores) {
+bool searchesRows(const Site& site, const Value& condition, const Value& scores) {
     const auto before = [&](const std::optional<Node>& node, std::string_view op) {
         return node ? site.producer(site.operandOf(*node), op) : std::nullopt;
     };
@@ -145,20 +146,15 @@ std::optional<Value> guardOnlyTheMask(const Site& site) {
     if (!plain || weights.shape != site.shape() || !isZero(site, site.tensor(1)))
         return std::nullopt;
     const Value scores = site.operandOf(*plain);
-    if (!findsBlindRows(site, site.input(), scores))
+    if (!searchesRows(site, site.input(), scores))
         return std::nullopt;
     if (isProduct(site, scores))
         return weights;
     const std::optional<Node> sum = site.producer(scores, "aten.add.Tensor");
-    if (!sum || !isProduct(site, site.operandOf(*sum)) || site.operandOf(*sum, 1).rank() == 0)
+    if (!sum || !isProduct(site, site.operandOf(*sum)))
         return std::nullopt;
-
-    const Value mask = site.operandOf(*sum, 1);
-    const Value isSeen = cast(compare("ne", mask, -INFINITY), mask.dtype);
-    const Value seesAny = reduce("amax.default", isSeen, {mask.rank() - 1}, true);
-    if (uniformValue(seesAny) == 1.0)
-        return weights;
-    return softmax(site.operandOf(*sum) + where(seesAny, mask, 0)) * seesAny;
+    const std::optional<BlindRows> blind = findBlindRows(site.operandOf(*sum, 1));
+    return blind ? softmax(site.operandOf(*sum) + blind->bias) * blind->seesAny : weights;
 }
 
 } // namespace

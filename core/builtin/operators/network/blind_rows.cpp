@@ -1,0 +1,19 @@
+#include "core/builtin/operators/network/blind_rows.h"
+
+#include "core/builtin/aten.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fxsleuth::builtin::aten {
+
+std::optional<BlindRows> findBlindRows(const Value& bias) {
+    const Value isSeen = cast(compare("ne", reshape(bias, padToRank(bias.shape, 1)), -INFINITY), bias.dtype);
+    const Value seesAny = reduce("amax.default", isSeen, {isSeen.axis(-1)}, true);
+    const Tensor* known = seesAny.constant();
+    if (known != nullptr && std::ranges::count(known->toDoubles(), 0.0) == 0)
+        return std::nullopt;
+    return BlindRows{where(seesAny, bias, 0), seesAny};
+}
+
+} // namespace fxsleuth::builtin::aten
