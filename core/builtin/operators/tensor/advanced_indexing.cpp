@@ -132,6 +132,17 @@ Value alignValues(const Value& values, int64_t rank) {
     return reshape(values, subShape(shape, std::ssize(shape) - rank, std::ssize(shape)));
 }
 
+/// No size in this depends on how many elements the mask selects.
+Value writeMasked(const Value& x, int64_t axis, const Value& mask, Value values, bool accumulates) {
+    if (values.size(axis) != 1) {
+        values = replaceMasked(x, axis, mask, expand(values, withSize(x.shape, axis, values.size(axis))));
+        if (!accumulates)
+            return values;
+    }
+    const Value chosen = reshape(mask, withSize(Sizes(x.rank(), 1), axis, mask.count()));
+    return where(chosen, accumulates ? x + values : values, x);
+}
+
 Values writeIndexed(const Call& call) {
     const Subscripts subscripts(call);
     const Value x = subscripts.merge(call.input());
@@ -147,15 +158,10 @@ Values writeIndexed(const Call& call) {
         return call.input();
 
     const Sizes varying = subShape(values.shape, axis, end);
-    const std::optional<Value> mask = subscripts.onlyMask();
-    if (mask && product(varying) == 1) {
-        const Value chosen = reshape(*mask, withSize(Sizes(x.rank(), 1), axis, mask->count()));
-        return subscripts.unmerge(where(chosen, accumulates ? x + values : values, x));
-    }
-    const Value places = subscripts.places([&](const Value& flat) {
-        const Size count = broadcastShapes(least, varying).back();
-        return mask ? firstTruePositions(flat, count) : locateKnownCount(flat, count);
-    });
+    if (const std::optional<Value> mask = subscripts.onlyMask())
+        return subscripts.unmerge(writeMasked(x, axis, flatten(*mask), values, accumulates));
+    const Value places = subscripts.places(
+        [&](const Value& mask) { return locateKnownCount(mask, broadcastShapes(least, varying).back()); });
     const Sizes before = subShape(values.shape, 0, axis);
     const Sizes after = subShape(values.shape, end, values.rank());
     if (product(varying) != 1)

@@ -56,6 +56,13 @@ Values identity(const Call& call) {
     return cast(diagonalMask(call.builder, shape.at(0), shape.at(1)), call.dtype());
 }
 
+Values shapeAsTensor(const Call& call) {
+    Values sizes;
+    for (const Size& size : call.input().shape)
+        sizes.push_back(operand(call.builder, call.builder.number(size), call.dtype()));
+    return stack(sizes, 0);
+}
+
 } // namespace
 
 std::vector<Decomposition> factoryDecompositions() {
@@ -64,15 +71,17 @@ std::vector<Decomposition> factoryDecompositions() {
         {"copy fill.Scalar fill.Tensor prims::fill", [](C c) -> Values { return filled(c, c.argument(1)); }},
         {"full full_like new_full prims::full prims::full_like",
          [](C c) -> Values { return filled(c, c["fill_value"]); }},
+        {"prims::scalar_tensor", [](C c) -> Values { return filled(c, c.argument(0)); }},
         {"ones ones_like new_ones", [](C c) -> Values { return filled(c, 1); }},
         {"zero zeros zeros_like new_zeros", [](C c) -> Values { return filled(c, 0); }},
         // Any content is right for these.
-        {"empty.memory_format empty_like new_empty empty_strided new_empty_strided empty_permuted",
+        {"empty.memory_format empty_like new_empty empty_strided new_empty_strided empty_permuted prims::empty_strided prims::empty_permuted",
          [](C c) -> Values { return filled(c, 0); }},
         {"arange arange.start arange.start_step prims::iota", arithmeticSequence},
         {"linspace linspace.Tensor_Tensor linspace.Tensor_Scalar linspace.Scalar_Tensor",
          [](C c) -> Values { return cast(evenlySpaced(c), c.dtype()); }},
         {"logspace logspace.Tensor_Tensor logspace.Tensor_Scalar logspace.Scalar_Tensor", geometricSequence},
+        {"_shape_as_tensor", shapeAsTensor},
         {"eye eye.m", identity},
     };
 }

@@ -45,6 +45,19 @@ Values joinChunks(const Call& call) {
     return concatenate(parts, axis + 1);
 }
 
+Values padSequences(const Call& call) {
+    const int64_t batchAxis = call["batch_first"].toBool() ? 0 : 1;
+    const Size length = call.shape().at(1 - batchAxis);
+    const bool padsLeft = call.has("padding_side") && call["padding_side"].toString() == "left";
+    Values rows = call.tensors("sequences");
+    for (Value& row : rows) {
+        const Size missing = length - row.size(0);
+        row = padAlong(cast(row, call.dtype()), 0, padsLeft ? missing : Size(0), padsLeft ? Size(0) : missing,
+                       call["padding_value"]);
+    }
+    return stack(rows, batchAxis);
+}
+
 /// Repeats each element of the axis, or else the axis as a whole.
 Value repeatAlong(const Value& x, int64_t axis, const Size& times, bool repeatsEach) {
     if (times == 1)
@@ -128,6 +141,7 @@ std::vector<Decomposition> joinDecompositions() {
         {"dstack", [](C c) -> Values { return joinRaised(c, 2, 3, 1); }},
         {"column_stack", [](C c) -> Values { return joinRaised(c, 1, 2, 0); }},
         {"_chunk_cat", joinChunks},
+        {"pad_sequence", padSequences},
         {"repeat tile", repeat},
         {"repeat_interleave.self_int", repeatEach},
         {"meshgrid meshgrid.indexing", meshGrid},

@@ -58,6 +58,8 @@ Value sumAt(const Value& source, int64_t axis, const Value& index, const Size& s
 /// torch.index_copy, index_add and index_reduce. `source` has x's type and may need broadcasting.
 Value updateAt(const Value& x, int64_t axis, const Value& index, const Value& source,
                Combine how = Combine::Replace, bool includesSelf = true);
+/// Where the vector `mask` is true, puts the elements of `source` in turn, the last as often as needed.
+Value replaceMasked(const Value& x, int64_t axis, const Value& mask, const Value& source);
 /// torch.scatter and scatter_reduce. `source` is a scalar or has the shape of `index`.
 Value scatterAlong(const Value& x, int64_t axis, const Value& index, const Value& source,
                    Combine how = Combine::Replace, bool includesSelf = true);

@@ -60,12 +60,7 @@ Values put(const Call& call) {
 Values scatterMasked(const Call& call) {
     const Value x = flatten(expand(call.input(), call.shape()));
     const Value mask = flatten(expand(call.tensor("mask"), call.shape()));
-    // The elements of x stand in front, so the positions of the source start at its last.
-    const Value offered =
-        runningCount(mask) + call.builder.number(x.count() - 1);
-    return reshape(take(concatenate({x, flatten(call.tensor("source"))}, 0), 0,
-                        where(mask, offered, positions(call.builder, x.count()))),
-                   call.shape());
+    return reshape(replaceMasked(x, 0, mask, flatten(call.tensor("source"))), call.shape());
 }
 
 } // namespace

@@ -97,6 +97,17 @@ Values embedBags(const Call& call) {
     return slice(reduced, 0, 1, count);
 }
 
+Values embeddingGradient(const Call& call) {
+    const Value indices = flatten(call.tensor("indices"));
+    const Size count = call.shape().at(0);
+    Value rows = reshape(call.input(), {indices.count(), call.shape().at(1)});
+    if (call["scale_grad_by_freq"].toBool()) {
+        const Value uses = sumAt(full(call.builder, indices.shape, 1, DType::Int32), 0, indices, count);
+        rows = rows / unsqueeze(take(uses, 0, indices), 1);
+    }
+    return sumAt(where(unsqueeze(compare("ne", indices, call["padding_idx"]), 1), rows, 0), 0, indices, count);
+}
+
 /// Shortens the rows that are looked up, if they are too long.
 Values renormalise(const Call& call) {
     constexpr double kEpsilon = 1e-7;
@@ -118,6 +129,7 @@ std::vector<Decomposition> segmentDecompositions() {
         {"repeat_interleave.self_Tensor", repeatByCounts},
         {"segment_reduce", reduceSegments},
         {"embedding_bag embedding_bag.padding_idx _embedding_bag _embedding_bag_forward_only", embedBags},
+        {"embedding_dense_backward", embeddingGradient},
         {"embedding_renorm", renormalise},
     };
 }

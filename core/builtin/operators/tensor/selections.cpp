@@ -39,6 +39,8 @@ Values firstCoordinates(const Call& call) {
 
 Values selectMasked(const Call& call) {
     const Sizes shape = broadcastShapes(call.input().shape, call.tensor("mask").shape);
+    if (product(shape) == 0)
+        return call.builder.constant(Tensor(call.dtype(), {0}, Buffer()));
     const Value places = nonzero(flatten(expand(call.tensor("mask"), shape)), call.shape().at(0));
     return take(flatten(expand(call.input(), shape)), 0, flatten(places));
 }

@@ -65,8 +65,24 @@ Value replaceAt(const Value& x, int64_t axis, const Value& index, const Value& s
                 reduceAt(own, 0, index, offered, "amax"));
 }
 
+/// LiteRT's kernels have 32 bits, so the upper halves compete first, and then the lower ones of the winners.
+Value wideExtremeAt(const Value& x, int64_t axis, const Value& index, const Value& source, bool isMaximum) {
+    constexpr int64_t kHalf = int64_t{1} << 32;
+    const char* reduction = isMaximum ? "amax" : "amin";
+    const auto upper = [&](const Value& wide) { return cast(floorDivide(wide, kHalf), DType::Int32); };
+    const auto lower = [&](const Value& wide, const Value& best) {
+        return where(compare("eq", upper(wide), best), cast(remainder(wide, kHalf) - kHalf / 2, DType::Int32),
+                     isMaximum ? -kHalf / 2 : kHalf / 2 - 1);
+    };
+    const Value high = reduceAt(upper(x), axis, index, upper(source), reduction);
+    const Value low = reduceAt(lower(x, high), axis, index, lower(source, take(high, axis, index)), reduction);
+    return cast(high, x.dtype) * kHalf + (cast(low, x.dtype) + kHalf / 2);
+}
+
 /// LiteRT's kernels start from the largest finite number and drop NaN, so those two cases go their own way.
 Value extremeAt(const Value& x, int64_t axis, const Value& index, const Value& source, bool isMaximum) {
+    if (x.dtype == DType::Int64)
+        return wideExtremeAt(x, axis, index, source, isMaximum);
     const Value reduced = reduceAt(x, axis, index, source, isMaximum ? "amax" : "amin");
     if (!isFloating(x.dtype))
         return reduced;
@@ -152,6 +168,13 @@ Value updateAt(const Value& x, int64_t axis, const Value& index, const Value& so
         return reduceAt(start(1), axis, index, whole, "prod");
     // Any one of the candidates does for a start.
     return extremeAt(start(source), axis, index, whole, how == Combine::Maximum);
+}
+
+Value replaceMasked(const Value& x, int64_t axis, const Value& mask, const Value& source) {
+    Builder& builder = *x.builder;
+    const Value turn = minimum(runningCount(mask), builder.number(source.size(axis)));
+    return take(concatenate({x, source}, axis), axis,
+                where(mask, turn + builder.number(x.size(axis) - 1), positions(builder, x.size(axis))));
 }
 
 Value scatterAlong(const Value& x, int64_t axis, const Value& index, const Value& source, Combine how,

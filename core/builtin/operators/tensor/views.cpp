@@ -117,7 +117,7 @@ std::vector<Decomposition> viewDecompositions() {
     const Rule reshaped = [](C c) -> Values { return reshape(c.input(), c.shape()); };
     return {
         {"alias alias_copy clone contiguous detach detach_copy lift lift_fresh lift_fresh_copy prims::clone "
-         "prims::view_of",
+         "prims::view_of prims::copy_strided prims::device_put",
          reshaped},
         {"view view_as view_copy _unsafe_view reshape reshape_as _reshape_alias _reshape_alias_copy "
          "_reshape_copy flatten.using_ints unflatten.int ravel prims::reshape prims::collapse "
