@@ -7,8 +7,12 @@ namespace {
 
 /// XNNPACK leaves a longer concatenation to LiteRT's own kernel.
 constexpr int64_t kMostJoinedParts = 5;
-/// Below this, joining copies spends its time on the loop around them.
-constexpr int64_t kShortestJoinedRun = 16;
+
+/// Whether XNNPACK should copy x in runs of this length. With short ones, the loop around them dominates.
+bool isWorthRuns(const Value& x, const Size& run) {
+    constexpr int64_t kShortestRun = 16;
+    return isFloating(x.dtype) && run.example().value_or(0) >= kShortestRun;
+}
 
 Value reinterpret(const Value& x, DType dtype) {
     return x.builder->add("tfl.BITCAST", {{"", x, NamedArgument::Passing::Positional}}, dtype, x.shape);
@@ -129,11 +133,11 @@ Value broadcast(const Value& x, const Sizes& shape) {
         if (factors.back() != 1)
             grownAxes.push_back(axis);
     }
-    if (grownAxes.size() == 1 && isFloating(x.dtype)) {
+    if (grownAxes.size() == 1) {
         const int64_t axis = grownAxes.front();
         const Size run = product(subShape(shape, axis + 1, source.rank()));
         if (factors[axis].isFixed() && factors[axis] > 1 && factors[axis] <= kMostJoinedParts &&
-            run.example().value_or(0) >= kShortestJoinedRun)
+            isWorthRuns(x, run))
             return concatenate(Values(factors[axis].fixed(), source), axis);
     }
     return move("TILE", source, {integers(*x.builder, factors)}, shape);
@@ -155,8 +159,15 @@ Value sliceAlong(const Value& x, int64_t axis, const Size& start, const Size& co
     if (count == 0 || (step == 1 && start.isFixed() && x.shape.isFixed() && count.isFixed()))
         return slice(x, withSize(zeros, axis, start), shape);
 
-    // With its masks and negative bounds, this seldom needs a size at run time, so XNNPACK can take it.
     const Size& size = x.shape[axis];
+    const Size run = product(subShape(x.shape, axis + 1, x.rank()));
+    if (step > 1 && size == count * step && start.isFixed() && start < step && isWorthRuns(x, run)) {
+        // XNNPACK takes no slice with a step.
+        const Value groups = reshape(x, {product(subShape(shape, 0, axis + 1)), step, run});
+        return reshape(sliceAlong(groups, 1, start, 1, 1), shape);
+    }
+
+    // With its masks and negative bounds, this seldom needs a size at run time, so XNNPACK can take it.
     const Size end = start + count * step;
     const bool reachesEnd = end == size || count == (size - start + step - 1) / step;
     const int64_t openEnds = (int64_t{1} << x.rank()) - 1 - (reachesEnd ? 0 : int64_t{1} << axis);

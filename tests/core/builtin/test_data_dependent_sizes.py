@@ -27,6 +27,17 @@ def test_a_mask_selects_some_none_or_all(judge, dynamic_shapes):
     judge.check(selections, x, x > 0, more_inputs=more, dynamic_shapes=dynamic_shapes)
 
 
+def test_writes_back_what_a_mask_selected(judge):
+    def update(x, mask):
+        y = x.clone()
+        y[mask] = x[mask].exp()
+        y[:, mask[0]] += x[:, mask[0]]
+        return y
+
+    x = floats(4, 5)
+    judge.check(update, x, x > 0, more_inputs=[(x, x > 100), (x, x < 100)])
+
+
 def test_finds_distinct_elements_and_rows(judge):
     def distinct(x):
         everything = {"return_inverse": True, "return_counts": True}

@@ -122,6 +122,14 @@ def test_reduces_integers(judge):
     judge.check(reduces, integers(-9, 9, 4, 5).int(), integers(0, 5, 4, 5))
 
 
+def test_extremes_use_all_64_bits(judge):
+    x = integers(-(2**62), 2**62, 4, 5)
+    x[0] = x[1] + torch.tensor([1, -1, 2**31, -(2**31), 0])
+    x[2, :2] = torch.tensor([2**63 - 1, -(2**63)])
+    index = torch.tensor([1, 3, 0, 0])[:, None].repeat(1, 5)
+    judge.check(lambda x, at: [x.scatter_reduce(0, at, x.flip(0), how) for how in ("amax", "amin")], x, index)
+
+
 def test_embeds_bags(judge):
     def bags(table, indices, offsets, weights):
         return (
@@ -130,6 +138,7 @@ def test_embeds_bags(judge):
             F.embedding_bag(indices, table, offsets, mode="sum", per_sample_weights=weights),
             F.embedding_bag(indices, table, offsets, mode="sum", include_last_offset=True),
             F.embedding_bag(indices.view(4, 2), table),
+            torch.ops.aten.embedding_dense_backward(table[indices], indices, 6, 3, True),
             F.embedding(indices, table.clone(), max_norm=1.5),
         )
 

@@ -4,6 +4,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from torch.export import Dim
+from torch.nn.utils.rnn import pad_sequence
 
 from tests.core.builtin.operator_cases import floats
 
@@ -146,6 +147,18 @@ def test_combinations(judge):
     judge.check(lambda x: (torch.combinations(x, 3), torch.combinations(x, 2, True), torch.combinations(x, 6)), floats(5), **EXACT)
 
 
+def test_pads_sequences(judge):
+    def batch(*rows):
+        return pad_sequence(list(rows)), pad_sequence(list(rows), True, 2.0, "left")
+
+    judge.check(batch, floats(2, 3), floats(4, 3), **EXACT)
+
+
+def test_xnnpack_can_take_steps_over_long_runs(judge):
+    conversion = judge.check(lambda x: x[:, 1::2, ::2], floats(2, 6, 4, 16), **EXACT)
+    assert set(conversion.operators) == {"RESHAPE", "SLICE"}
+
+
 def test_shuffles(judge):
     judge.check(
         lambda x: (F.pixel_shuffle(x, 2), F.pixel_unshuffle(x, 2), F.channel_shuffle(x, 4)),
@@ -169,7 +182,7 @@ def every_kernel(x, index):
     )
 
 
-@pytest.mark.parametrize("dtype", ["bool", "uint8", "int8", "int16", "int64", "float16", "float64"])
+@pytest.mark.parametrize("dtype", ["bool", "uint8", "int8", "int16", "int64", "float16", "bfloat16", "float64"])
 def test_takes_any_type(judge, dtype):
     x = (torch.rand(2, 3, 4, dtype=torch.float64) * 100).to(getattr(torch, dtype))
     judge.check(every_kernel, x if dtype != "bool" else floats(2, 3, 4) > 0, torch.tensor([2, 0]), **EXACT)

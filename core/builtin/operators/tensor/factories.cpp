@@ -56,13 +56,6 @@ Values identity(const Call& call) {
     return cast(diagonalMask(call.builder, shape.at(0), shape.at(1)), call.dtype());
 }
 
-Values shapeAsTensor(const Call& call) {
-    Values sizes;
-    for (const Size& size : call.input().shape)
-        sizes.push_back(operand(call.builder, call.builder.number(size), call.dtype()));
-    return stack(sizes, 0);
-}
-
 } // namespace
 
 std::vector<Decomposition> factoryDecompositions() {
@@ -81,7 +74,6 @@ std::vector<Decomposition> factoryDecompositions() {
         {"linspace linspace.Tensor_Tensor linspace.Tensor_Scalar linspace.Scalar_Tensor",
          [](C c) -> Values { return cast(evenlySpaced(c), c.dtype()); }},
         {"logspace logspace.Tensor_Tensor logspace.Tensor_Scalar logspace.Scalar_Tensor", geometricSequence},
-        {"_shape_as_tensor", shapeAsTensor},
         {"eye eye.m", identity},
     };
 }
