@@ -143,6 +143,25 @@ def test_folds_overlapping_patches(judge):
     judge.check(fold, floats(2, 18, 10))
 
 
+def test_strided_views_read_memory_as_it_was_laid_out(judge):
+    def strided(x):
+        return (
+            x.as_strided((3, 4), (2, 5), 7),
+            x.permute(2, 0, 1).as_strided((4, 2), (6, 1)),
+            x[1].as_strided((2, 2), (3, 1)),
+            x[1].as_strided((2, 2), (3, 1), 33),
+            x[1].as_strided((2, 2), (3, 1), 2),
+            x[:, 1:, ::2].as_strided((5, 3), (4, 1)),
+            x.as_strided_scatter(x[0, :2], (2, 6), (1, 4), 3),
+        )
+
+    judge.check(strided, floats(3, 5, 6), **EXACT)
+
+
+def test_refuses_to_read_outside_an_input(judge):
+    judge.refuses(lambda x: x.as_strided((2,), (1,), 0), floats(9)[4:], reason="reads memory")
+
+
 def test_combinations(judge):
     judge.check(lambda x: (torch.combinations(x, 3), torch.combinations(x, 2, True), torch.combinations(x, 6)), floats(5), **EXACT)
 
