@@ -69,18 +69,17 @@ std::optional<Values> anchorStridedView(const Call& call) {
         const Node* producer = builder.producerOf(base.name);
         require(onlyReads && producer != nullptr && isView(graph, *producer), kRefusal);
         base = builder.value(producer->arguments.front().value.toValueName());
-        require(base.dtype == call.dtype(), kRefusal);
-        base.shape.fixed(); // The recorded offsets hold only for the example's sizes.
+        // The recorded offsets hold only for the example's sizes.
+        require(base.dtype == call.dtype() && base.shape.isFixed(), kRefusal);
     }
 
     const Shape order = memoryOrder(graph.typeOf(base.name)).value();
     const bool isRowMajor = std::ranges::is_sorted(order);
     if (isRowMajor && base.name == call.input().name && (!hasOffset || graph.typeOf(base.name).offset == 0))
         return std::nullopt;
-    require(onlyReads, kRefusal);
+    require(onlyReads && (!hasOffset || graph.typeOf(base.name).offset == 0 || base.shape.isFixed()),
+            kRefusal);
     const Size gap = skipped();
-    if (hasOffset && graph.typeOf(base.name).offset != 0)
-        base.shape.fixed();
     if (!isRowMajor)
         base = addView("aten.permute.default", {base, order}, base, permuted(base.shape, order));
     if (gap != 0) {
@@ -89,7 +88,8 @@ std::optional<Values> anchorStridedView(const Call& call) {
     }
     const std::string op = call.node.op.starts_with("prims.") ? "aten.as_strided.default" : call.node.op;
     const ValueType type = graph.typeOf(call.node.results.front());
-    return builder.value(builder.add(op, bindArguments(op, {base, call["size"], call["stride"]}), {type}).front());
+    return builder.value(
+        builder.add(op, bindArguments(op, {base, call["size"], call["stride"]}), {type}).front());
 }
 
 } // namespace fxsleuth::builtin

@@ -26,9 +26,7 @@ bool travelsAsBits(DType dtype) {
 Value carried(std::string_view kernel, const Value& x) {
     if (takes(kernel, x.dtype))
         return x;
-    if (travelsAsBits(x.dtype))
-        return reinterpret(x, DType::Int64);
-    return isFloating(x.dtype) ? cast(x, DType::Float32) : widen(x);
+    return travelsAsBits(x.dtype) ? reinterpret(x, DType::Int64) : widen(x);
 }
 
 Value restored(const Value& x, DType dtype) {

@@ -134,7 +134,10 @@ def test_embeds_bags(judge):
     def bags(table, indices, offsets, weights):
         return (
             *(F.embedding_bag(indices, table, offsets, mode=mode) for mode in ("sum", "mean", "max")),
-            *(F.embedding_bag(indices, table, offsets, mode=mode, padding_idx=-4) for mode in ("mean", "max")),
+            *(
+                F.embedding_bag(indices, table, offsets, mode=mode, padding_idx=-4)
+                for mode in ("mean", "max")
+            ),
             F.embedding_bag(indices, table, offsets, mode="sum", per_sample_weights=weights),
             F.embedding_bag(indices, table, offsets, mode="sum", include_last_offset=True),
             F.embedding_bag(indices.view(4, 2), table),
@@ -150,7 +153,10 @@ def test_reduces_segments(judge):
     def segments(x, lengths):
         offsets = F.pad(lengths.cumsum(1), (1, 0))
         return (
-            *(torch.segment_reduce(x, how, lengths=lengths, axis=1) for how in ("sum", "mean", "prod", "max")),
+            *(
+                torch.segment_reduce(x, how, lengths=lengths, axis=1)
+                for how in ("sum", "mean", "prod", "max")
+            ),
             *(torch.segment_reduce(x, how, offsets=offsets, axis=1, initial=1) for how in ("mean", "min")),
         )
 

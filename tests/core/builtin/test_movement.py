@@ -42,6 +42,9 @@ def slices(x):
         x[..., 1::2],
         x[..., 1:-1:3],
         x[-1],
+        x[x.shape[0] - 2],
+        x[:, x.shape[1] - 3 :],
+        x[:, :, 2 - x.shape[1] :],
         x.narrow(2, -3, 2),
         x[:, : x.shape[1] // 2],
         x[:, x.shape[1] // 2 :],
@@ -163,7 +166,11 @@ def test_refuses_to_read_outside_an_input(judge):
 
 
 def test_combinations(judge):
-    judge.check(lambda x: (torch.combinations(x, 3), torch.combinations(x, 2, True), torch.combinations(x, 6)), floats(5), **EXACT)
+    judge.check(
+        lambda x: (torch.combinations(x, 3), torch.combinations(x, 2, True), torch.combinations(x, 6)),
+        floats(5),
+        **EXACT,
+    )
 
 
 def test_pads_sequences(judge):
@@ -201,7 +208,9 @@ def every_kernel(x, index):
     )
 
 
-@pytest.mark.parametrize("dtype", ["bool", "uint8", "int8", "int16", "int64", "float16", "bfloat16", "float64"])
+@pytest.mark.parametrize(
+    "dtype", ["bool", "uint8", "int8", "int16", "int64", "float16", "bfloat16", "float64"]
+)
 def test_takes_any_type(judge, dtype):
     x = (torch.rand(2, 3, 4, dtype=torch.float64) * 100).to(getattr(torch, dtype))
     judge.check(every_kernel, x if dtype != "bool" else floats(2, 3, 4) > 0, torch.tensor([2, 0]), **EXACT)
@@ -237,6 +246,9 @@ def test_slices_and_grouped_heads_need_no_sizes_at_run_time(judge):
         return rotated[:, :, None].expand(-1, -1, 4, -1, -1), x[:, :, -1:], x[:, :, 1:]
 
     conversion = judge.check(
-        rotate_and_repeat, floats(1, 2, 5, 16), dynamic_shapes=({2: ANY},), more_inputs=[(floats(1, 2, 9, 16),)]
+        rotate_and_repeat,
+        floats(1, 2, 5, 16),
+        dynamic_shapes=({2: ANY},),
+        more_inputs=[(floats(1, 2, 9, 16),)],
     )
     assert set(conversion.operators) == {"STRIDED_SLICE", "CONCATENATION", "RESHAPE"}

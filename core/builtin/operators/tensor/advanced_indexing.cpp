@@ -120,7 +120,7 @@ Values readIndexed(const Call& call) {
     const Value places = subscripts.places([&](const Value& mask) {
         const Size count = shape.at(std::ssize(shape) - subscripts.axesAfter() - 1);
         return count.example() && !subscripts.onlyMask() ? locateKnownCount(mask, count)
-                                                          : flatten(nonzero(mask, count));
+                                                         : flatten(nonzero(mask, count));
     });
     const Value taken = take(subscripts.merge(call.input()), subscripts.axis(), places);
     return call.has("mask") ? where(call.tensor("mask"), taken, call["fill"]) : taken;
@@ -176,7 +176,8 @@ Values writeIndexed(const Call& call) {
 std::vector<Decomposition> advancedIndexingDecompositions() {
     return {
         {"index.Tensor index.Tensor_hacked_twin _unsafe_index.Tensor _unsafe_masked_index", readIndexed},
-        {"index_put index_put.hacked_twin _unsafe_index_put _unsafe_masked_index_put_accumulate", writeIndexed},
+        {"index_put index_put.hacked_twin _unsafe_index_put _unsafe_masked_index_put_accumulate",
+         writeIndexed},
     };
 }
 

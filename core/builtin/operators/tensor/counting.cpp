@@ -18,8 +18,9 @@ Values countLabels(const Call& call) {
     // The label in front stands for the least length, and lets the labels be none.
     const Value lastBin = flatten(operand(call.builder, call["minlength"], DType::Int64) - 1);
     defineSize(greatest(concatenate({lastBin, labels}, 0), {0}, false) + 1, bins);
-    return sumAt(full(call.builder, labels.shape, call.has("weights") ? call["weights"] : Argument(1), call.dtype()),
-                 0, labels, bins);
+    return sumAt(
+        full(call.builder, labels.shape, call.has("weights") ? call["weights"] : Argument(1), call.dtype()),
+        0, labels, bins);
 }
 
 Values histogram(const Call& call) {

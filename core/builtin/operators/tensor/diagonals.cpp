@@ -45,8 +45,9 @@ Values scatterDiagonal(const Call& call) {
     const int64_t axis = source.rank() - 1;
     const int64_t skipped = std::max<int64_t>(-offset, 0);
     const Value byRow = padAlong(source, axis, skipped, x.size(-2) - skipped - source.size(axis), 0);
-    return permute(where(diagonalMask(call.builder, x.size(-2), x.size(-1), offset), unsqueeze(byRow, axis + 1), x),
-                   inversePermutation(order));
+    return permute(
+        where(diagonalMask(call.builder, x.size(-2), x.size(-1), offset), unsqueeze(byRow, axis + 1), x),
+        inversePermutation(order));
 }
 
 Value triangle(std::string_view comparison, const Call& call) {

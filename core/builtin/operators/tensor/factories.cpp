@@ -68,7 +68,8 @@ std::vector<Decomposition> factoryDecompositions() {
         {"ones ones_like new_ones", [](C c) -> Values { return filled(c, 1); }},
         {"zero zeros zeros_like new_zeros", [](C c) -> Values { return filled(c, 0); }},
         // Any content is right for these.
-        {"empty.memory_format empty_like new_empty empty_strided new_empty_strided empty_permuted prims::empty_strided prims::empty_permuted",
+        {"empty.memory_format empty_like new_empty empty_strided new_empty_strided empty_permuted "
+         "prims::empty_strided prims::empty_permuted",
          [](C c) -> Values { return filled(c, 0); }},
         {"arange arange.start arange.start_step prims::iota", arithmeticSequence},
         {"linspace linspace.Tensor_Tensor linspace.Tensor_Scalar linspace.Scalar_Tensor",

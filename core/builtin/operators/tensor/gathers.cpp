@@ -48,8 +48,8 @@ Values takeAlong(const Call& call) {
         return takeFlat(call);
     const int64_t axis = call.input().axis(call.integer("dim"));
     const Sizes shape = call.shape();
-    const Value x = shape.empty() ? call.input()
-                                  : expand(call.input(), withSize(shape, axis, call.input().size(axis)));
+    const Value x =
+        shape.empty() ? call.input() : expand(call.input(), withSize(shape, axis, call.input().size(axis)));
     return gatherRows(x, axis, wrapIndices(call.tensor("indices"), x.size(axis)), shape);
 }
 

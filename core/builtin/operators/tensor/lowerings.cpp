@@ -64,10 +64,10 @@ Values reduceRows(const Call& call) {
                                          : reduction == "amin" ? std::pair("UNSORTED_SEGMENT_MIN", "MINIMUM")
                                                                : std::pair("UNSORTED_SEGMENT_PROD", "MUL");
     const Value x = tfl::widen(call.input());
-    const Value reduced = tfl::op(
-        segments, tfl::widen(call.tensor("source")),
-        {tfl::cast(call.tensor("index"), DType::Int32), tfl::number(call.builder, x.size(0))}, x.dtype,
-        x.shape);
+    const Value reduced =
+        tfl::op(segments, tfl::widen(call.tensor("source")),
+                {tfl::cast(call.tensor("index"), DType::Int32), tfl::number(call.builder, x.size(0))},
+                x.dtype, x.shape);
     return tfl::cast(tfl::elementwise(combination, {x, reduced}, x.dtype), call.dtype());
 }
 

@@ -37,7 +37,8 @@ void defineSize(const Value& count, const Size& size) {
 }
 
 Value positionsUpTo(const Value& count, const Size& size) {
-    return size.example() ? positions(*count.builder, size) : cumulativeSum(countedZeros(count, size) + 1, 0) - 1;
+    return size.example() ? positions(*count.builder, size)
+                          : cumulativeSum(countedZeros(count, size) + 1, 0) - 1;
 }
 
 Value flatten(const Value& x) {
@@ -90,8 +91,9 @@ Value windows(const Value& x, int64_t axis, const Size& size, int64_t step) {
     const Size count = (x.size(axis) - size) / step + 1;
     if (size != step)
         return take(x, axis, stridedPositions(*x.builder, {count, size}, {step, 1}));
-    return reshape(slice(x, axis, 0, count * size),
-                   joinShapes({subShape(x.shape, 0, axis), {count, size}, subShape(x.shape, axis + 1, x.rank())}));
+    return reshape(
+        slice(x, axis, 0, count * size),
+        joinShapes({subShape(x.shape, 0, axis), {count, size}, subShape(x.shape, axis + 1, x.rank())}));
 }
 
 Value oneHot(const Value& indices, const Size& classes) {
@@ -107,7 +109,8 @@ Value diagonalMask(Builder& builder, const Size& rows, const Size& columns, cons
 Value diagonalOf(const Value& x, int64_t offset) {
     const Size rows = x.size(-2);
     const Size columns = x.size(-1);
-    const Size count = larger(offset >= 0 ? smaller(rows, columns - offset) : smaller(rows + offset, columns), 0);
+    const Size count =
+        larger(offset >= 0 ? smaller(rows, columns - offset) : smaller(rows + offset, columns), 0);
     const Size start = offset >= 0 ? Size(offset) : columns * -offset;
     const int64_t axis = x.rank() - 2;
     const Value flat = reshape(x, joinShapes({subShape(x.shape, 0, axis), {rows * columns}}));

@@ -13,7 +13,8 @@ using namespace aten;
 Value segmentsOf(const Value& boundaries, const Size& length) {
     Builder& builder = *boundaries.builder;
     const Sizes marks{boundaries.size(0), length + 1};
-    const Value places = flatten(flatPositions(marks, 1, minimum(cast(boundaries, DType::Int64), builder.number(length))));
+    const Value places =
+        flatten(flatPositions(marks, 1, minimum(cast(boundaries, DType::Int64), builder.number(length))));
     const Value counts = sumAt(full(builder, places.shape, 1, DType::Int64), 0, places, product(marks));
     return slice(cumulativeSum(reshape(counts, marks), 1), 1, 0, length);
 }
@@ -52,8 +53,8 @@ Values reduceSegments(const Call& call) {
     const Value offsets =
         call.has("offsets")
             ? reshape(cast(call.tensor("offsets"), DType::Int64), {outer, count + 1})
-            : padAlong(cumulativeSum(reshape(cast(call.tensor("lengths"), DType::Int64), {outer, count}), 1), 1,
-                       1, 0, 0);
+            : padAlong(cumulativeSum(reshape(cast(call.tensor("lengths"), DType::Int64), {outer, count}), 1),
+                       1, 1, 0, 0);
 
     // A segment more at each end takes what belongs to none.
     const Combine how = combinationNamed(call["reduce"].toString());
@@ -85,15 +86,18 @@ Values embedBags(const Call& call) {
         const int64_t padding = call.integer("padding_idx");
         const bool countsFromEnd = padding < 0 && call.node.op == "aten.embedding_bag.padding_idx";
         if (padding >= 0 || countsFromEnd)
-            bags = where(compare("ne", indices, builder.number(countsFromEnd ? table.size(0) + padding : Size(padding))), bags, 0);
+            bags = where(compare("ne", indices,
+                                 builder.number(countsFromEnd ? table.size(0) + padding : Size(padding))),
+                         bags, 0);
     }
     Value rows = take(table, 0, indices);
     if (call.has("per_sample_weights"))
         rows = rows * unsqueeze(call.tensor("per_sample_weights"), 1);
     const int64_t mode = call.integer("mode");
     const Value zeros = full(builder, withSize(call.shape(), 0, count + 2), 0, table.dtype);
-    const Value reduced = mode == Sum ? sumAt(rows, 0, bags, count + 2)
-                                      : updateAt(zeros, 0, bags, rows, mode == Mean ? Combine::Mean : Combine::Maximum, false);
+    const Value reduced =
+        mode == Sum ? sumAt(rows, 0, bags, count + 2)
+                    : updateAt(zeros, 0, bags, rows, mode == Mean ? Combine::Mean : Combine::Maximum, false);
     return slice(reduced, 0, 1, count);
 }
 
@@ -105,7 +109,8 @@ Values embeddingGradient(const Call& call) {
         const Value uses = sumAt(full(call.builder, indices.shape, 1, DType::Int32), 0, indices, count);
         rows = rows / unsqueeze(take(uses, 0, indices), 1);
     }
-    return sumAt(where(unsqueeze(compare("ne", indices, call["padding_idx"]), 1), rows, 0), 0, indices, count);
+    return sumAt(where(unsqueeze(compare("ne", indices, call["padding_idx"]), 1), rows, 0), 0, indices,
+                 count);
 }
 
 /// Shortens the rows that are looked up, if they are too long.
@@ -116,7 +121,8 @@ Values renormalise(const Call& call) {
     const double limit = call["max_norm"].toDouble();
     const Value rows = take(table, 0, indices);
     const Value norms = vectorNorm(rows, call["norm_type"].toDouble(), {1}, true);
-    return updateAt(table, 0, indices, where(compare("gt", norms, limit), rows * (limit / (norms + kEpsilon)), rows));
+    return updateAt(table, 0, indices,
+                    where(compare("gt", norms, limit), rows * (limit / (norms + kEpsilon)), rows));
 }
 
 } // namespace

@@ -57,8 +57,9 @@ Value changes(const Value& matrix) {
 Value denseRanks(const Value& matrix) {
     const Sorted sorted = sort(matrix, 0);
     const Value ranks = cumulativeSum(cast(changes(sorted.values), DType::Int64), 0) - 1;
-    return reshape(sumAt(flatten(ranks), 0, flatten(flatPositions(matrix.shape, 0, sorted.indices)), matrix.count()),
-                   matrix.shape);
+    return reshape(
+        sumAt(flatten(ranks), 0, flatten(flatPositions(matrix.shape, 0, sorted.indices)), matrix.count()),
+        matrix.shape);
 }
 
 /// One column that sorts as the rows do in a dictionary. Each step merges the columns in pairs.
@@ -103,7 +104,8 @@ Values combinations(const Call& call) {
     const int64_t gap = call["with_replacement"].toBool() ? 0 : 1;
     require(length <= int64_t{kMostPositions}, "it has too many combinations");
     if (length == 0 || size <= (length - 1) * gap)
-        return call.builder.constant(Tensor(call.dtype(), length == 0 ? Shape{0} : Shape{0, length}, Buffer()));
+        return call.builder.constant(
+            Tensor(call.dtype(), length == 0 ? Shape{0} : Shape{0, length}, Buffer()));
     Shape table;
     Shape row(length, 0);
     for (int64_t changed = 0; changed >= 0;) {

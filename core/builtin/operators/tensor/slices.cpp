@@ -7,8 +7,13 @@ namespace {
 
 using namespace aten;
 
+/// The export has guarded the sign of each index that follows from the inputs' sizes, so the example's holds.
+bool countsFromEnd(const Size& index) {
+    return index.example() ? *index.example() < 0 : index < 0;
+}
+
 Size wrapped(const Size& index, const Size& size) {
-    return index < 0 ? index + size : index;
+    return countsFromEnd(index) ? index + size : index;
 }
 
 /// A slice's bound by Python's rules.
@@ -17,7 +22,7 @@ Size bound(const Size& given, const Size& size) {
     constexpr int64_t kFar = int64_t{1} << 31;
     if (given.isFixed() && (given >= kFar || given <= -kFar))
         return given > 0 ? size : Size(0);
-    return given < 0 ? larger(given + size, 0) : smaller(given, size);
+    return countsFromEnd(given) ? larger(given + size, 0) : smaller(given, size);
 }
 
 /// Where a slice of `count` elements starts. Sparing the clamp keeps most bounds constant.
@@ -25,7 +30,7 @@ Size startOf(const Call& call, const Size& size, const Size& count) {
     if (!call.has("start"))
         return 0;
     const Size given = call.size("start");
-    if (count == 0 || given < 0 || (count.isFixed() && given == size - count))
+    if (countsFromEnd(given))
         return count == -given ? size + given : bound(given, size);
     return count.example().value_or(0) > 0 ? given : bound(given, size);
 }
@@ -33,7 +38,8 @@ Size startOf(const Call& call, const Size& size, const Size& count) {
 /// Whether the argument is a number or a tensor that the data decide, whose sign is thus unknown.
 bool comesFromData(const Call& call, std::string_view name) {
     const auto* value = call.has(name) ? call[name].as<ValueRef>() : nullptr;
-    return value != nullptr && (call.builder.graph().typeOf(value->name).isTensor() || !call.size(name).example());
+    return value != nullptr &&
+           (call.builder.graph().typeOf(value->name).isTensor() || !call.size(name).example());
 }
 
 /// Like `bound`, on tensors.
@@ -47,7 +53,8 @@ Value sizeAsTensor(const Value& x, int64_t axis) {
 }
 
 /// The places of a slice whose bounds or whose length the data decide.
-Value placesInData(const Value& size, const Argument& first, const Argument& last, int64_t step, const Size& count) {
+Value placesInData(const Value& size, const Argument& first, const Argument& last, int64_t step,
+                   const Size& count) {
     const Value start = boundInData(first.isNone() ? Argument(0) : first, size);
     const Value end = last.isNone() ? size : boundInData(last, size);
     if (step == 1)
@@ -138,7 +145,8 @@ Values splitAtTensor(const Call& call) {
     Values parts;
     for (int64_t i = 0; i < count; ++i) {
         const Size length = call.shape(i).at(axis);
-        require(cuts.rank() == 0 || cuts.constant() != nullptr || !length.example(), "its cuts decide sizes that the program has fixed");
+        require(cuts.rank() == 0 || cuts.constant() != nullptr || !length.example(),
+                "its cuts decide sizes that the program has fixed");
         parts.push_back(take(x, axis, placesInData(size, cut(i), cut(i + 1), 1, length)));
     }
     return parts;
@@ -177,10 +185,7 @@ Values roll(const Call& call) {
         const int64_t axis = x.axis(dims[i]);
         const Size size = x.size(axis);
         const Size moved = shifts.at(i) % size;
-        // Either of two slices could be empty for some inputs, which XNNPACK does not allow.
-        x = moved.isFixed() && size.isFixed()
-                ? concatenate({slice(x, axis, size - moved, moved), slice(x, axis, 0, size - moved)}, axis)
-                : slice(concatenate({x, x}, axis), axis, size - moved, size);
+        x = concatenate({slice(x, axis, size - moved, moved), slice(x, axis, 0, size - moved)}, axis);
     }
     return reshape(x, call.shape());
 }
@@ -211,8 +216,8 @@ std::vector<Decomposition> sliceDecompositions() {
         {"slice.Tensor slice_copy.Tensor", sliceOf},
         {"narrow narrow.Tensor narrow_copy", narrow},
         {"select.int select_copy.int", selectFrom},
-        {"split.Tensor split.sizes split_copy.Tensor split_with_sizes split_with_sizes_copy unsafe_split.Tensor "
-         "unsafe_split_with_sizes chunk unsafe_chunk unbind.int unbind_copy.int",
+        {"split.Tensor split.sizes split_copy.Tensor split_with_sizes split_with_sizes_copy "
+         "unsafe_split.Tensor unsafe_split_with_sizes chunk unsafe_chunk unbind.int unbind_copy.int",
          splitUp},
         {"tensor_split.sections tensor_split.indices",
          [](C c) -> Values { return splitAt(c, c.integer("dim")); }},

@@ -41,9 +41,9 @@ Value countHits(const Value& x, int64_t axis, const Value& index) {
 
 Value reduceAt(const Value& x, int64_t axis, const Value& index, const Value& source, const char* reduction) {
     const Value rows = moveAxis(x, axis, 0);
-    const Value reduced = x.builder->call(
-        "aten.index_reduce.default", {rows, 0, index, moveAxis(source, axis, 0), std::string(reduction)},
-        x.dtype, rows.shape);
+    const Value reduced = x.builder->call("aten.index_reduce.default",
+                                          {rows, 0, index, moveAxis(source, axis, 0), std::string(reduction)},
+                                          x.dtype, rows.shape);
     return moveAxis(reduced, 0, axis);
 }
 
@@ -59,8 +59,7 @@ Value replaceAt(const Value& x, int64_t axis, const Value& index, const Value& s
     // Each place reads its own element or, from behind those, the last one that names it.
     const Size size = x.size(axis);
     const Value own = positions(builder, size, DType::Int32);
-    const Value offered =
-        positions(builder, index.count(), DType::Int32) + builder.number(size);
+    const Value offered = positions(builder, index.count(), DType::Int32) + builder.number(size);
     return take(concatenate({x, sourceFor(x, axis, index, source)}, axis), axis,
                 reduceAt(own, 0, index, offered, "amax"));
 }
@@ -75,7 +74,8 @@ Value wideExtremeAt(const Value& x, int64_t axis, const Value& index, const Valu
                      isMaximum ? -kHalf / 2 : kHalf / 2 - 1);
     };
     const Value high = reduceAt(upper(x), axis, index, upper(source), reduction);
-    const Value low = reduceAt(lower(x, high), axis, index, lower(source, take(high, axis, index)), reduction);
+    const Value low =
+        reduceAt(lower(x, high), axis, index, lower(source, take(high, axis, index)), reduction);
     return cast(high, x.dtype) * kHalf + (cast(low, x.dtype) + kHalf / 2);
 }
 
@@ -91,7 +91,8 @@ Value extremeAt(const Value& x, int64_t axis, const Value& index, const Value& s
     const Value evidence =
         sumAt(where(compare("eq", source, source), cast(compare("ne", source, neutral), x.dtype), source),
               axis, index, x.size(axis));
-    const Value result = where(compare("eq", evidence, 0), x, where(compare("gt", evidence, 0), reduced, evidence));
+    const Value result =
+        where(compare("eq", evidence, 0), x, where(compare("gt", evidence, 0), reduced, evidence));
     return where(compare("eq", x, x), result, x);
 }
 
@@ -154,9 +155,9 @@ Value updateAt(const Value& x, int64_t axis, const Value& index, const Value& so
         return meanAt(x, axis, index, source, includesSelf);
     if (x.dtype == DType::Bool) {
         const Combine counted = how == Combine::Product ? Combine::Minimum : how;
-        return cast(updateAt(cast(x, DType::Int32), axis, index, cast(source, DType::Int32), counted,
-                             includesSelf),
-                    DType::Bool);
+        return cast(
+            updateAt(cast(x, DType::Int32), axis, index, cast(source, DType::Int32), counted, includesSelf),
+            DType::Bool);
     }
     const auto start = [&](const Argument& neutral) {
         return includesSelf ? x : replaceAt(x, axis, index, operand(*x.builder, neutral, x.dtype));

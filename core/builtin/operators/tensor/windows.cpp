@@ -20,7 +20,9 @@ Patches patchesOf(const Call& call, const Sizes& image) {
     const Shape padding = call.perAxis("padding", 2);
     const Shape stride = call.perAxis("stride", 2);
     const Sizes padded{image.at(0) + 2 * padding[0], image.at(1) + 2 * padding[1]};
-    const auto count = [&](size_t i) { return (padded[i] - dilation[i] * (kernel[i] - 1) - 1) / stride[i] + 1; };
+    const auto count = [&](size_t i) {
+        return (padded[i] - dilation[i] * (kernel[i] - 1) - 1) / stride[i] + 1;
+    };
     const Value places =
         stridedPositions(call.builder, {kernel[0], kernel[1], count(0), count(1)},
                          {padded[1] * dilation[0], dilation[1], padded[1] * stride[0], stride[1]});
@@ -76,7 +78,8 @@ std::vector<Decomposition> windowDecompositions() {
         {"unfold unfold_copy", unfold},
         {"im2col", imageToColumns},
         {"col2im", columnsToImage},
-        {"as_strided as_strided_copy prims::as_strided", [](C c) -> Values { return take(flatten(c.input()), 0, viewedPlaces(c)); }},
+        {"as_strided as_strided_copy prims::as_strided",
+         [](C c) -> Values { return take(flatten(c.input()), 0, viewedPlaces(c)); }},
         {"as_strided_scatter prims::as_strided_scatter", scatterStrided},
     };
 }
