@@ -18,7 +18,7 @@ RuleSet tensorRules() {
             {"GATHER TILE", kMovable, Kernel::kAnyRank},
             {"PAD PADV2", "f32 i32 i64", 5},
             {"RESHAPE SHAPE", "f32 i32 i64 i16 i8 u8 bool f16 bf16 f64 c64", Kernel::kAnyRank},
-            {"PACK RANGE", "i32", 1},
+            {"RANGE", "i32", 1},
             {"SCATTER_ND", "f32 i32 i64", Kernel::kAnyRank, 1},
             {"UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD", "f32 i32", Kernel::kAnyRank},
             {"WHERE", "bool", Kernel::kAnyRank},
