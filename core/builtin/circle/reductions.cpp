@@ -64,6 +64,16 @@ Result reduceAxisByAxis(const Operation& op) {
     return x;
 }
 
+/// onert starts from the lowest finite float, and so never gives minus infinity.
+Result maximumOfFloats(const Operation& op) {
+    if (!isFloating(op.dtype))
+        return std::nullopt;
+    const Value x = op.operand(0);
+    const Value lowest = like(x, -std::numeric_limits<double>::infinity());
+    const Value hasOthers = reduce("REDUCE_ANY", compare("NOT_EQUAL", x, lowest), axesOf(op));
+    return select(hasOthers, emitUnchanged(op), lowest);
+}
+
 /// Each step adds what lies twice as far back as in the step before.
 Result cumulativeSum(const Operation& op) {
     require(!op.option("exclusive", false).toBool() && !op.option("reverse", false).toBool(),
@@ -116,6 +126,7 @@ std::vector<Adaptation> reductionAdaptations() {
     return {
         {"MEAN REDUCE_ALL REDUCE_ANY REDUCE_MAX REDUCE_MIN REDUCE_PROD SUM", keepAxes},
         {"MEAN REDUCE_ALL REDUCE_ANY REDUCE_MAX REDUCE_PROD SUM", reduceAxisByAxis},
+        {"REDUCE_MAX", maximumOfFloats},
         {"REDUCE_MIN", minimumByMaximum},
         {"CUMSUM", cumulativeSum},
         {"SCATTER_ND", scatter},

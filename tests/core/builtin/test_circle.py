@@ -90,6 +90,11 @@ def test_infinite_quotients_and_outputs_that_are_read_again(circle):
     circle.check(function, torch.tensor([1, -1, INF, 0, 2.5]), torch.tensor([0, 0, 2, 0, 4.0]))
 
 
+def test_extremes_that_are_infinite(circle):
+    x = torch.tensor([-INF, INF, torch.finfo().min, 1]).reshape(4, 1, 1).repeat(1, 3, 2)
+    circle.check(lambda x: (x.amax(1), x.amin(1)), x)
+
+
 def test_constant_on_the_left_of_a_product(circle):
     left = torch.randn(2, 3, 4)
     circle.check(lambda x: torch.bmm(left, x), torch.randn(2, 4, 5))
