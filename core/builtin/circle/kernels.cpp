@@ -56,8 +56,11 @@ void requireKernel(const Builder& builder, std::string_view name, const Argument
     require(kernel != nullptr, "onert, the Circle runtime, has no {}", name);
     std::vector<ValueType> types = results;
     for (const Argument& operand : operands) {
-        if (!operand.isNone())
-            types.push_back(builder.graph().typeOf(operand.toValueName()));
+        if (operand.isNone())
+            continue;
+        types.push_back(builder.graph().typeOf(operand.toValueName()));
+        const Tensor* data = builder.graph().findWeight(operand.toValueName());
+        require(data == nullptr || data->count() > 0, "onert, the Circle runtime, cannot hold an empty constant");
     }
     for (const ValueType& type : types) {
         require(isAmong(infoOf(type.dtype).shortName, kPlainTypes),

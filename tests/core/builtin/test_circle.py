@@ -131,6 +131,15 @@ def test_refusal_lists_all_that_onert_lacks(circle):
     assert "does not compute with float64" in conversion.failure["message"]
 
 
+def test_an_empty_result_is_refused(circle):
+    circle.refuses(lambda x: x[:0], torch.randn(3, 2), reason="empty constant")
+
+
+@pytest.mark.parametrize("name", ["branch", "loop", "input_mutation_functional", "symbolic_arithmetic"])
+def test_feature_matches(name):
+    fxsleuth("check", FEATURES / f"torch-2.14/{name}.pt2", "-c", "builtin-circle")
+
+
 @pytest.mark.parametrize("model", ["resnet18", "mobilenet_v2", "minilm"])
 def test_corpus_model_matches(model):
     assert fxsleuth_json("check", CORPUS / f"{model}.pt2", "-c", "builtin-circle", "--input-sets", "1")["failure"] is None
