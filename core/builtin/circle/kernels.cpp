@@ -60,7 +60,8 @@ void requireKernel(const Builder& builder, std::string_view name, const Argument
             continue;
         types.push_back(builder.graph().typeOf(operand.toValueName()));
         const Tensor* data = builder.graph().findWeight(operand.toValueName());
-        require(data == nullptr || data->count() > 0, "onert, the Circle runtime, cannot hold an empty constant");
+        require(data == nullptr || data->count() > 0,
+                "onert, the Circle runtime, cannot hold an empty constant");
     }
     for (const ValueType& type : types) {
         require(isAmong(infoOf(type.dtype).shortName, kPlainTypes),

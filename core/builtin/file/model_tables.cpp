@@ -47,7 +47,7 @@ private:
 
     /// Comes first, so that inputs and outputs have first choice of names.
     Interface addInterface(const Graph& graph, const std::vector<std::string>& outputNames,
-TensorTables& tensors) const {
+                           TensorTables& tensors) const {
         Interface interface;
         for (const Input* input : graph.userInputs()) {
             if (!input->literal)
@@ -56,7 +56,8 @@ TensorTables& tensors) const {
         for (size_t i = 0; i < graph.outputs.size(); ++i) {
             const std::string& value = graph.outputs[i].value.toValueName();
             // onert fails on an output with -1 in its shape signature, and resizes one without.
-            interface.outputs.push_back(tensors.add(value, i < outputNames.size() ? outputNames[i] : value, !m_format.isCircle));
+            interface.outputs.push_back(
+                tensors.add(value, i < outputNames.size() ? outputNames[i] : value, !m_format.isCircle));
         }
         return interface;
     }

@@ -68,7 +68,9 @@ bool adaptToCircle(Graph& graph, PassContext& context) {
         return hasChanged;
     const bool hasCopied = copyOutputsThatAreRead(graph);
     // The steps above may have computed sizes, which takes one operator that onert lacks for integers.
-    rewrite(graph, [](const Call& call) { return call.node.op == "tfl.MAXIMUM" && call.dtype() == DType::Int32 ? adaptNode(call) : std::nullopt; });
+    rewrite(graph, [](const Call& call) {
+        return call.node.op == "tfl.MAXIMUM" && call.dtype() == DType::Int32 ? adaptNode(call) : std::nullopt;
+    });
     return hasChanged || hasCopied;
 }
 

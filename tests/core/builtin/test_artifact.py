@@ -16,7 +16,9 @@ def test_versions_follow_from_types_and_options(judge):
         def __init__(self):
             super().__init__()
             self.convolutions = nn.ModuleList(
-                nn.Conv2d(4, 4, 2, groups=groups, dilation=dilation) for groups in (1, 2, 4) for dilation in (1, 2)
+                nn.Conv2d(4, 4, 2, groups=groups, dilation=dilation)
+                for groups in (1, 2, 4)
+                for dilation in (1, 2)
             )
 
         def forward(self, x, counts):

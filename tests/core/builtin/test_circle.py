@@ -121,7 +121,13 @@ def test_int8_weights_stay_small(circle):
 
 
 def test_dynamic_sizes(circle):
-    network = nn.Sequential(nn.Conv2d(3, 4, 3, stride=2, padding=1), nn.ReLU(), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(4, 2))
+    network = nn.Sequential(
+        nn.Conv2d(3, 4, 3, stride=2, padding=1),
+        nn.ReLU(),
+        nn.AdaptiveAvgPool2d(1),
+        nn.Flatten(),
+        nn.Linear(4, 2),
+    )
     more = [(torch.randn(1, 3, 8, 8),), (torch.randn(5, 3, 8, 8),)]
     circle.check(network, torch.randn(2, 3, 8, 8), dynamic_shapes=({0: Dim.DYNAMIC},), more_inputs=more)
 
@@ -142,7 +148,12 @@ def test_feature_matches(name):
 
 @pytest.mark.parametrize("model", ["resnet18", "mobilenet_v2", "minilm"])
 def test_corpus_model_matches(model):
-    assert fxsleuth_json("check", CORPUS / f"{model}.pt2", "-c", "builtin-circle", "--input-sets", "1")["failure"] is None
+    assert (
+        fxsleuth_json("check", CORPUS / f"{model}.pt2", "-c", "builtin-circle", "--input-sets", "1")[
+            "failure"
+        ]
+        is None
+    )
 
 
 def test_only_running_needs_the_runtime(tmp_path):

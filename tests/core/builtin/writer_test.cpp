@@ -20,7 +20,10 @@ Graph adding(const Tensor& weight) {
     graph.inputs.push_back({.name = "x"});
     graph.addConstant("w", weight);
     graph.types["x"] = graph.types["y"] = ValueType::tensor(DType::Float32, {2, 2});
-    graph.nodes.push_back({.name = "y", .op = "tfl.ADD", .arguments = {{"", ValueRef{"x"}}, {"", ValueRef{"w"}}}, .results = {"y"}});
+    graph.nodes.push_back({.name = "y",
+                           .op = "tfl.ADD",
+                           .arguments = {{"", ValueRef{"x"}}, {"", ValueRef{"w"}}},
+                           .results = {"y"}});
     graph.outputs.push_back({.value = ValueRef{"y"}});
     return graph;
 }
@@ -55,7 +58,8 @@ TEST(Writer, PutsTheWeightsOfALargeModelOutsideTheFlatbuffer) {
     };
     EXPECT_THAT(run("first"), ElementsAre(11, 12, 13, 14));
     EXPECT_THAT(run("second"), ElementsAre(15, 17, 16, 18));
-    EXPECT_THAT(readArtifact(path).methods.at(1).graph.weights.begin()->second.toDoubles(), ElementsAre(5, 7, 6, 8));
+    EXPECT_THAT(readArtifact(path).methods.at(1).graph.weights.begin()->second.toDoubles(),
+                ElementsAre(5, 7, 6, 8));
 }
 
 TEST(Writer, RefusesALargeCircleModel) {
@@ -67,7 +71,9 @@ TEST(Writer, StoresEqualWeightsOnceWhateverTheirStrides) {
     const Graph plain = adding(square({1, 2, 3, 4}));
     const Graph strided = adding(transposed(square({1, 3, 2, 4})));
     const Graph other = adding(transposed(*plain.findWeight("w")));
-    EXPECT_EQ(layOutFile({{"a", &plain, {"y"}}, {"b", &strided, {"y"}}, {"c", &other, {"y"}}}, {}).weights.size(), 2);
+    EXPECT_EQ(
+        layOutFile({{"a", &plain, {"y"}}, {"b", &strided, {"y"}}, {"c", &other, {"y"}}}, {}).weights.size(),
+        2);
 }
 
 TEST(Writer, TellsApartWeightsThatDifferInOneElement) {
@@ -89,10 +95,13 @@ TEST(Writer, RejectsATensorThatContradictsItsShapeSignature) {
         }
         return "none";
     };
-    const auto sizes = [](std::vector<std::string> all) { return std::make_shared<const SymbolicType>(SymbolicType{.sizes = std::move(all)}); };
+    const auto sizes = [](std::vector<std::string> all) {
+        return std::make_shared<const SymbolicType>(SymbolicType{.sizes = std::move(all)});
+    };
     const auto threeScales = std::make_shared<const QuantisationGrid>(QuantisationGrid{{1, 1, 1}, {0, 0, 0}});
     EXPECT_THAT(faultWith({.shape = {2, 3}}), HasSubstr("data that does not fit"));
-    EXPECT_THAT(faultWith({.shape = {2, 2}, .symbolic = sizes({"s0", ""})}), HasSubstr("data that does not fit"));
+    EXPECT_THAT(faultWith({.shape = {2, 2}, .symbolic = sizes({"s0", ""})}),
+                HasSubstr("data that does not fit"));
     EXPECT_THAT(faultWith({.shape = {2, 2}, .symbolic = sizes({""})}), HasSubstr("different ranks"));
     EXPECT_THAT(faultWith({.shape = {2, 2}, .quantisation = threeScales}), HasSubstr("scales"));
 }
