@@ -1,7 +1,6 @@
 """Convolution, pooling, resizing and sampling, compared with PyTorch on LiteRT."""
 
 import pytest
-import torch
 import torch.nn.functional as F
 from torch import nn
 from torch.export import Dim
