@@ -1,5 +1,7 @@
 """Convolution, pooling, resizing and sampling, compared with PyTorch on LiteRT."""
 
+import math
+
 import pytest
 import torch.nn.functional as F
 from torch import nn
@@ -120,6 +122,10 @@ CASES = {
         ),
         LINE[0].round() - 5,
     ),
+    "indices_of_nan_and_infinity": (
+        nn.MaxPool2d(3, 2, 1, return_indices=True),
+        IMAGE.masked_fill(IMAGE > 1.2, math.nan).masked_fill(IMAGE < 1, -math.inf),
+    ),
     "pooling_of_integers": (lambda x: F.max_pool2d(x, 3, 2, 1), (IMAGE * 9 - 40).long()),
     "unpooling": (unpooled, IMAGE, VOLUME),
     "nearest_images": (resizings("nearest", "nearest-exact", "area"), IMAGE),
@@ -221,3 +227,10 @@ def test_padding_that_is_same_needs_no_operator(judge):
 def test_max_pool_pads_with_zeros_only_after_a_rectifier(judge):
     operators = judge.check(lambda x: [F.max_pool2d(y, 3, 2, 1) for y in (x.relu(), x)], IMAGE - 1).operators
     assert (operators["PAD"], operators["PADV2"]) == (1, 1)
+
+
+def test_a_ceil_mode_that_export_specialises_gets_fixed_sizes(judge):
+    """Torch drops the last window of this pooling for odd sizes only."""
+    conversion = judge.convert(nn.MaxPool2d(2, 2, 1, ceil_mode=True), IMAGE, dynamic_shapes=({3: Dim.AUTO},))
+    assert not conversion.has_dynamic_inputs
+    assert any("holds only for some inputs" in warning for warning in conversion.warnings)

@@ -115,6 +115,23 @@ def test_matches_torch(name, judge):
     judge.check(*CASES[name])
 
 
+def test_attention_as_exported_on_cuda(judge):
+    """These kernels do not run on a CPU, so the plain operator says what they give."""
+
+    def kernels(q, k, v, bias):
+        return (
+            aten._scaled_dot_product_efficient_attention(q, k, v, bias, False, scale=0.3)[0],
+            aten._scaled_dot_product_cudnn_attention(q, k, v, bias, False)[0],
+            aten._scaled_dot_product_flash_attention(q, k, v, is_causal=True)[0],
+        )
+
+    q, k, v, bias = inputs = (*floats(3, 2, 4, 5, 8), floats(2, 4, 5, 5))
+    variants = [{"attn_mask": bias, "scale": 0.3}, {"attn_mask": bias}, {"is_causal": True}]
+    expected = [F.scaled_dot_product_attention(q, k, v, **options).numpy() for options in variants]
+    path = judge.convert(kernels, *inputs).path
+    assert judge.faults(path, [tensor.numpy() for tensor in inputs], expected) == []
+
+
 def attend(layers, x, visible):
     x = layers[1](layers[0](x), src_key_padding_mask=~visible)
     q = x.unflatten(2, (4, 2)).transpose(1, 2)

@@ -39,7 +39,8 @@ struct Masking {
 
     Masking(const Call& call, const Value& scores) {
         const Value zero = call.builder.scalar(0, scores.dtype);
-        const std::optional<Value> mask = call.optionalTensor("attn_mask");
+        const std::optional<Value> mask =
+            call.optionalTensor(call.has("attn_bias") ? "attn_bias" : "attn_mask");
         if (mask)
             bias = mask->dtype == DType::Bool ? hideUnless(*mask, zero) : cast(*mask, scores.dtype);
         if (call["is_causal"].toBool()) {
@@ -79,6 +80,13 @@ Values attention(const Call& call) {
     const auto largest = [](const Value& x) { return reduce("amax.default", x, {x.axis(-1)}, true); };
     return {result,
             reshape(masking.clearBlindRows(largest(scores) - unary("log", largest(weights))), call.shape(1))};
+}
+
+/// Torch's flash kernel for CUDA aligns a causal mask with the last key, where the others start at the first.
+Values flashAttention(const Call& call) {
+    require(!call["is_causal"].toBool() || call.input().size(-2) == call.tensor("key").size(-2),
+            "it is causal, with more or fewer keys than queries");
+    return attention(call);
 }
 
 /// The fast path of nn.MultiheadAttention. Gives the result and each head's weights.
@@ -139,8 +147,10 @@ Values encoderLayer(const Call& call) {
 std::vector<Decomposition> attentionDecompositions() {
     return {
         {"scaled_dot_product_attention _scaled_dot_product_attention_math "
-         "_scaled_dot_product_flash_attention_for_cpu",
+         "_scaled_dot_product_flash_attention_for_cpu _scaled_dot_product_efficient_attention "
+         "_scaled_dot_product_cudnn_attention",
          attention},
+        {"_scaled_dot_product_flash_attention", flashAttention},
         {"_native_multi_head_attention", multiHeadAttention},
         {"_transformer_encoder_layer_fwd", encoderLayer},
     };

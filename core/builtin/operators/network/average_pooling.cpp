@@ -95,9 +95,9 @@ Values adaptiveAveragePool(const Call& call) {
 
 Values averagePoolGradient(const Call& call) {
     const Divisor divisor = divisorOf(call);
-    const Windows windows = poolingWindows(call);
+    const Windows windows = windowsOf(call, call.perAxis("kernel_size", spatialAxesOf(call)));
     Value gradient = divisor == Divisor::Kernel ? call.input() / call["divisor_override"] : call.input();
-    int64_t axis = gradient.rank() - std::ssize(windows);
+    int64_t axis = firstSpatialAxis(call, std::ssize(windows));
     for (const Window& window : windows) {
         const Size size = call.shape()[axis];
         const Size count = gradient.size(axis);
@@ -114,7 +114,7 @@ Values averagePoolGradient(const Call& call) {
 
 Values adaptiveAveragePoolGradient(const Call& call) {
     Value gradient = call.input();
-    for (int64_t axis = gradient.rank() - spatialAxesOf(call); axis < gradient.rank(); ++axis) {
+    for (int64_t axis = firstSpatialAxis(call, spatialAxesOf(call)); axis < gradient.rank(); ++axis) {
         const Size count = gradient.size(axis);
         const auto [taps, counts] = adaptiveTaps(call.builder, call.shape()[axis], count);
         gradient =

@@ -24,7 +24,8 @@ Argument lowestOf(DType dtype) {
     return dtype == DType::UInt8 ? 0 : std::numeric_limits<int64_t>::min() >> (64 - 8 * sizeOf(dtype));
 }
 
-/// Any max pooling, one axis at a time. An index is that of the window's first maximum, within its plane.
+/// Any max pooling, one axis at a time. An index is that of the window's first maximum or last NaN, within
+/// its plane.
 Values maxOfTaps(const Call& call, const std::vector<Taps>& taps) {
     const bool needsIndices = call.node.results.size() > 1 && call.isUsed(1);
     const Value none = call.builder.scalar(int64_t{std::numeric_limits<int32_t>::max()}, DType::Int64);
@@ -45,9 +46,11 @@ Values maxOfTaps(const Call& call, const std::vector<Taps>& taps) {
         Value candidates = unsqueeze(offsets, 2);
         if (indices)
             candidates = candidates + along->read(*indices, axis, 0);
-        indices = reshape(
-            reduce("amin.default", where(compare("lt", elements, largest), none, candidates), {2}, true),
-            shape);
+        candidates = where(compare("lt", elements, largest), none, candidates);
+        // Negated, the index of the last NaN is the least.
+        if (isFloating(elements.dtype))
+            candidates = where(isNan(elements), -candidates, candidates);
+        indices = reshape(unary("abs", reduce("amin.default", candidates, {2}, true)), shape);
         stride *= call.input().size(axis);
     }
     return indices ? Values{maxima, *indices} : Values(maxima);
@@ -60,7 +63,7 @@ Values maxOfWindows(const Call& call, const Windows& windows) {
         std::ranges::all_of(windows, [](const Window& window) { return window.dilation == 1; }))
         return poolAsImages(call, windows, maxOfImages);
     std::vector<Taps> taps;
-    int64_t axis = x.rank() - std::ssize(windows);
+    int64_t axis = firstSpatialAxis(call, std::ssize(windows));
     for (const Window& window : windows) {
         require(!needsIndices || window.padding == 0 || x.size(axis) >= window.dilation,
                 "a window may hold nothing but padding, and then has no index");
@@ -74,7 +77,7 @@ Values maxOfWindows(const Call& call, const Windows& windows) {
 Values adaptiveMaxPool(const Call& call) {
     const Adaptive adaptive(call);
     if (adaptive.isGlobal && !call.isUsed(1))
-        return reduce("amax.default", call.input(), adaptive.axes, true);
+        return greatest(call.input(), adaptive.axes, true);
     if (adaptive.windows)
         return maxOfWindows(call, *adaptive.windows);
     std::vector<Taps> taps;
@@ -86,7 +89,7 @@ Values adaptiveMaxPool(const Call& call) {
 /// Puts each element of a pooled tensor where its index says, among zeros.
 Value unpool(const Call& call, Combine how) {
     const Value x = call.input();
-    const int64_t first = x.rank() - spatialAxesOf(call);
+    const int64_t first = firstSpatialAxis(call, spatialAxesOf(call));
     const auto asRows = [&](const Sizes& shape) -> Sizes {
         return {product(subShape(shape, 0, first)), product(subShape(shape, first, x.rank()))};
     };

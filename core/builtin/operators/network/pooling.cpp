@@ -7,7 +7,18 @@ namespace fxsleuth::builtin {
 using namespace aten;
 
 Windows poolingWindows(const Call& call) {
-    return windowsOf(call, call.perAxis("kernel_size", spatialAxesOf(call)));
+    Windows windows = windowsOf(call, call.perAxis("kernel_size", spatialAxesOf(call)));
+    int64_t axis = firstSpatialAxis(call, std::ssize(windows));
+    for (const Window& window : windows) {
+        const Size size = call.input().size(axis);
+        const Size count = call.shape()[axis++];
+        // Whether torch drops a last window that starts in the padding then depends on the size, and export
+        // assumes that it does as for the example.
+        const bool mayDropWindow = window.roundsUp && window.padding + window.stride > window.extent();
+        require(!mayDropWindow || size.isFixed() || count == (size + window.padding - 1) / window.stride + 1,
+                "in this ceil mode, the size that the program records holds only for some inputs");
+    }
+    return windows;
 }
 
 Value poolAsImages(const Call& call, Windows windows, const ImagePool& pool) {
@@ -34,7 +45,7 @@ ArgumentList poolArguments(const Value& image, const Windows& windows) {
 
 Adaptive::Adaptive(const Call& call) {
     const Value x = call.input();
-    for (int64_t axis = x.rank() - spatialAxesOf(call); axis < x.rank(); ++axis) {
+    for (int64_t axis = firstSpatialAxis(call, spatialAxesOf(call)); axis < x.rank(); ++axis) {
         const Size count = call.shape()[axis];
         const Size kernel = x.size(axis) / count;
         axes.push_back(axis);

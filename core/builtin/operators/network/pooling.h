@@ -7,6 +7,7 @@ namespace fxsleuth::builtin {
 
 using ImagePool = std::function<Value(const Value& image, const Windows& windows, const Sizes& shape)>;
 
+/// Declines a ceil mode whose number of windows the program records only for some sizes.
 Windows poolingWindows(const Call& call);
 /// Pools the call's input, of any rank, with a function that takes NCHW images.
 Value poolAsImages(const Call& call, Windows windows, const ImagePool& pool);

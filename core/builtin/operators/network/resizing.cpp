@@ -52,7 +52,7 @@ std::vector<Stretch> stretchesOf(const Call& call) {
     const Value x = call.input();
     const bool alignsCorners = call.has("align_corners") && call["align_corners"].toBool();
     std::vector<Stretch> stretches;
-    for (int64_t axis = 2; axis < x.rank(); ++axis) {
+    for (int64_t axis = firstSpatialAxis(call, spatialAxesOf(call)); axis < x.rank(); ++axis) {
         Stretch stretch{call.builder, axis, x.size(axis), call.shape()[axis], alignsCorners, std::nullopt};
         // The overloads that take a size end with one optional factor for each axis.
         const Argument& given = call.has("scale_factors") ? call["scale_factors"].toList().at(axis - 2)

@@ -50,6 +50,13 @@ int64_t spatialAxesOf(const Call& call) {
     return call.node.op.at(call.node.op.find_first_of("123")) - '0';
 }
 
+int64_t firstSpatialAxis(const Call& call, int64_t spatialAxes) {
+    const int64_t first = call.input().rank() - spatialAxes;
+    require(first >= 1 && first <= 2 && std::ssize(call.shape()) == call.input().rank(),
+            "its input has the wrong number of axes");
+    return first;
+}
+
 Sizes imageShape(const Sizes& shape, int64_t spatialAxes) {
     Sizes image = padToRank(shape, spatialAxes + 2);
     if (spatialAxes == 1)

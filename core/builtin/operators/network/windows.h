@@ -30,6 +30,9 @@ using Windows = std::vector<Window>;
 Windows windowsOf(const Call& call, const Shape& kernel);
 /// From a name such as "max_pool2d".
 int64_t spatialAxesOf(const Call& call);
+/// Declines unless the first argument and the result both have channels, maybe a batch, and so many more
+/// axes.
+int64_t firstSpatialAxis(const Call& call, int64_t spatialAxes);
 /// Adds the batch axis if it is missing, and an axis of height 1 if there is only one spatial axis.
 Sizes imageShape(const Sizes& shape, int64_t spatialAxes);
 
