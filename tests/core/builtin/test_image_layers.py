@@ -123,7 +123,7 @@ CASES = {
         LINE[0].round() - 5,
     ),
     "indices_of_nan_and_infinity": (
-        nn.MaxPool2d(3, 2, 1, return_indices=True),
+        lambda x: F.max_pool2d(x, 3, 2, 1, return_indices=True)[1],
         IMAGE.masked_fill(IMAGE > 1.2, math.nan).masked_fill(IMAGE < 1, -math.inf),
     ),
     "pooling_of_integers": (lambda x: F.max_pool2d(x, 3, 2, 1), (IMAGE * 9 - 40).long()),

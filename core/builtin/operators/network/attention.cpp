@@ -1,7 +1,7 @@
 #include "core/builtin/operators/math/primitives.h"
+#include "core/builtin/operators/network/blind_rows.h"
 #include "core/builtin/operators/network/primitives.h"
 #include "core/builtin/operators/network/tables.h"
-#include "core/builtin/operators/network/windows.h"
 
 #include <cmath>
 
@@ -33,8 +33,7 @@ Value hideUnless(const Value& isVisible, const Value& bias) {
 /// What a call's masks do. None of it depends on the scores, so layers with one mask can share the work.
 struct Masking {
     std::optional<Value> bias;
-    /// 0 for a query that may see no key, and otherwise 1. Torch gives zeros for it, and softmax would give
-    /// NaN.
+    /// As in BlindRows.
     std::optional<Value> seesAny;
 
     Masking(const Call& call, const Value& scores) {
@@ -47,15 +46,10 @@ struct Masking {
             const Value rows = reshape(range(call.builder, scores.size(-2)), {scores.size(-2), 1});
             bias = hideUnless(compare("ge", rows, range(call.builder, scores.size(-1))), bias.value_or(zero));
         }
-        if (!mask)
-            return;
-        const Value isSeen =
-            cast(compare("ne", reshape(*bias, padToRank(bias->shape, 1)), -INFINITY), scores.dtype);
-        const Value anySeen = reduce("amax.default", isSeen, {isSeen.axis(-1)}, true);
-        if (isAll(anySeen, 1))
-            return;
-        seesAny = anySeen;
-        bias = where(anySeen, *bias, 0);
+        if (const std::optional<BlindRows> blind = mask ? findBlindRows(*bias) : std::nullopt) {
+            bias = blind->bias;
+            seesAny = blind->seesAny;
+        }
     }
 
     Value clearBlindRows(const Value& x) const { return seesAny ? x * *seesAny : x; }

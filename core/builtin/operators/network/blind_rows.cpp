@@ -1,8 +1,8 @@
 #include "core/builtin/operators/network/blind_rows.h"
 
 #include "core/builtin/aten.h"
+#include "core/builtin/operators/network/windows.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace fxsleuth::builtin::aten {
@@ -10,8 +10,7 @@ namespace fxsleuth::builtin::aten {
 std::optional<BlindRows> findBlindRows(const Value& bias) {
     const Value isSeen = cast(compare("ne", reshape(bias, padToRank(bias.shape, 1)), -INFINITY), bias.dtype);
     const Value seesAny = reduce("amax.default", isSeen, {isSeen.axis(-1)}, true);
-    const Tensor* known = seesAny.constant();
-    if (known != nullptr && std::ranges::count(known->toDoubles(), 0.0) == 0)
+    if (isAll(seesAny, 1))
         return std::nullopt;
     return BlindRows{where(seesAny, bias, 0), seesAny};
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 // The primitive pools NCHW images, without dilation.
 namespace fxsleuth::builtin {
@@ -33,23 +34,27 @@ Values maxOfTaps(const Call& call, const std::vector<Taps>& taps) {
     std::optional<Value> indices;
     Size stride = 1;
     int64_t axis = maxima.rank();
-    for (auto along = taps.rbegin(); along != taps.rend(); ++along) {
-        const Sizes shape = withSize(maxima.shape, --axis, along->positions.size(0));
-        const Value elements = along->read(maxima, axis, lowestOf(maxima.dtype));
+    for (const Taps& along : std::views::reverse(taps)) {
+        const Sizes shape = withSize(maxima.shape, --axis, along.positions.size(0));
+        const Value elements = along.read(maxima, axis, lowestOf(maxima.dtype));
         const Value largest = greatest(elements, {2}, true);
         maxima = reshape(largest, shape);
         if (!needsIndices)
             continue;
-        Value offsets = along->positions * call.builder.number(stride);
-        if (along->isInside)
-            offsets = where(*along->isInside, offsets, none);
+        Value offsets = along.positions * call.builder.number(stride);
+        if (along.isInside)
+            offsets = where(*along.isInside, offsets, none);
         Value candidates = unsqueeze(offsets, 2);
         if (indices)
-            candidates = candidates + along->read(*indices, axis, 0);
-        candidates = where(compare("lt", elements, largest), none, candidates);
-        // Negated, the index of the last NaN is the least.
-        if (isFloating(elements.dtype))
+            candidates = candidates + along.read(*indices, axis, 0);
+        Value isBeaten = compare("lt", elements, largest);
+        if (isFloating(elements.dtype)) {
+            // Without XNNPACK, the maximum of minus infinities is the lowest float, which beats none of them.
+            isBeaten = both(isBeaten, compare("gt", largest, double{std::numeric_limits<float>::lowest()}));
+            // Negated, the index of the last NaN is the least.
             candidates = where(isNan(elements), -candidates, candidates);
+        }
+        candidates = where(isBeaten, none, candidates);
         indices = reshape(unary("abs", reduce("amin.default", candidates, {2}, true)), shape);
         stride *= call.input().size(axis);
     }

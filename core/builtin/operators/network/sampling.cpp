@@ -104,7 +104,7 @@ Values affineGrid(const Call& call) {
     };
     Value grid = column(axes);
     for (int64_t axis = 1; axis <= axes; ++axis) {
-        const Size size = shape[axis];
+        const Size& size = shape[axis];
         const Size span = call["align_corners"].toBool() ? larger(size - 1, 1) : size;
         const Value coordinates =
             (positions(builder, size, theta.dtype) * 2 - builder.number(size - 1)) / builder.number(span);
