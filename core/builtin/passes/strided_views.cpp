@@ -4,6 +4,7 @@
 #include "core/builtin/shapes.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fxsleuth::builtin {
 namespace {
@@ -17,14 +18,14 @@ std::optional<Shape> memoryOrder(const ValueType& type) {
     std::erase_if(longAxes, [&](int64_t axis) { return type.shape[axis] == 1; });
     std::ranges::sort(longAxes, std::greater(), [&](int64_t axis) { return type.strides.at(axis); });
     int64_t expected = 1;
-    for (auto place = order.rbegin(); place != order.rend(); ++place) {
-        if (type.shape[*place] == 1)
+    for (int64_t& axis : std::views::reverse(order)) {
+        if (type.shape[axis] == 1)
             continue;
-        *place = longAxes.back();
+        axis = longAxes.back();
         longAxes.pop_back();
-        if (type.strides[*place] != expected)
+        if (type.strides[axis] != expected)
             return std::nullopt;
-        expected *= type.shape[*place];
+        expected *= type.shape[axis];
     }
     return order;
 }

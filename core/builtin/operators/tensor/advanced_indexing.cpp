@@ -118,7 +118,7 @@ Values readIndexed(const Call& call) {
     const Subscripts subscripts(call);
     const Sizes shape = call.shape();
     const Value places = subscripts.places([&](const Value& mask) {
-        const Size count = shape.at(std::ssize(shape) - subscripts.axesAfter() - 1);
+        const Size& count = shape.at(std::ssize(shape) - subscripts.axesAfter() - 1);
         return count.example() && !subscripts.onlyMask() ? locateKnownCount(mask, count)
                                                          : flatten(nonzero(mask, count));
     });

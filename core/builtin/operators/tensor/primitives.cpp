@@ -129,7 +129,7 @@ Value embedDiagonal(const Value& x, int64_t offset) {
 }
 
 Value wrapIndices(const Value& indices, const Size& size) {
-    const Value wide = cast(indices, DType::Int64);
+    Value wide = cast(indices, DType::Int64);
     const Tensor* known = wide.constant();
     if (known != nullptr && std::ranges::all_of(known->toInts(), [](int64_t index) { return index >= 0; }))
         return wide;

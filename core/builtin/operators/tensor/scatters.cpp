@@ -40,7 +40,7 @@ Value scatter(const Call& call, Combine how) {
     const Value x = call.input();
     const Value index = call.tensor("index");
     if (index.count() == 0)
-        return x;
+        return call.input();
     Value source = sourceOf(call);
     for (int64_t axis = 0; axis < source.rank(); ++axis)
         source = slice(source, axis, 0, index.size(axis));

@@ -83,7 +83,7 @@ Value wideExtremeAt(const Value& x, int64_t axis, const Value& index, const Valu
 Value extremeAt(const Value& x, int64_t axis, const Value& index, const Value& source, bool isMaximum) {
     if (x.dtype == DType::Int64)
         return wideExtremeAt(x, axis, index, source, isMaximum);
-    const Value reduced = reduceAt(x, axis, index, source, isMaximum ? "amax" : "amin");
+    Value reduced = reduceAt(x, axis, index, source, isMaximum ? "amax" : "amin");
     if (!isFloating(x.dtype))
         return reduced;
     const double neutral = std::numeric_limits<double>::infinity() * (isMaximum ? -1 : 1);
