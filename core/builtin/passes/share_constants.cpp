@@ -58,13 +58,16 @@ class ConstantPool {
 public:
     explicit ConstantPool(const Graph& graph) : m_graph(graph) {}
 
-    /// The first constant that equals this one, which may be itself.
-    const std::string& findFirst(const std::string& name) {
+    /// The first constant that equals this one, if there is one before it.
+    const std::string* findEarlier(const Input& input) {
+        const std::string& name = input.name;
         const Tensor& data = m_graph.weights.at(name);
         Kind& kind = m_kinds[{data.dtype(), data.shape()}];
         // A constant that is alone of its shape is never read.
-        if (kind.first == nullptr)
-            return *(kind.first = &name);
+        if (kind.first == nullptr) {
+            kind.first = &name;
+            return nullptr;
+        }
         if (kind.bySample.empty())
             kind.bySample[hashSample(m_graph.weights.at(*kind.first))].push_back(kind.first);
 
@@ -72,11 +75,11 @@ public:
         for (const std::string* other : alike) {
             if (haveSameGrid(m_graph.typeOf(name), m_graph.typeOf(*other)) &&
                 haveSameElements(data, m_graph.weights.at(*other)))
-                return *other;
+                return other;
         }
         if (alike.size() < kMostAlike)
             alike.push_back(&name);
-        return name;
+        return nullptr;
     }
 
 private:
@@ -100,8 +103,8 @@ bool shareConstants(Graph& graph, PassContext& context) {
     for (const Input& input : graph.inputs) {
         if (graph.findWeight(input.name) == nullptr)
             continue;
-        if (const std::string& first = pool.findFirst(input.name); first != input.name)
-            firsts.emplace(input.name, first);
+        if (const std::string* first = pool.findEarlier(input))
+            firsts.emplace(input.name, *first);
     }
     if (firsts.empty())
         return false;

@@ -22,7 +22,7 @@ bool isNeutral(const Site& site, const Value& operand) {
 std::optional<Value> dropNeutralOperand(const Site& site) {
     const bool isCommutative = site.node.op == kAdd || site.node.op == kMultiply;
     for (size_t kept = 0; kept < (isCommutative ? 2 : 1); ++kept) {
-        const Value x = site.tensor(kept);
+        Value x = site.tensor(kept);
         if (isNeutral(site, site.tensor(1 - kept)) && x.dtype == site.dtype() && x.shape == site.shape())
             return x;
     }

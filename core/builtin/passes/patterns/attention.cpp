@@ -98,10 +98,9 @@ private:
     /// Only factors so moderate that their product can neither overflow nor vanish.
     std::optional<std::pair<Value, double>> findScaling(const Value& scaled) const {
         constexpr double kSmallest = 0x1p-10;
-        // The reshape that restoreBatchAxes looked through is its one user.
         const std::optional<Node> node = site.soleProducer(scaled, "aten.mul.Tensor");
         const std::optional<double> factor = node ? uniformValue(site.operandOf(*node, 1)) : std::nullopt;
-        if (!factor || !(*factor >= kSmallest && *factor <= 1) || !isFloating(scaled.dtype) ||
+        if (!factor || std::clamp(*factor, kSmallest, 1.0) != *factor ||
             site.operandOf(*node).shape != scaled.shape)
             return std::nullopt;
         return std::pair(site.operandOf(*node), *factor);
@@ -109,6 +108,9 @@ private:
 };
 
 std::optional<Value> simplifyProduct(const Site& site) {
+    // Another type may be refused, and then the refusal should name the product and not a reshape.
+    if (site.dtype() != DType::Float32)
+        return std::nullopt;
     Operands operands{site, site.input(), site.tensor(1)};
     bool isSimpler = operands.restoreBatchAxes();
     isSimpler |= operands.joinScales();
@@ -141,7 +143,7 @@ bool isZero(const Site& site, const Value& value) {
 /// A query that sees no key gets zeros. Short of infinite products only the mask can hide them all, and the
 /// mask is smaller than the scores, often constant, and the same in each layer.
 std::optional<Value> guardOnlyTheMask(const Site& site) {
-    const Value weights = site.tensor(2);
+    Value weights = site.tensor(2);
     const std::optional<Node> plain = site.producer(weights, "aten._softmax.default");
     if (!plain || weights.shape != site.shape() || !isZero(site, site.tensor(1)))
         return std::nullopt;

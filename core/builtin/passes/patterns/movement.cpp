@@ -20,7 +20,7 @@ std::optional<Value> unflattenLinear(const Site& site) {
     constexpr int64_t kMaxRank = 5;
     std::optional<Node> layer = site.soleProducer(site.input(), "aten.linear.default");
     const auto flattening = layer ? site.producer(site.operandOf(*layer), kReshape) : std::nullopt;
-    if (!flattening)
+    if (!flattening || site.dtype() != DType::Float32)
         return std::nullopt;
     Value x = site.operandOf(*flattening);
     const Size width = site.operandOf(*layer).size(-1);
