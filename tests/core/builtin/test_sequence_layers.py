@@ -44,6 +44,7 @@ def integer_products(layer, x, y):
 def norms(x, mean, variance):
     return (
         aten._native_batch_norm_legit.no_stats(x, variance, mean, True, 0.1, 1e-3),
+        aten._native_batch_norm_legit_functional(x, None, mean, mean, variance, True, 0.3, 1e-3),
         F.batch_norm(x[..., 0], mean, variance),
         aten.native_group_norm(x, variance, mean, 3, 5, 8, 1, 1e-5),
         aten.native_layer_norm(x, [5, 8], None, x[0], 1e-5),
