@@ -112,7 +112,7 @@ Value wrapAttention(const Call& call) {
         operands.push_back(*mask);
     const double scale =
         call.has("scale") ? call["scale"].toDouble() : 1 / std::sqrt(call.input().size(3).fixed());
-    const Value result =
+    Value result =
         swapHeadsAndLength(addComposite(std::string(kAttentionComposite), operands, {{"scale", scale}},
                                         attentionBody(call, operands, scale))
                                .front());

@@ -68,10 +68,10 @@ Value moveWeight(const Call& call, const Value& weight) {
         moved = reshape(weight, call.shape());
         const Size before = product(subShape(weight.shape, 0, grid.axis));
         const auto holdsChannels = [&](int64_t axis) {
-            return moved.shape[axis] == grid.scales.size() &&
+            return axis < moved.rank() && moved.shape[axis] == grid.scales.size() &&
                    product(subShape(moved.shape, 0, axis)) == before;
         };
-        for (grid.axis = 0; isPerChannel && !(grid.axis < moved.rank() && holdsChannels(grid.axis));
+        for (grid.axis = 0; isPerChannel && !holdsChannels(grid.axis);
              ++grid.axis)
             require(grid.axis < moved.rank(), "it splits or merges the channels");
     }

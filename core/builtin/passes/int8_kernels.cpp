@@ -63,7 +63,8 @@ Value quantiseBias(const Call& call, const Argument& given, const Value& x, cons
         grid.scales.push_back(static_cast<float>(scaleOf(x) * scale));
         requireRatio(grid.scales.back() / resultScale, kLargestRatioOfSums);
     }
-    const double largestSum = static_cast<double>(filter.count().fixed() / channels) * UINT8_MAX * -INT8_MIN;
+    const int64_t products = filter.count().fixed() / channels;
+    const double largestSum = static_cast<double>(products) * UINT8_MAX * -INT8_MIN;
     std::vector<int32_t> integers;
     for (size_t i = 0; i < bias.size(); ++i) {
         const double scale = grid.scales[i % grid.scales.size()];

@@ -70,6 +70,7 @@ Values composite(const Call& call) {
          {"composite_attributes", call["attributes"], NamedArgument::Passing::Keyword},
          {"decomposition_subgraph_index", call["decomposition"], NamedArgument::Passing::Keyword}});
     std::vector<ValueType> types;
+    types.reserve(call.node.results.size());
     for (size_t i = 0; i < call.node.results.size(); ++i)
         types.push_back(tensorType(call.dtype(i), call.shape(i)));
     Values results;

@@ -109,7 +109,7 @@ std::optional<Value> joinPair(const Call& call, const QuantisationGrid& grid) {
     source.origins = producer->origins;
     mergeOrigins(source, call.node);
     builder.setSource(source);
-    const Value result = builder.call(kFakeQuantise, arguments, DType::Float32, call.input().shape);
+    Value result = builder.call(kFakeQuantise, arguments, DType::Float32, call.input().shape);
     builder.setSource(call.node);
     return result;
 }
