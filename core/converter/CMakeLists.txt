@@ -3,7 +3,7 @@ fxsleuth_library(converter
         builtin_converter.cpp catalogue.cpp check.cpp converter.cpp environments.cpp external_stages.cpp
         litert_runtime.cpp messages.cpp python_converter.cpp python_worker.cpp registry.cpp
 
-        numerics/arbiter.cpp numerics/dither.cpp numerics/dynamic_range.cpp numerics/float64.cpp
+        numerics/arbiter.cpp numerics/dither.cpp numerics/precision.cpp numerics/float64.cpp
         numerics/operator_kinds.cpp numerics/retrace.cpp numerics/rewriter.cpp numerics/taps.cpp
         numerics/ties.cpp
 

@@ -112,10 +112,9 @@ Value wrapAttention(const Call& call) {
         operands.push_back(*mask);
     const double scale =
         call.has("scale") ? call["scale"].toDouble() : 1 / std::sqrt(call.input().size(3).fixed());
-    Value result =
-        swapHeadsAndLength(addComposite(std::string(kAttentionComposite), operands, {{"scale", scale}},
-                                        attentionBody(call, operands, scale))
-                               .front());
+    Value result = swapHeadsAndLength(addComposite(std::string(kAttentionComposite), operands,
+                                                   {{"scale", scale}}, attentionBody(call, operands, scale))
+                                          .front());
     if (!call.has("attn_mask"))
         return result;
     // A query that may see no key gives zeros in torch, and NaN in a delegate.

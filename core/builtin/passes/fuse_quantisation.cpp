@@ -71,8 +71,7 @@ Value moveWeight(const Call& call, const Value& weight) {
             return axis < moved.rank() && moved.shape[axis] == grid.scales.size() &&
                    product(subShape(moved.shape, 0, axis)) == before;
         };
-        for (grid.axis = 0; isPerChannel && !holdsChannels(grid.axis);
-             ++grid.axis)
+        for (grid.axis = 0; isPerChannel && !holdsChannels(grid.axis); ++grid.axis)
             require(grid.axis < moved.rank(), "it splits or merges the channels");
     }
     return quantisedConstant(call.builder, *moved.constant(), grid, call.builder.weightBehind(weight.name));

@@ -122,7 +122,8 @@ Arguments binary(const Call& call, const QuantisationGrid& result) {
     const Value x = arithmeticOperand(call.tensor(size_t{0}));
     const Value y = arithmeticOperand(call.tensor(1));
     const bool isSum = isOneOf(call.node, "ADD SUB");
-    const double ratio = (isSum ? std::max(scaleOf(x), scaleOf(y)) : scaleOf(x) * scaleOf(y)) / result.scales[0];
+    const double ratio =
+        (isSum ? std::max(scaleOf(x), scaleOf(y)) : scaleOf(x) * scaleOf(y)) / result.scales[0];
     if (call.node.op == "tfl.BATCH_MATMUL") {
         requireRatio(ratio, kLargestRatioOfSums);
     } else {

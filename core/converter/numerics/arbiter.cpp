@@ -1,9 +1,9 @@
 #include "core/converter/numerics/arbiter.h"
 
 #include "core/converter/numerics/dither.h"
-#include "core/converter/numerics/dynamic_range.h"
 #include "core/converter/numerics/float64.h"
 #include "core/converter/numerics/operator_kinds.h"
+#include "core/converter/numerics/precision.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -108,8 +108,8 @@ Judgement Arbiter::judge(const Model& trial, const std::vector<Tensor>& expected
     if (std::ranges::count(judgement.outputs, Excuse::Quantisation, &Comparison::excuse) > 0)
         note(judgement, "a minority of quantised values are one step off, as another rounding leaves them");
     excuseUninitialised(judgement);
-    if (isOpen(judgement) && m_tolerance.isDefault() && m_tolerance.precision == DType::Int8)
-        excuseEightBits(open);
+    if (isOpen(judgement) && m_tolerance.isDefault())
+        excusePrecision(open);
     if (isOpen(judgement))
         weighDecisions(open);
     if (isOpen(judgement) && m_tolerance.isDefault())
@@ -271,14 +271,18 @@ void Arbiter::excuseQuantisationNoise(Case& open, const Recording& recording) co
     }
 }
 
-void Arbiter::excuseEightBits(Case& open) const {
+void Arbiter::excusePrecision(Case& open) const {
+    const DType precision = m_tolerance.precision;
+    if (precision != DType::Int8 && precision != DType::Float16)
+        return;
     const Layers layers = findLayers(m_model.graph(), m_reference.record(open.trial, m_limits));
-    const auto rounded = runInEightBits(open.trial, layers, m_reference, m_limits);
+    const auto rounded = runRounded(open.trial, layers, precision, m_reference, m_limits);
     for (size_t i = 0; rounded && i < m_outputs.size(); ++i) {
         if (isMeasurable(open.judgement, i) && isFloating(open.expected[i].dtype()) &&
             isQuantisationNoise(open.expected[i], rounded->at(i), open.actual[i])) {
             excuse(open.judgement.outputs[i], Excuse::Quantisation);
-            note(open.judgement, "the reference moves as far when its layers round to 8 bits");
+            note(open.judgement,
+                 fmt::format("the reference moves as far when its layers round to {}", nameOf(precision)));
         }
     }
 }

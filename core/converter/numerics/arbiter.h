@@ -46,7 +46,7 @@ private:
     void excuseRandomOutputs(Judgement& judgement) const;
     void excuseUninitialised(Judgement& judgement) const;
     void excuseQuantisationNoise(Case& open, const Recording& recording) const;
-    void excuseEightBits(Case& open) const;
+    void excusePrecision(Case& open) const;
     void excuseRounding(Case& open) const;
     /// Whether the output differs, and in a way that says something about the converter's arithmetic.
     bool isMeasurable(const Judgement& judgement, size_t output) const;

@@ -1,9 +1,9 @@
 #include "core/converter/numerics/retrace.h"
 
 #include "core/converter/numerics/dither.h"
-#include "core/converter/numerics/dynamic_range.h"
 #include "core/converter/numerics/float64.h"
 #include "core/converter/numerics/operator_kinds.h"
+#include "core/converter/numerics/precision.h"
 #include "core/converter/numerics/rewriter.h"
 #include "core/converter/numerics/ties.h"
 
@@ -63,7 +63,7 @@ public:
                 excuseSteps(*dithered);
             const Layers layers =
                 m_tolerance.precision == DType::Int8 ? findLayers(m_graph, m_recording) : Layers();
-            if (const auto rounded = runInEightBits(guided, layers, reference, limits))
+            if (const auto rounded = runRounded(guided, layers, DType::Int8, reference, limits))
                 excuseSteps(*rounded);
         }
         results.resize(outputValues(m_graph).size());

@@ -5,7 +5,7 @@
 
 namespace fxsleuth::numerics {
 
-/// What --precision int8-dynamic may round: a layer's weight, and the tensor that it multiplies. Both are
+/// What --precision may round: a layer's weight, and the tensor that it multiplies. Both are
 /// positions among the node's operands, which hold in a copy of the program with other names too.
 struct Layer {
     size_t weight = 0;
@@ -22,8 +22,9 @@ using Layers = std::multimap<std::string, Layer>;
 
 Layers findLayers(const Graph& graph, const Recording& recording);
 
-/// The tensors that the model returns if those values are rounded to 8 bits. Empty if there are none.
-std::optional<std::vector<Tensor>> runInEightBits(const Model& model, const Layers& layers,
-                                                  Reference& reference, const Limits& limits);
+/// The tensors that the model returns if those values are rounded to int8, or the weights to the digits of
+/// float16. Empty if there are no layers.
+std::optional<std::vector<Tensor>> runRounded(const Model& model, const Layers& layers, DType precision,
+                                              Reference& reference, const Limits& limits);
 
 } // namespace fxsleuth::numerics

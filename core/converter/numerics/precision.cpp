@@ -1,4 +1,4 @@
-#include "core/converter/numerics/dynamic_range.h"
+#include "core/converter/numerics/precision.h"
 
 #include "core/converter/numerics/rewriter.h"
 #include "core/converter/numerics/taps.h"
@@ -39,6 +39,15 @@ std::string roundToGrid(Rewriter& rewriter, const std::string& value, const Valu
     return call("aten.mul.Tensor",
                 call("aten.round.default", call("aten.div.Tensor", value, {{"other", step}})),
                 {{"other", step}});
+}
+
+/// Veltkamp's splitting. A cast to float16 would also excuse a weight that overflows or underflows.
+std::string keepElevenBits(Rewriter& rewriter, const std::string& value, const ValueType& type) {
+    const auto call = [&](const char* op, const std::string& self, const Argument& other) {
+        return rewriter.call(op, {{"self", ValueRef{self}}, {"other", other}}, type);
+    };
+    const std::string scaled = call("aten.mul.Tensor", value, 0x1p13 + 1);
+    return call("aten.sub.Tensor", scaled, ValueRef{call("aten.sub.Tensor", scaled, ValueRef{value})});
 }
 
 Shape axesWhere(const ValueType& type, const std::function<bool(int64_t axis)>& isWanted) {
@@ -96,8 +105,8 @@ Layers findLayers(const Graph& graph, const Recording& recording) {
     return layers;
 }
 
-std::optional<std::vector<Tensor>> runInEightBits(const Model& model, const Layers& layers,
-                                                  Reference& reference, const Limits& limits) {
+std::optional<std::vector<Tensor>> runRounded(const Model& model, const Layers& layers, DType precision,
+                                              Reference& reference, const Limits& limits) {
     if (layers.empty())
         return std::nullopt;
     const Graph& graph = model.graph();
@@ -108,6 +117,11 @@ std::optional<std::vector<Tensor>> runInEightBits(const Model& model, const Laye
         std::unordered_map<std::string, std::string> rounded;
         for (auto [entry, end] = layers.equal_range(node.name); entry != end; ++entry) {
             const Layer& layer = entry->second;
+            if (precision == DType::Float16) {
+                const std::string& weight = operands.at(layer.weight);
+                rounded[weight] = keepElevenBits(rewriter, weight, graph.typeOf(weight));
+                continue;
+            }
             const auto round = [&](size_t position, bool isWeight) {
                 const std::string& value = operands.at(position);
                 const ValueType& type = graph.typeOf(value);
