@@ -124,6 +124,7 @@ Value contract(const Call& call, const Values& values, const std::vector<Labels>
     if (std::ranges::any_of(values, [](const Value& value) { return value.count() == 0; }))
         return full(call.builder, call.shape(), 0, call.dtype());
     std::vector<Labelled> operands;
+    operands.reserve(values.size());
     for (size_t i = 0; i < values.size(); ++i)
         operands.push_back(simplified(cast(values[i], call.dtype()), labels[i]));
     const auto remove = [&](int64_t index) {

@@ -72,7 +72,7 @@ Values generalSystem(const Call& call) {
     const Value a = call.tensor("A");
     Value b = call.tensor("B");
     Sizes shape = call.shape();
-    if (b.rank() == 1 || b.shape == subShape(a.shape, 0, a.rank() - 1)) {
+    if (std::ssize(shape) < a.rank()) { // B holds vectors.
         b = unsqueeze(b, b.rank());
         shape.emplace_back(1);
     }

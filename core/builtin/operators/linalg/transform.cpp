@@ -25,6 +25,7 @@ Complex transformMatrix(Builder& builder, const Transform& transform, int64_t le
                            : transform.scaling == Scaling::ByRoot ? std::sqrt(count)
                                                                   : count;
     std::vector<std::complex<float>> roots;
+    roots.reserve(length);
     for (int64_t step = 0; step < length; ++step)
         roots.emplace_back(rootOfUnity(transform.isForward ? -step : step, length) / divisor);
     const int64_t outputs = transform.half == Half::Output ? length / 2 + 1 : length;
