@@ -103,13 +103,15 @@ class Session:
         conversion.warnings = [event["warning"] for event in events if "warning" in event]
         return conversion
 
-    def run(self, artifact, arrays, xnnpack=True, method=""):
-        """The outputs of a fresh interpreter. Raises WorkerError if the artifact does not run."""
+    def run(self, artifact, arrays, xnnpack=True, method="", output_count=None):
+        """The outputs of a fresh interpreter; given the program's count, without the updated inputs that
+        follow them. Raises WorkerError if the artifact does not run."""
         request = {
             "command": "run",
             "artifact": str(artifact),
             "method": method,
             "inputs": export_arrays(arrays, str(self.folder / "inputs")),
+            "output_count": output_count,
             "outputs_file": str(self.folder / "outputs"),
             "delegated": xnnpack,
         }
@@ -123,7 +125,8 @@ class Session:
         found = []
         for is_delegated in [xnnpack] if isinstance(xnnpack, bool) else xnnpack:
             try:
-                lines = differences(self.run(artifact, arrays, is_delegated), expected, rtol, atol)
+                outputs = self.run(artifact, arrays, is_delegated, output_count=len(expected))
+                lines = differences(outputs, expected, rtol, atol)
             except WorkerError as error:
                 lines = [f"does not run: {error}"]
             found += [f"{'with' if is_delegated else 'without'} XNNPACK, {line}" for line in lines]

@@ -1,3 +1,4 @@
+#include "core/builtin/aten.h"
 #include "core/builtin/numbers.h"
 #include "core/builtin/operators/math/half_precision.h"
 #include "core/builtin/operators/linalg/complex.h"
@@ -26,8 +27,11 @@ std::optional<Values> emptyResults(const Call& call) {
         !std::ranges::all_of(call.node.results, isEmpty))
         return std::nullopt;
     Values results;
-    for (size_t i = 0; i < call.node.results.size(); ++i)
-        results.push_back(call.builder.constant(Tensor(call.dtype(i), call.shape(i), Buffer())));
+    for (size_t i = 0; i < call.node.results.size(); ++i) {
+        const Sizes shape = call.shape(i);
+        const Tensor nothing(call.dtype(i), shape.isFixed() ? shape.fixed() : Shape{0}, Buffer());
+        results.push_back(aten::reshape(call.builder.constant(nothing), shape));
+    }
     return results;
 }
 

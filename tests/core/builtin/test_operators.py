@@ -12,27 +12,21 @@ from tests.support.programs import export, save
 @pytest.mark.parametrize("core", [False, True], ids=["exported", "core"])
 @pytest.mark.parametrize("name", CASES)
 def test_matches_the_reference(name, core, judge):
-    # Without XNNPACK, ADD clamps a mask's minus infinity to the lowest float.
-    xnnpack = True if (name, core) == ("attention", True) else (True, False)
-    judge.check(*CASES[name], core=core, xnnpack=xnnpack)
+    judge.check(*CASES[name], core=core)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "attention",
-        "awkward_names",
-        "cnn",
-        "dynamic_batch_and_size",
-        "nested_and_keyword_inputs",
-        "no_grad_region",
-        "symbolic_arithmetic",
-        "tied_and_strided_weights",
-        "write_through_view",
-    ],
-)
-def test_feature_program_matches(name):
-    fxsleuth("check", FEATURES / f"torch-2.14/{name}.pt2")
+@pytest.mark.parametrize("model", sorted(FEATURES.glob("torch-2.14/*.pt2")), ids=lambda model: model.stem)
+def test_feature_program_matches(model):
+    fxsleuth("check", model)
+
+
+def test_an_empty_tensor_keeps_the_batch_dynamic(judge):
+    judge.check(
+        lambda x: (torch.cat([x[:, :0], x], 1), x.new_zeros(x.shape[0], 0)),
+        floats(3, 2),
+        dynamic_shapes=({0: torch.export.Dim.DYNAMIC},),
+        more_inputs=[(floats(5, 2),)],
+    )
 
 
 def test_a_huge_expansion_is_not_stored(judge):
