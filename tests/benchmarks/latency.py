@@ -15,8 +15,9 @@ from torch.utils import _pytree as pytree
 
 from tests.support.product import CORPUS, fxsleuth
 
-#: Where an interpreter's memory happens to lie changes its speed by a few per cent, so each is made anew.
-ROUNDS = 6
+#: Where an interpreter's memory happens to lie shifts its speed by some per cent, so each round has new ones.
+MIN_ROUNDS = 6
+ROUND_SECONDS = 0.1
 MIN_PAIRS = 3
 
 
@@ -61,15 +62,17 @@ def time_afresh(artifacts, inputs, options):
     require_same_outputs(*interpreters)
     # On one thread, its own CPU time leaves out whatever else the machine does.
     clock = time.thread_time if options.threads == 1 else time.perf_counter
-    return fastest_runs(interpreters, options.seconds / ROUNDS, clock)
+    return fastest_runs(interpreters, ROUND_SECONDS, clock)
 
 
 def compare(ours, peer, inputs, options):
     """The median latency of each, and the median ratio. Each is loaded first in half of the rounds."""
     rounds = []
-    for turn in [1, -1] * (ROUNDS // 2):
-        first, second = time_afresh([ours, peer][::turn], inputs, options)[::turn]
-        rounds.append((first, second, first / second))
+    end = time.perf_counter() + options.seconds
+    while time.perf_counter() < end or len(rounds) < MIN_ROUNDS:
+        for turn in [1, -1]:
+            first, second = time_afresh([ours, peer][::turn], inputs, options)[::turn]
+            rounds.append((first, second, first / second))
     return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
@@ -79,7 +82,7 @@ def parse_options():
     parser.add_argument("models", nargs="*", default=exported, help="such as minilm or minilm.core")
     parser.add_argument("--peer", type=Path, help="keep litert-torch's artifacts here, and reuse them")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=5, help="how long to time each model")
+    parser.add_argument("--seconds", type=float, default=10, help="the least time to spend on a model")
     return parser.parse_args()
 
 
