@@ -5,9 +5,9 @@
 #include "core/converter/litert_blame.h"
 #include "core/converter/litert_runtime.h"
 #include "core/converter/messages.h"
+#include "core/support/error.h"
 #include "core/support/installation.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <ranges>
@@ -35,6 +35,8 @@ public:
     void warmUpRuntime() override { m_runtime->warmUp(); }
 
     Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
+        if (m_settings.writesCircle() && model.allMethods().size() > 1)
+            throw Error("builtin-circle converts one method at a time; choose it with --method");
         const auto folder = std::make_shared<const ScratchFolder>();
         const fs::path scratch = folder->path() / fmt::format("model{}", builtinArtifactSuffix(m_settings));
         const Artifact artifact{m_destination.empty() ? scratch : m_destination, folder};

@@ -23,6 +23,7 @@ public:
         // Runtimes that know no signatures run the first subgraph, so callees come after all of these.
         m_subgraphs.resize(signatures.size());
         std::vector<Offset<tflite::SignatureDef>> definitions;
+        definitions.reserve(signatures.size());
         for (uint32_t i = 0; i < signatures.size(); ++i)
             definitions.push_back(addSignature(signatures[i], i));
 

@@ -16,6 +16,7 @@ std::optional<Values> adaptNode(const Call& call) {
             operation.options.emplace_back(argument.name, argument.value);
     }
     std::vector<ValueType> results;
+    results.reserve(call.node.results.size());
     for (const std::string& result : call.node.results)
         results.push_back(call.builder.graph().typeOf(result));
     if (results.size() != 1 || !results.front().isTensor()) {
