@@ -70,6 +70,7 @@ std::string findFxsleuthSource(ScriptDraft& draft, bool compares) {
     add("--timeout", settings.timeout ? std::optional(settings.timeout->count()) : std::nullopt);
 
     std::vector<std::string> sources;
+    sources.reserve(words.size());
     for (size_t i = 0; i < words.size(); ++i)
         sources.push_back(i > 0 && !words[i].starts_with("--") ? valueSource(draft, words[i - 1], words[i])
                                                                : pathSource(words[i]));
