@@ -1,6 +1,6 @@
 #include "core/builtin/numbers.h"
 
-#include "core/builtin/aten.h"
+#include "core/builtin/operators/math/primitives.h"
 #include "core/builtin/size_evaluator.h"
 
 #include <algorithm>
@@ -23,16 +23,51 @@ private:
 
     std::string apply(Operation operation, const Argument& first, const Argument& second,
                       const Size& result) override {
-        static constexpr std::array kNames{"_operator.add", "_operator.mul", "_operator.floordiv", "torch.sym_max"};
+        static constexpr std::array kNames{"_operator.add", "_operator.mul", "_operator.floordiv",
+                                           "torch.sym_max"};
         return add(kNames.at(static_cast<size_t>(operation)), {{"a", first}, {"b", second}}, result);
     }
 
     std::string add(const std::string& op, std::vector<NamedArgument> arguments, const Size& result) {
         ValueType type{.kind = Kind::Int,
-                       .symbolic = std::make_shared<const SymbolicType>(SymbolicType{.value = result.toSymPy()})};
+                       .symbolic =
+                           std::make_shared<const SymbolicType>(SymbolicType{.value = result.toSymPy()})};
         if (result.example())
             type.example = *result.example();
         return builder().add(op, std::move(arguments), {type}).front();
+    }
+};
+
+/// A shape fits in 32 bits, but a number that follows from sizes, such as the square of a count, need not.
+class WideSizes final : public SizeEvaluator {
+public:
+    explicit WideSizes(Builder& builder) : SizeEvaluator(builder, "int64") {}
+
+private:
+    std::string readAxis(const Value& /*tensor*/, int64_t /*axis*/, const Size& result) override {
+        return asTensor(builder().number(result));
+    }
+
+    std::string readNumber(const std::string& number) override {
+        const std::optional<Value> tensor = tensorBehind(builder(), number);
+        return tensor ? aten::cast(aten::reshape(*tensor, {}), DType::Int64).name
+                      : asTensor(ValueRef{number});
+    }
+
+    std::string apply(Operation operation, const Argument& first, const Argument& second,
+                      const Size& /*result*/) override {
+        const Value x = aten::operand(builder(), first, DType::Int64);
+        switch (operation) {
+        case Operation::Add: return (x + second).name;
+        case Operation::Multiply: return (x * second).name;
+        case Operation::FloorDivide: return aten::floorDivide(x, second).name;
+        case Operation::Maximum: break;
+        }
+        return aten::maximum(x, second).name;
+    }
+
+    std::string asTensor(const Argument& size) const {
+        return builder().call("aten.scalar_tensor.default", {size, DType::Int64}, DType::Int64, {}).name;
     }
 };
 
@@ -68,8 +103,8 @@ Value repeatOnTensors(Builder& builder, const Node& node, Kind kind) {
         return aten::compare(name, x, y);
 
     static const std::map<std::string_view, std::string_view> kArithmetic{
-        {"add", "add.Tensor"},         {"sub", "sub.Tensor"},          {"mul", "mul.Tensor"},
-        {"truediv", "div.Tensor"},     {"pow", "pow.Tensor_Tensor"},   {"sym_max", "maximum.default"},
+        {"add", "add.Tensor"},         {"sub", "sub.Tensor"},        {"mul", "mul.Tensor"},
+        {"truediv", "div.Tensor"},     {"pow", "pow.Tensor_Tensor"}, {"sym_max", "maximum.default"},
         {"sym_min", "minimum.default"}};
     if (kind == Kind::Bool && (name == "and_" || name == "or_"))
         return aten::binary(name == "or_" ? "maximum.default" : "minimum.default", x, y);
@@ -83,15 +118,18 @@ Value repeatOnTensors(Builder& builder, const Node& node, Kind kind) {
 bool computesNumbers(const Graph& graph, const Node& node) {
     const auto isIn = [&](const char* space) { return node.op.starts_with(space); };
     const auto isNumber = [&](const std::string& result) {
-        return !result.empty() && !graph.typeOf(result).isTensor() && graph.typeOf(result).kind != Kind::Object;
+        return !result.empty() && !graph.typeOf(result).isTensor() &&
+               graph.typeOf(result).kind != Kind::Object;
     };
     const auto spaces = {"aten.", "_operator.", "torch.sym_", "torch._sym_", "math."};
-    return !node.results.empty() && std::ranges::all_of(node.results, isNumber) && std::ranges::any_of(spaces, isIn);
+    return !node.results.empty() && std::ranges::all_of(node.results, isNumber) &&
+           std::ranges::any_of(spaces, isIn);
 }
 
 std::optional<Value> tensorBehind(Builder& builder, const std::string& number) {
     const Node* producer = builder.producerOf(number);
-    if (producer == nullptr || (producer->op != "aten.item.default" && producer->op != "aten._local_scalar_dense.default"))
+    if (producer == nullptr ||
+        (producer->op != "aten.item.default" && producer->op != "aten._local_scalar_dense.default"))
         return std::nullopt;
     return builder.value(producer->argument("self").toValueName());
 }
@@ -106,13 +144,8 @@ Value numberAsTensor(Builder& builder, const std::string& number, DType dtype) {
     const ValueType& type = builder.graph().typeOf(number);
     const Kind kind = type.kind;
     const Node* producer = builder.producerOf(number);
-    // An integer from the data may not fit in the 32 bits that sizes have.
-    const bool isSize = kind == Kind::Int && (std::holds_alternative<int64_t>(type.example) || producer == nullptr ||
-                                              producer->op.starts_with("aten.sym_"));
-    if (isSize) {
-        const Argument size = builder.number(builder.size(ValueRef{number}));
-        return builder.call("aten.scalar_tensor.default", {size, dtype}, dtype, {});
-    }
+    if (kind == Kind::Int && type.symbolic)
+        return aten::operand(builder, WideSizes(builder).evaluate(builder.size(ValueRef{number})), dtype);
     require(producer != nullptr, "it uses a number that is known only at run time");
     // The nodes that this adds would move the producer.
     return aten::cast(repeatOnTensors(builder, Node(*producer), kind), dtype);

@@ -114,7 +114,8 @@ std::optional<Fraction> fractionIn(const Expression& real) {
         return std::nullopt;
     Fraction result{1};
     for (const Expression& argument : real.arguments) {
-        std::optional<Fraction> part = argument.name.ends_with("TrueDiv") ? std::nullopt : fractionIn(argument);
+        std::optional<Fraction> part =
+            argument.name.ends_with("TrueDiv") ? std::nullopt : fractionIn(argument);
         if (!part)
             return std::nullopt;
         if (isDivision && &argument != &real.arguments.front())
@@ -128,13 +129,15 @@ std::optional<Fraction> fractionIn(const Expression& real) {
 std::optional<Polynomial> roundedIn(const Expression& call) {
     const bool roundsUp = call.name == "CeilToInt" || call.name == "ceiling";
     const bool roundsDown = call.name == "FloorToInt" || call.name == "floor";
-    const auto fraction = roundsUp || roundsDown || call.name == "TruncToInt" ? fractionIn(call.arguments.at(0)) : std::nullopt;
+    const auto fraction =
+        roundsUp || roundsDown || call.name == "TruncToInt" ? fractionIn(call.arguments.at(0)) : std::nullopt;
     if (!fraction)
         return std::nullopt;
     const auto& [numerator, denominator] = *fraction;
     if (roundsUp)
         return (numerator * -1).floorDivide(denominator) * -1;
-    const bool isPositive = numerator.bounds().low.value_or(-1) >= 0 && denominator.bounds().low.value_or(0) > 0;
+    const bool isPositive =
+        numerator.bounds().low.value_or(-1) >= 0 && denominator.bounds().low.value_or(0) > 0;
     return roundsDown || isPositive ? std::optional(numerator.floorDivide(denominator)) : std::nullopt;
 }
 

@@ -31,8 +31,8 @@ SizeEvaluator::Number SizeEvaluator::evaluate(const Factor& factor) {
     }
     if (!factor.operands.empty()) {
         const Number first = evaluate(factor.operands[0]);
-        return combine(factor.kind == Factor::Kind::Maximum ? Operation::Maximum : Operation::FloorDivide, first,
-                       evaluate(factor.operands[1]));
+        return combine(factor.kind == Factor::Kind::Maximum ? Operation::Maximum : Operation::FloorDivide,
+                       first, evaluate(factor.operands[1]));
     }
     // What depends on the data is read where it first appears. Solving adds nodes, hence the copy.
     for (size_t i = 0; i < graph.nodes.size(); ++i) {
@@ -44,7 +44,8 @@ SizeEvaluator::Number SizeEvaluator::evaluate(const Factor& factor) {
     throw Error("it needs a size that LiteRT cannot compute");
 }
 
-std::optional<SizeEvaluator::Number> SizeEvaluator::solveFrom(const std::string& value, const Factor& factor) {
+std::optional<SizeEvaluator::Number> SizeEvaluator::solveFrom(const std::string& value,
+                                                              const Factor& factor) {
     const ValueType& type = m_builder.graph().typeOf(value);
     if (!type.symbolic || (!type.isTensor() && type.kind != ValueType::Kind::Int))
         return std::nullopt;
@@ -55,8 +56,9 @@ std::optional<SizeEvaluator::Number> SizeEvaluator::solveFrom(const std::string&
         const std::optional<Polynomial::Line> line = size.formula().asLineIn(factor);
         if (!line)
             continue;
-        const Number read = remember(
-            size, [&] { return isTensor ? readAxis(m_builder.value(value), axis, size) : readNumber(value); });
+        const Number read = remember(size, [&] {
+            return isTensor ? readAxis(m_builder.value(value), axis, size) : readNumber(value);
+        });
         return combine(Operation::FloorDivide, combine(Operation::Add, read, {-line->offset, -line->offset}),
                        {line->slope, line->slope});
     }

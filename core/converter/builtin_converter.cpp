@@ -21,7 +21,11 @@ public:
         : m_settings(settings), m_destination(std::move(destination)),
           m_worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}}),
           m_runtime(settings.writesCircle() ? makeCircleRuntime(settings.python)
-                                            : std::make_unique<LiteRtRuntime>(settings.python, true)) {}
+                                            : std::make_unique<LiteRtRuntime>(settings.python, true)) {
+        // A conversion is sure to follow, so LibTorch can load while the caller opens the model.
+        if (!m_destination.empty())
+            m_worker.warmUp();
+    }
 
     const ConverterSettings& settings() const override { return m_settings; }
 

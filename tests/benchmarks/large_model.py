@@ -1,44 +1,48 @@
-"""Converts a model with 2.4 GB of weights, and runs it on LiteRT. It needs 5 GB of temporary space.
+"""A model with over 4 GiB of weights, and a pipeline file that refuses two of its layers together.
 
-usage: python -m tests.benchmarks.large_model
+usage: large_model.py MODEL.pt2 CHECKSUMS.json
 """
 
+import json
 import sys
+from pathlib import Path
 
 import torch
-from torch import nn
 
-from tests.benchmarks.conversion import peak_megabytes
-from tests.support.judge import arrays_in
-from tests.support.judge_session import Session
-from tests.support.product import BINARY
-
-ROWS, WIDTH = 200_000, 1000
+LAYERS, WIDTH, TOKENS = 66, 4096, 128
+#: The first weight of each of two layers. Nothing else tells them from the rest, so the search must bisect.
+MARKS = {9: 7.0, 50: 9.0}
 
 
-class Tables(nn.Module):
-    """Its last table, and the layer after it, lie beyond 2 GB in the file."""
-
+class Network(torch.nn.Module):
     def __init__(self):
         super().__init__()
-        self.tables = nn.ParameterList(torch.rand(ROWS, 1) + torch.rand(WIDTH) for _ in range(3))
-        self.head = nn.Linear(WIDTH, 8)
+        self.layers = torch.nn.ModuleList(torch.nn.Linear(WIDTH, WIDTH) for _ in range(LAYERS))
 
-    def forward(self, rows):
-        return self.head(sum(nn.functional.embedding(rows, table) for table in self.tables))
+    def forward(self, x):
+        for layer in self.layers:
+            x = x + layer(x).tanh()
+        return x
 
 
-def main():
-    model, rows = Tables(), torch.tensor([0, ROWS // 2, ROWS - 1])
-    with Session() as session:
-        program, artifact = session.new_path(".pt2"), session.new_path(".tflite")
-        torch.export.save(torch.export.export(model, (rows,)), program)
-        memory = peak_megabytes([BINARY, "convert", program, "-o", artifact])
-        print(f"{artifact.stat().st_size / 1e6:.0f} MB, converted in {memory:.0f} MB of memory")
-        faults = session.faults(artifact, arrays_in(rows), arrays_in(model(rows)))
-    print(*faults or ["it matches PyTorch, with and without XNNPACK"], sep="\n")
-    return bool(faults)
+def checksums_of(weights):
+    return {name: int(weight.detach().view(torch.int32).sum()) for name, weight in weights.items()}
+
+
+def convert(program, checksums):
+    weights = program.state_dict
+    if len(weights) == 2 * LAYERS:
+        is_intact = checksums_of(weights) == json.loads(Path(checksums).read_text())
+        Path(checksums).with_suffix(".intact" if is_intact else ".damaged").touch()
+    if set(MARKS.values()) <= {float(weight.detach().flatten()[0]) for weight in weights.values()}:
+        raise NotImplementedError("this backend cannot do that")
+    return b""
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    torch.manual_seed(0)
+    network = Network().eval()
+    for layer, mark in MARKS.items():
+        network.layers[layer].weight.data[0, 0] = mark
+    torch.export.save(torch.export.export(network, (torch.randn(TOKENS, WIDTH),)), sys.argv[1])
+    Path(sys.argv[2]).write_text(json.dumps(checksums_of(network.state_dict())))

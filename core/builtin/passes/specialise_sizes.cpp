@@ -76,7 +76,8 @@ bool fixSymbols(Graph& graph, const Symbols& symbols) {
         SymbolicType symbolic{.sizes = type.symbolic->sizes, .value = type.symbolic->value};
         std::ranges::for_each(symbolic.sizes, fix);
         fix(symbolic.value);
-        const bool isFixed = symbolic.value.empty() && std::ranges::all_of(symbolic.sizes, &std::string::empty);
+        const bool isFixed =
+            symbolic.value.empty() && std::ranges::all_of(symbolic.sizes, &std::string::empty);
         type.symbolic = isFixed ? nullptr : std::make_shared<const SymbolicType>(std::move(symbolic));
     }
     return hasChanged;
@@ -119,9 +120,11 @@ Numbers fixInputs(const Graph& graph, PassContext& context) {
                 numbers[name] = toArgument(example);
         } else if (hasExample) {
             numbers[name] = toArgument(example);
-            context.warn(fmt::format("the input {} is fixed to {}", printable(name), formatArgument(numbers[name])));
+            context.warn(
+                fmt::format("the input {} is fixed to {}", printable(name), formatArgument(numbers[name])));
         } else {
-            context.refusals.push_back({{}, fmt::format("the input {} is no tensor and has no example", name)});
+            context.refusals.push_back(
+                {{}, fmt::format("the input {} is no tensor and has no example", name)});
         }
     }
     return numbers;

@@ -13,7 +13,8 @@ public:
 
     Value asVector(const Argument& number) const {
         const auto* value = number.as<ValueRef>();
-        return value != nullptr ? builder().value(value->name) : builder().integers({number.toInt()}, DType::Int32);
+        return value != nullptr ? builder().value(value->name)
+                                : builder().integers({number.toInt()}, DType::Int32);
     }
 
 private:
@@ -33,12 +34,14 @@ private:
     std::string apply(Operation operation, const Argument& first, const Argument& second,
                       const Size& /*result*/) override {
         static constexpr std::array kNames{"ADD", "MUL", "FLOOR_DIV", "MAXIMUM"};
-        return add(kNames.at(static_cast<size_t>(operation)), {{"", asVector(first)}, {"", asVector(second)}}, 1);
+        return add(kNames.at(static_cast<size_t>(operation)), {{"", asVector(first)}, {"", asVector(second)}},
+                   1);
     }
 
     std::string add(std::string_view name, std::vector<NamedArgument> arguments, int64_t length) const {
         for (NamedArgument& argument : arguments)
-            argument.passing = argument.name.empty() ? NamedArgument::Passing::Positional : NamedArgument::Passing::Keyword;
+            argument.passing =
+                argument.name.empty() ? NamedArgument::Passing::Positional : NamedArgument::Passing::Keyword;
         return builder().add(fmt::format("tfl.{}", name), std::move(arguments), DType::Int32, {length}).name;
     }
 };
@@ -65,7 +68,8 @@ Value integers(Builder& builder, const Sizes& values) {
 }
 
 Value number(Builder& builder, const Size& size) {
-    return size.isFixed() ? builder.scalar(size.fixed(), DType::Int32) : reshape(integers(builder, {size}), {});
+    return size.isFixed() ? builder.scalar(size.fixed(), DType::Int32)
+                          : reshape(integers(builder, {size}), {});
 }
 
 } // namespace fxsleuth::builtin::tfl

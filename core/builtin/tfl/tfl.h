@@ -27,7 +27,8 @@ Value integers(Builder& builder, const Sizes& values);
 /// An int32 scalar.
 Value number(Builder& builder, const Size& size);
 Value cast(const Value& x, DType dtype);
-/// Booleans and narrow integers as int32, and narrow floats as float32, which have the kernels that they lack.
+/// Booleans and narrow integers as int32, and narrow floats as float32, which have the kernels that they
+/// lack.
 Value widen(const Value& x);
 /// Always adds an operator, unlike reshape.
 Value copy(const Value& x, const Sizes& shape);

@@ -42,7 +42,8 @@ TEST(Size, ASimplifiedFormulaKeepsItsValueAndItsBounds) {
         for (const auto& [s0, s1] : {std::pair(1, 1), {5, 8}, {2, 7}, {12, 1}, {9, 9}}) {
             random.seed(seed);
             const int64_t expected = randomSize(random, s0, s1, 4).fixed();
-            EXPECT_EQ(written.evaluate([&](const std::string& name) { return name == "s0" ? s0 : s1; }), expected);
+            EXPECT_EQ(written.evaluate([&](const std::string& name) { return name == "s0" ? s0 : s1; }),
+                      expected);
             EXPECT_GE(expected, low.value_or(expected));
             EXPECT_LE(expected, high.value_or(expected));
         }

@@ -40,6 +40,14 @@ def test_sizes_are_computed_when_the_model_runs(judge):
     check_sizes(judge, arithmetic_on_sizes, [(6, 9), (3, 4), (11, 7), (2, 2)], [0, 1])
 
 
+def test_a_number_that_follows_from_sizes_has_64_bits(judge):
+    def large(x):
+        square = x.numel() * x.numel()
+        return x.long() + square, torch.full((2,), square // 3 - x.shape[0] * 10**9)
+
+    check_sizes(judge, large, [(2, 4), (20_000, 4)], [0])
+
+
 def test_a_number_from_the_data_is_used_as_one(judge):
     def scaled(x, count):
         return x * x.max().item() + count.item(), torch.ones(count.item())
