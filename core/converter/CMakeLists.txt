@@ -7,6 +7,6 @@ fxsleuth_library(converter
         numerics/operator_kinds.cpp numerics/retrace.cpp numerics/rewriter.cpp numerics/taps.cpp
         numerics/ties.cpp
 
-        builtin_stages.cpp circle_runtime.cpp litert_blame.cpp log_clues.cpp runtime.cpp
+        builtin_stages.cpp circle_runtime.cpp litert_blame.cpp log_clues.cpp runtime.cpp stage_file.cpp
     PUBLIC fxsleuth::graph fxsleuth::model fxsleuth::process fxsleuth::reference
     PRIVATE fxsleuth::artifact fxsleuth::pt2)

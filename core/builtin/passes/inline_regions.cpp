@@ -1,5 +1,6 @@
 #include "core/builtin/bodies.h"
 #include "core/builtin/builder.h"
+#include "core/builtin/passes/autocast.h"
 #include "core/builtin/passes/passes.h"
 #include "core/torch/operators.h"
 
@@ -9,22 +10,23 @@
 namespace fxsleuth::builtin {
 namespace {
 
-/// Whether the node only runs its body. An autocast region for the CPU that is on changes element types.
-bool isPlainRegion(const Node& node) {
-    if (node.op == "higher_order.wrap_with_autocast") {
-        const bool* isEnabled = node.arguments.size() > 2 ? node.arguments[2].value.as<bool>() : nullptr;
-        const auto* device = isEnabled != nullptr ? node.arguments[0].value.as<std::string>() : nullptr;
-        return device != nullptr && (!*isEnabled || *device != "cpu");
-    }
-    return node.op == "higher_order.wrap_with_set_grad_enabled" ||
-           node.op == "higher_order.invoke_subgraph" || node.op == "higher_order.hints_wrapper";
+/// What can stand in the node's place, if it is a region.
+std::optional<Graph> contentsOf(const Node& node) {
+    constexpr std::array kRegions{"wrap_with_autocast", "wrap_with_set_grad_enabled", "invoke_subgraph", "hints_wrapper"};
+    if (!node.op.starts_with("higher_order.") || std::ranges::count(kRegions, shortOperatorName(node.op)) == 0)
+        return std::nullopt;
+    const std::vector<const Graph*> bodies = bodiesOf(node);
+    require(bodies.size() == 1, "the region {} has no body", node.name);
+    // Autocast for another device does nothing to the CPU's tensors.
+    const bool casts = node.op == "higher_order.wrap_with_autocast" && node.arguments.at(2).value.toBool() &&
+                       node.arguments[0].value.toString() == "cpu";
+    return casts ? withExplicitCasts(*bodies.front()) : *bodies.front();
 }
 
 /// What the region passes to its body, which is all that follows the body but names and hints.
 ArgumentList operandsOf(const Node& region) {
     const auto isBody = [](const NamedArgument& named) { return named.value.as<Subgraph>() != nullptr; };
     const auto body = std::ranges::find_if(region.arguments, isBody);
-    require(body != region.arguments.end(), "the region {} has no body", region.name);
     ArgumentList operands;
     const size_t skipped = region.op == "higher_order.invoke_subgraph" ? 2 : 1;
     for (const NamedArgument& named : std::span(body, region.arguments.end()) | std::views::drop(skipped)) {
@@ -61,8 +63,8 @@ private:
 
     void add(Node node) {
         node.replaceOperands([this](const std::string& name) { return resolved(name); });
-        if (isPlainRegion(node)) {
-            addBody(node);
+        if (const std::optional<Graph> body = contentsOf(node)) {
+            addBody(node, *body);
             m_hasChanged = true;
         } else {
             libtorch::addDefaultArguments(node);
@@ -70,9 +72,8 @@ private:
         }
     }
 
-    void addBody(const Node& region) {
+    void addBody(const Node& region, const Graph& body) {
         const ArgumentList operands = operandsOf(region);
-        const Graph& body = *bodiesOf(region).front();
         require(operands.size() == body.inputs.size() && region.results.size() <= body.outputs.size(),
                 "the region {} does not match its body", region.name);
 

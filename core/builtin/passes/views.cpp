@@ -100,6 +100,9 @@ bool isView(const Graph& graph, const Node& node) {
 }
 
 bool isReshapeInDisguise(const Graph& graph, const Node& node) {
+    const auto isNumber = [&](const std::string& name) { return !graph.typeOf(name).isTensor(); };
+    if (std::ranges::any_of(node.operands(), isNumber))
+        return false;
     const ValueType& from = graph.typeOf(node.argument("self").toValueName());
     const Shape size = node.argument("size").toInts();
     const Argument& offset = node.argument("storage_offset");

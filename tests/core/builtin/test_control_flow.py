@@ -115,3 +115,15 @@ def test_each_fault_in_a_body_is_listed(judge):
     failure = judge.refuses(function, positive(3), reason="aten.special_zeta").failure
     assert "aten.special_bessel_j0" in failure["message"]
     assert failure["nodes"] == ["cond"]
+
+
+def test_autocast_rounds_what_it_would_in_pytorch(judge):
+    def function(x, weight):
+        with torch.autocast("cpu", dtype=torch.bfloat16):
+            # Only the rounding of x makes this product zero.
+            product = torch.nn.functional.linear(x, weight).relu()
+            with torch.autocast("cpu", enabled=False):
+                exact = x @ weight.T
+            return product.float(), product.prod(), product + exact
+
+    judge.check(function, torch.tensor([[1025.0, 1024.0], [3.0, 1.0]]), torch.tensor([[1.0, -1.0]]))
