@@ -21,12 +21,11 @@ bool isHalf(DType dtype) {
 
 } // namespace
 
-std::optional<Graph> withExplicitCasts(Graph body) {
+Graph withExplicitCasts(Graph body) {
     const std::vector<std::string_view> rounding = split(kRoundingOperators, ' ');
     Builder builder(body, NamePool(body));
     for (Node& node : std::exchange(body.nodes, {})) {
-        if (!bodiesOf(node).empty())
-            return std::nullopt;
+        require(bodiesOf(node).empty(), "it applies autocast to {}; move that out of the region", node.op);
         const auto hasType = [&](const std::string& name, DType dtype) {
             return !name.empty() && body.typeOf(name).isTensor() && body.typeOf(name).dtype == dtype;
         };
@@ -40,8 +39,8 @@ std::optional<Graph> withExplicitCasts(Graph body) {
         const DType result = body.typeOf(node.results[0]).dtype;
         const bool rounds = isHalf(result) && std::ranges::count(rounding, shortOperatorName(node.op)) > 0;
         const auto hasResultType = [&](const std::string& name) { return hasType(name, result); };
-        if (isHalf(result) && !rounds && std::ranges::none_of(node.operands(), hasResultType))
-            return std::nullopt;
+        require(!isHalf(result) || rounds || std::ranges::any_of(node.operands(), hasResultType),
+                "the program does not record what autocast does inside {}; cast its operands yourself", node.op);
         builder.setSource(node);
         node.replaceOperands([&](const std::string& name) -> Argument {
             const bool isHalfOperand = hasType(name, DType::Float16) || hasType(name, DType::BFloat16);

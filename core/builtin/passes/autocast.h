@@ -5,7 +5,7 @@
 namespace fxsleuth::builtin {
 
 /// The body of an autocast region for the CPU, with each cast that the region makes as a node of its own.
-/// Empty if the region changes a type in a way that is not known here.
-std::optional<Graph> withExplicitCasts(Graph body);
+/// Declines if the region changes a type in a way that is not known here.
+Graph withExplicitCasts(Graph body);
 
 } // namespace fxsleuth::builtin

@@ -2,6 +2,7 @@
 #include "core/builtin/builder.h"
 #include "core/builtin/passes/autocast.h"
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/refusals.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>
@@ -44,7 +45,7 @@ ArgumentList operandsOf(const Node& region) {
 
 class Inliner {
 public:
-    explicit Inliner(Graph& graph) : m_graph(graph), m_names(graph) {}
+    Inliner(Graph& graph, PassContext& context) : m_graph(graph), m_context(context), m_names(graph) {}
 
     bool run() {
         const auto resolve = [this](const std::string& name) { return resolved(name); };
@@ -63,7 +64,13 @@ private:
 
     void add(Node node) {
         node.replaceOperands([this](const std::string& name) { return resolved(name); });
-        if (const std::optional<Graph> body = contentsOf(node)) {
+        std::optional<Graph> body;
+        try {
+            body = contentsOf(node);
+        } catch (const Error& error) {
+            refuse(node, error.what(), m_context);
+        }
+        if (body) {
             addBody(node, *body);
             m_hasChanged = true;
         } else {
@@ -103,6 +110,7 @@ private:
     }
 
     Graph& m_graph;
+    PassContext& m_context;
     NamePool m_names;
     std::unordered_map<std::string, Argument> m_regionResults;
     bool m_hasChanged = false;
@@ -110,8 +118,8 @@ private:
 
 } // namespace
 
-bool inlineRegions(Graph& graph, PassContext& /*context*/) {
-    return Inliner(graph).run();
+bool inlineRegions(Graph& graph, PassContext& context) {
+    return Inliner(graph, context).run();
 }
 
 } // namespace fxsleuth::builtin

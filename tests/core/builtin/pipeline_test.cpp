@@ -167,11 +167,13 @@ TEST_F(Pipeline, Float16WarnsOfTheSmallestWeightThatOverflows) {
     EXPECT_TRUE(fs::exists(artifact()));
 }
 
-TEST_F(Pipeline, WarnsThatADynamicShapeIsFixed) {
+TEST_F(Pipeline, KeepsADynamicShape) {
     const ValueRef x = input("x", {3});
-    graph().types["x"].symbolic = std::make_shared<SymbolicType>(SymbolicType{.sizes = {"s0"}});
-    ASSERT_FALSE(convertReturning({call("y", "aten.neg.default", {x}, {3})}));
-    EXPECT_THAT(warnings(), ElementsAre("the input x has a dynamic shape, but the artifact takes only [3]"));
+    const ValueRef y = call("y", "aten.neg.default", {x}, {3});
+    graph().types["x"].symbolic = graph().types["y"].symbolic = std::make_shared<SymbolicType>(SymbolicType{.sizes = {"s0"}});
+    ASSERT_FALSE(convertReturning({y}));
+    EXPECT_THAT(warnings(), IsEmpty());
+    EXPECT_EQ(formatType(stage("lower").typeOf("y")), "f32[s0]");
 }
 
 TEST_F(Pipeline, AMalformedCallIsAFailureNotACrash) {
