@@ -111,7 +111,8 @@ private:
                 stage.changedSomething = hasChanged;
             for (Refusal& refusal : context.refusals)
                 addRefusal(method, pass, std::move(refusal));
-            if (!isRefused())
+            // An optional pass promises nothing new, so a graph that it has left alone still holds.
+            if (!isRefused() && (hasChanged || pass.need == Pass::Need::Required))
                 verifyStage(method, pass);
         }
         if (pass.run == functionalise && m_methods.size() > 1)

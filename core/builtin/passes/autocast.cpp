@@ -29,7 +29,8 @@ Graph withExplicitCasts(Graph body) {
         const auto hasType = [&](const std::string& name, DType dtype) {
             return !name.empty() && body.typeOf(name).isTensor() && body.typeOf(name).dtype == dtype;
         };
-        const bool givesTensor = !node.results.empty() && !node.results[0].empty() && body.typeOf(node.results[0]).isTensor();
+        const bool givesTensor =
+            !node.results.empty() && !node.results[0].empty() && body.typeOf(node.results[0]).isTensor();
         const Argument* asked = node.findArgument("dtype");
         if (!givesTensor || (asked != nullptr && !asked->isNone())) {
             builder.append(std::move(node));
@@ -40,11 +41,13 @@ Graph withExplicitCasts(Graph body) {
         const bool rounds = isHalf(result) && std::ranges::count(rounding, shortOperatorName(node.op)) > 0;
         const auto hasResultType = [&](const std::string& name) { return hasType(name, result); };
         require(!isHalf(result) || rounds || std::ranges::any_of(node.operands(), hasResultType),
-                "the program does not record what autocast does inside {}; cast its operands yourself", node.op);
+                "the program does not record what autocast does inside {}; cast its operands yourself",
+                node.op);
         builder.setSource(node);
         node.replaceOperands([&](const std::string& name) -> Argument {
             const bool isHalfOperand = hasType(name, DType::Float16) || hasType(name, DType::BFloat16);
-            const bool isCast = rounds ? isHalfOperand || hasType(name, DType::Float32) : isHalfOperand && result == DType::Float32;
+            const bool isCast = rounds ? isHalfOperand || hasType(name, DType::Float32)
+                                       : isHalfOperand && result == DType::Float32;
             if (!isCast || hasResultType(name))
                 return ValueRef{name};
             const Value operand = builder.value(name);

@@ -13,8 +13,10 @@ namespace {
 
 /// What can stand in the node's place, if it is a region.
 std::optional<Graph> contentsOf(const Node& node) {
-    constexpr std::array kRegions{"wrap_with_autocast", "wrap_with_set_grad_enabled", "invoke_subgraph", "hints_wrapper"};
-    if (!node.op.starts_with("higher_order.") || std::ranges::count(kRegions, shortOperatorName(node.op)) == 0)
+    constexpr std::array kRegions{"wrap_with_autocast", "wrap_with_set_grad_enabled", "invoke_subgraph",
+                                  "hints_wrapper"};
+    if (!node.op.starts_with("higher_order.") ||
+        std::ranges::count(kRegions, shortOperatorName(node.op)) == 0)
         return std::nullopt;
     const std::vector<const Graph*> bodies = bodiesOf(node);
     require(bodies.size() == 1, "the region {} has no body", node.name);

@@ -95,10 +95,14 @@ void lowerInterface(Graph& graph, PassContext& context) {
         const auto* value = output.value.as<ValueRef>();
         return value == nullptr || !graph.typeOf(value->name).isTensor();
     });
-    if (context.isBody)
-        postponeFixedOutputs(graph);
-    else
-        lowerState(graph);
+    try {
+        context.isBody ? postponeFixedOutputs(graph) : lowerState(graph);
+    } catch (const Error& error) {
+        const char* subject =
+            context.isBody ? "a body's result cannot be returned" : "the state cannot be kept";
+        context.refusals.push_back({{}, fmt::format("{}: {}", subject, error.what())});
+        return;
+    }
     std::unordered_set<std::string> available;
     for (const Node& node : graph.nodes)
         available.insert(node.results.begin(), node.results.end());
@@ -118,7 +122,12 @@ void lowerInterface(Graph& graph, PassContext& context) {
         if (origin != program.nodes.end())
             source.origins = {origin->name};
         builder.setSource(source);
-        graph.outputs[i].value = tfl::copy(value, value.shape);
+        try {
+            graph.outputs[i].value = tfl::copy(value, value.shape);
+        } catch (const Error& error) {
+            context.refusals.push_back(
+                {source, fmt::format("the output {} cannot be returned: {}", value.name, error.what())});
+        }
     }
 }
 

@@ -170,7 +170,8 @@ TEST_F(Pipeline, Float16WarnsOfTheSmallestWeightThatOverflows) {
 TEST_F(Pipeline, KeepsADynamicShape) {
     const ValueRef x = input("x", {3});
     const ValueRef y = call("y", "aten.neg.default", {x}, {3});
-    graph().types["x"].symbolic = graph().types["y"].symbolic = std::make_shared<SymbolicType>(SymbolicType{.sizes = {"s0"}});
+    graph().types["x"].symbolic = graph().types["y"].symbolic =
+        std::make_shared<SymbolicType>(SymbolicType{.sizes = {"s0"}});
     ASSERT_FALSE(convertReturning({y}));
     EXPECT_THAT(warnings(), IsEmpty());
     EXPECT_EQ(formatType(stage("lower").typeOf("y")), "f32[s0]");

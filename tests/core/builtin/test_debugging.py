@@ -32,7 +32,9 @@ def test_a_disabled_pass_does_not_run(judge):
 
 
 def test_a_conversion_stops_with_text_or_with_an_artifact(tmp_path):
-    fxsleuth("convert", CNN, "-o", tmp_path / "stage.txt", "--stop-after", "choose-layouts", "--stages", tmp_path)
+    fxsleuth(
+        "convert", CNN, "-o", tmp_path / "stage.txt", "--stop-after", "choose-layouts", "--stages", tmp_path
+    )
     assert "nhwc.convolution" in (tmp_path / "stage.txt").read_text()
     assert max(tmp_path.glob("[0-9]*.txt")).name.endswith("choose-layouts.txt")
 
@@ -73,6 +75,10 @@ def test_the_refusals_of_all_passes_are_listed_in_order(judge):
 
     failure = judge.refuses(function, torch.rand(3), reason="shows an element twice").failure
     assert failure["nodes"] == ["special_zeta", "neg_", "special_bessel_j0"]
+
+
+def test_an_output_that_litert_cannot_copy_is_refused(judge):
+    judge.refuses(lambda z: z, torch.ones(2, dtype=torch.complex128), reason="cannot be returned")
 
 
 def test_sizes_are_fixed_if_dynamic_ones_are_refused(tmp_path):

@@ -66,7 +66,9 @@ def assert_keeps_state(judge, model, inputs, **options):
     return conversion
 
 
-@pytest.mark.parametrize("name", ["buffer_mutation", "buffer_mutation_functional", "input_mutation_functional"])
+@pytest.mark.parametrize(
+    "name", ["buffer_mutation", "buffer_mutation_functional", "input_mutation_functional"]
+)
 def test_the_saved_programs_pass(name):
     fxsleuth("check", FEATURES / f"torch-2.14/{name}.pt2", "--input-sets", 1)
 
@@ -204,6 +206,8 @@ def test_programs_share_their_weights_and_their_state(judge, tmp_path):
     model.keys += 1
     programs["other"] = export(Method(model, functions["peek"]), torch.ones(1))
     programs["decode"] = export(Method(Decoder(), Decoder.forward), calls[1][1])
-    package_pt2(tmp_path / "two.pt2", exported_programs={name: programs[name] for name in ["decode", "other"]})
+    package_pt2(
+        tmp_path / "two.pt2", exported_programs={name: programs[name] for name in ["decode", "other"]}
+    )
     refusal = fxsleuth("convert", tmp_path / "two.pt2", "-o", artifact, expect=1)
     assert "share the state model.keys, but not" in refusal.stdout
