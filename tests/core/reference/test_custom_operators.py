@@ -102,11 +102,11 @@ def test_the_minifier_records_through_both_and_the_repro_names_them(tmp_path):
     def function(x):
         state = stretched(x)
         user.accumulate(state[1], x[0])
-        return state.erfinv().abs()
+        return torch.special.bessel_j0(state).abs()
 
     model = save(export(function, X), tmp_path)
     library = ["--load-library", os.path.relpath(LIBRARY, tmp_path)]
-    script = f"! {BINARY.resolve()} inspect {{}} | grep -q erfinv"
+    script = f"! {BINARY.resolve()} inspect {{}} | grep -q bessel_j0"
     fxsleuth("minify", model, "-o", "out", "--no-shrink", "--script", script, *library, *IMPORT, cwd=tmp_path)
     (recorded,), _ = torch.export.load(tmp_path / "out/culprit-1/repro.pt2").example_inputs
     assert torch.equal(recorded, stretched(X) + 2 * X[0] * torch.tensor([[0], [1], [0], [0]]))

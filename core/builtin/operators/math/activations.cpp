@@ -61,7 +61,7 @@ Values parametricRelu(const Call& call) {
     const Sizes shape = x.rank() < 2 || weight.count() == 1
                             ? Sizes(Shape(std::min<int64_t>(x.rank(), 1), 1))
                             : withSize(Shape(x.rank() - 1, 1), 0, weight.count());
-    return where(compare("gt", x, 0), x, x * reshape(weight, shape));
+    return binary("_prelu_kernel.default", x, reshape(weight, shape));
 }
 
 Values randomRelu(const Call& call) {

@@ -66,19 +66,6 @@ Values roundToDecimals(const Call& call) {
     return decimals > 0 ? unary("round", x * scale) / scale : unary("round", x / scale) * scale;
 }
 
-/// Starts from the nearer end, so that both ends are exact.
-Values interpolate(const Call& call) {
-    const Value start = promoted(call, 0);
-    const Value end = promoted(call, 1);
-    const Value weight = promoted(call, 2);
-    const Value distance = end - start;
-    const auto fromStart = [&] { return start + distance * weight; };
-    const auto fromEnd = [&] { return end + distance * (weight - 1); };
-    if (const std::optional<double> number = knownNumber(call.builder, weight))
-        return std::abs(*number) < 0.5 ? fromStart() : fromEnd();
-    return where(compare("lt", unary("abs", weight), 0.5), fromStart(), fromEnd());
-}
-
 Values copySign(const Call& call) {
     const Value magnitude = unary("abs", promoted(call, 0));
     return where(signBit(promoted(call, 1)), -magnitude, magnitude);
@@ -161,6 +148,17 @@ Value aten::timesSignOf(const Value& x, const Value& sign) {
     return where(compare("lt", sign, 0), -x, x);
 }
 
+Value aten::lerp(const Value& start, const Value& end, const Argument& weight) {
+    const Value fraction = operand(*start.builder, weight, start.dtype);
+    const Value distance = cast(end, start.dtype) - start;
+    // Going from the nearer end makes both ends exact.
+    const auto fromStart = [&] { return start + distance * fraction; };
+    const auto fromEnd = [&] { return distance * (fraction - 1) + end; };
+    if (const std::optional<double> number = knownNumber(*start.builder, fraction))
+        return std::abs(*number) < 0.5 ? fromStart() : fromEnd();
+    return where(compare("lt", unary("abs", fraction), 0.5), fromStart(), fromEnd());
+}
+
 std::vector<Decomposition> arithmeticDecompositions() {
     using C = const Call&;
     constexpr double kDegree = std::numbers::pi / 180;
@@ -178,7 +176,8 @@ std::vector<Decomposition> arithmeticDecompositions() {
          [](C c) -> Values { return promoted(c) + scaled(promoted(c, 1), c["value"]) * c.argument(2); }},
         {"addcdiv",
          [](C c) -> Values { return promoted(c) + scaled(promoted(c, 1), c["value"]) / c.argument(2); }},
-        {"lerp.Scalar lerp.Tensor", interpolate},
+        {"lerp.Scalar lerp.Tensor",
+         [](C c) -> Values { return lerp(promoted(c), c.tensor(1), c.argument(2)); }},
         {"negative _neg_view prims::neg", [](C c) -> Values { return -c.input(); }},
         {"absolute prims::abs", [](C c) -> Values { return unary("abs", c.input()); }},
         {"deg2rad", [](C c) -> Values { return promoted(c) * kDegree; }},

@@ -47,6 +47,12 @@ Values divide(const Call& call) {
     return call["rounding_mode"].toString() == "floor" ? floorDivide(x, y) : truncatedQuotient(x, y);
 }
 
+/// Zero is common among integers, and POW gives its infinity even without XNNPACK. It is too slow for reals.
+Values reciprocal(const Call& call) {
+    const Value x = promoted(call);
+    return isDiscrete(call.input().dtype) ? binary("pow.Tensor_Tensor", x, -1) : 1 / x;
+}
+
 } // namespace
 
 Value aten::floorDivide(const Value& x, const Argument& y) {
@@ -76,7 +82,7 @@ std::vector<Decomposition> divisionDecompositions() {
         {"div.Tensor div.Scalar div.Tensor_mode div.Scalar_mode true_divide.Tensor true_divide.Scalar "
          "divide.Tensor divide.Scalar divide.Tensor_mode divide.Scalar_mode prims::div",
          divide},
-        {"reciprocal prims::reciprocal", [](C c) -> Values { return 1 / promoted(c); }},
+        {"reciprocal prims::reciprocal", reciprocal},
         {"floor_divide floor_divide.Scalar",
          [](C c) -> Values { return floorDivide(promoted(c), c.argument(1)); }},
         {"remainder.Tensor remainder.Scalar remainder.Scalar_Tensor prims::remainder",

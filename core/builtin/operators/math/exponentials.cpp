@@ -24,6 +24,12 @@ Value softplusExcess(const Value& x) {
     return log1pNearZero(unary("exp", -unary("abs", x)));
 }
 
+Value logarithmTo(double base, const Value& x) {
+    // Without XNNPACK, the division would make an infinity finite.
+    const Value natural = unary("log", x);
+    return where(isInfinite(natural), natural, natural / std::log(base));
+}
+
 /// x times the logarithm of y, which may be infinite where x is zero.
 Value timesLogarithm(const Value& x, const Value& y, const Value& logarithm) {
     return where(either(compare("ne", x, 0), isNan(y)), x * logarithm, 0);
@@ -88,8 +94,8 @@ std::vector<Decomposition> exponentialDecompositions() {
     return {
         {"expm1 special_expm1 prims::expm1", [](C c) -> Values { return expm1(promoted(c)); }},
         {"log1p special_log1p prims::log1p", [](C c) -> Values { return log1p(promoted(c)); }},
-        {"log2 prims::log2", [](C c) -> Values { return unary("log", promoted(c)) / std::numbers::ln2; }},
-        {"log10 prims::log10", [](C c) -> Values { return unary("log", promoted(c)) / std::numbers::ln10; }},
+        {"log2 prims::log2", [](C c) -> Values { return logarithmTo(2, promoted(c)); }},
+        {"log10 prims::log10", [](C c) -> Values { return logarithmTo(10, promoted(c)); }},
         {"logaddexp", [](C c) -> Values { return logAddExp(promoted(c, 0), promoted(c, 1)); }},
         {"logaddexp2",
          [](C c) -> Values { return logOfSum(promoted(c, 0), promoted(c, 1), std::numbers::ln2); }},

@@ -1,5 +1,9 @@
+#include "core/builtin/operators/math/operands.h"
 #include "core/builtin/operators/math/tables.h"
 #include "core/builtin/tfl/tfl.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace fxsleuth::builtin {
 namespace {
@@ -30,7 +34,10 @@ Value operandOf(const Call& call) {
 }
 
 Value unary(std::string_view name, const Call& call, const tfl::Options& options = {}) {
-    return tfl::cast(tfl::unary(name, operandOf(call), options), call.dtype());
+    Value x = operandOf(call);
+    if (x.rank() > tfl::maxRank(name))
+        x = tfl::reshape(x, {x.count()});
+    return tfl::cast(tfl::reshape(tfl::unary(name, x, options), call.shape()), call.dtype());
 }
 
 Value rounding(std::string_view name, const Call& call) {
@@ -64,9 +71,18 @@ Value logic(std::string_view name, const Call& call) {
     return tfl::elementwise(name, {call.input(), call.tensor(1)}, DType::Bool);
 }
 
-/// XNNPACK's NEG loses the sign of zero, which decides a later division or atan2.
+bool isMaskedWithInfinity(const Value& x) {
+    const Node* producer = x.builder->producerOf(x.name);
+    return producer != nullptr && producer->op == "tfl.SELECT_V2" &&
+           std::ranges::any_of(producer->arguments, [&](const NamedArgument& operand) {
+               return std::isinf(math::knownNumber(*x.builder, operand.value).value_or(0));
+           });
+}
+
+/// XNNPACK's NEG loses the sign of zero, which decides a later division or atan2. Without XNNPACK, MUL
+/// loses infinity, which matters more after a mask.
 Values negate(const Call& call) {
-    if (isDiscrete(call.dtype()))
+    if (isDiscrete(call.dtype()) || (call.dtype() == DType::Float32 && isMaskedWithInfinity(call.input())))
         return unary("NEG", call);
     return tfl::cast(combine("MUL", call.input(), call.builder.scalar(-1, call.dtype())), call.dtype());
 }
@@ -77,12 +93,19 @@ Values absolute(const Call& call) {
         return inFloat64("MUL", x, tfl::unary("SIGN", x));
     if (!isDiscrete(x.dtype))
         return unary("ABS", call);
-    return tfl::cast(combine("MAXIMUM", x, tfl::unary("NEG", x)), call.dtype());
+    return tfl::cast(combine("MAXIMUM", x, tfl::elementwise("NEG", {x}, x.dtype)), call.dtype());
 }
 
 /// MAXIMUM and MINIMUM pass on a NaN only from their second operand, so a constant goes first.
 Value extreme(std::string_view name, const Value& x, const Value& y) {
-    return y.constant() != nullptr ? combine(name, y, x) : combine(name, x, y);
+    const bool swaps = y.constant() != nullptr;
+    const Value& second = swaps ? x : y;
+    Value result = combine(name, swaps ? y : x, second);
+    // XNNPACK swaps two single elements, so then the operand needs a turn in each place.
+    const auto mayBeOne = [](const Size& size) { return !size.isFixed() || size == 1; };
+    if (isFloating(x.dtype) && std::ranges::all_of(result.shape, mayBeOne))
+        return combine(name, second, result);
+    return result;
 }
 
 Values extremeOfTwo(std::string_view name, const Call& call) {
@@ -112,7 +135,7 @@ Values hardtanh(const Call& call) {
 /// XNNPACK's EXP of NaN is zero. Since exp(x) > x, the maximum changes nothing else.
 Values exponential(const Call& call) {
     const Value x = operandOf(call);
-    return tfl::cast(combine("MAXIMUM", tfl::unary("EXP", x), x), call.dtype());
+    return tfl::cast(extreme("MAXIMUM", tfl::elementwise("EXP", {x}, x.dtype), x), call.dtype());
 }
 
 /// Given one whole exponent, POW multiplies instead, which loses digits and never reaches infinity.
@@ -168,6 +191,7 @@ std::vector<Lowering> elementwiseLowerings() {
     using C = const Call&;
     std::vector<Lowering> rows{
         {"_to_copy", convert},
+        {"_prelu_kernel", [](C c) -> Values { return arithmetic("PRELU", c); }},
         {"abs", absolute},
         {"add.Tensor", [](C c) -> Values { return arithmetic("ADD", c); }},
         {"atan2", [](C c) -> Values { return arithmetic("ATAN2", c); }},

@@ -90,9 +90,4 @@ Size countOver(const Value& x, const Shape& axes) {
     return count;
 }
 
-Value positionsAlong(const Value& x, int64_t axis) {
-    return aten::reshape(aten::range(*x.builder, x.size(axis)),
-                         withSize(Shape(x.rank() - axis, 1), 0, x.size(axis)));
-}
-
 } // namespace fxsleuth::builtin::math

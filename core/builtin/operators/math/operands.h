@@ -24,7 +24,5 @@ Shape reducedAxes(const Call& call);
 bool keepsAxes(const Call& call);
 /// How many elements a reduction over the axes combines.
 Size countOver(const Value& x, const Shape& axes);
-/// 0, 1, … along one axis of x, shaped to broadcast against it.
-Value positionsAlong(const Value& x, int64_t axis);
 
 } // namespace fxsleuth::builtin::math

@@ -71,7 +71,9 @@ Values hypotenuse(const Call& call) {
     const Value longer = maximum(x, y);
     // The squares themselves could overflow.
     const Value ratio = binary("minimum.default", x, y) / where(compare("gt", longer, 0), longer, 1);
-    return where(negation(either(isInfinite(x), isInfinite(y))), longer * unary("sqrt", ratio * ratio + 1),
+    const Value stretch = unary("sqrt", ratio * ratio + 1);
+    const Value overflows = compare("gt", longer * 0.5 * stretch, std::numeric_limits<float>::max() / 2.0);
+    return where(negation(either(overflows, either(isInfinite(x), isInfinite(y)))), longer * stretch,
                  kInfinity);
 }
 

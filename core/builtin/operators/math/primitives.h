@@ -38,6 +38,7 @@ Value remainder(const Value& x, const Argument& y);
 Value truncatedRemainder(const Value& x, const Argument& y);
 /// `x`, negated where `sign` is below zero.
 Value timesSignOf(const Value& x, const Value& sign);
+Value lerp(const Value& start, const Value& end, const Argument& weight);
 Value power(const Value& x, const Argument& exponent);
 
 // Each is accurate near zero too.

@@ -4,10 +4,25 @@
 namespace fxsleuth::builtin {
 namespace {
 
+/// Reduces one axis at a time, each between two that stand for all before and after it.
+Value reduceManyAxes(std::string_view name, Value x, const Shape& axes) {
+    Sizes shape = x.shape;
+    for (const int64_t axis : axes) {
+        const Sizes merged{product(subShape(shape, 0, axis)), shape[axis],
+                           product(subShape(shape, axis + 1, std::ssize(shape)))};
+        x = tfl::op(name, tfl::reshape(x, merged), {tfl::integers(*x.builder, {1})}, x.dtype,
+                    withSize(merged, 1, 1), {{"keep_dims", true}});
+        shape[axis] = 1;
+    }
+    return x;
+}
+
 Value reduce(std::string_view name, const Call& call) {
     const Value x = tfl::widen(call.input());
     const Shape axes =
         call["dim"].as<int64_t>() != nullptr ? Shape{call.integer("dim")} : call["dim"].toInts();
+    if (x.rank() > tfl::maxRank(name))
+        return tfl::cast(tfl::reshape(reduceManyAxes(name, x, axes), call.shape()), call.dtype());
     return tfl::cast(tfl::op(name, x, {tfl::integers(call.builder, axes)}, x.dtype, call.shape(),
                              {{"keep_dims", call["keepdim"]}}),
                      call.dtype());
@@ -34,9 +49,9 @@ Value sortKeys(const Value& x, bool isDescending) {
     require(x.dtype == DType::Float32, "LiteRT's TOPK_V2 does not take {}", nameOf(x.dtype));
     // The bits of a magnitude rise with it, and all those above infinity's are NaN.
     constexpr int64_t kFirstNan = 0x7f80'0001;
-    const Value bits = tfl::op("BITCAST", tfl::unary("ABS", x), {}, DType::Int32, x.shape);
+    const Value bits = tfl::op("BITCAST", tfl::elementwise("ABS", {x}, x.dtype), {}, DType::Int32, x.shape);
     const Value magnitude = apply("MINIMUM", bits, x.builder->scalar(kFirstNan, DType::Int32));
-    const Value negated = tfl::unary("NEG", magnitude);
+    const Value negated = tfl::elementwise("NEG", {magnitude}, DType::Int32);
     const Value isNegative = tfl::elementwise("LESS", {x, x.builder->scalar(0, x.dtype)}, DType::Bool);
     return tfl::elementwise(
         "SELECT_V2", {isNegative, isDescending ? negated : magnitude, isDescending ? magnitude : negated},
@@ -62,6 +77,10 @@ std::vector<Lowering> reductionLowerings() {
     using C = const Call&;
     using enum LayoutRole;
     return {
+        {"_log_softmax",
+         [](C c) -> Values {
+             return tfl::cast(tfl::unary("LOG_SOFTMAX", tfl::widen(c.input())), c.dtype());
+         }},
         {"amax", [](C c) -> Values { return reduce("REDUCE_MAX", c); }, AlongAxes},
         {"amin", [](C c) -> Values { return reduce("REDUCE_MIN", c); }, AlongAxes},
         {"argmax", [](C c) -> Values { return findExtreme("ARG_MAX", c); }},

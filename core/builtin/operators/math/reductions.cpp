@@ -20,7 +20,10 @@ Value passingNan(std::string_view op, const Value& x, const Shape& axes, bool ke
     Value extreme = reduce(op, x, axes, keepsAxes);
     if (isDiscrete(x.dtype) || countOver(x, axes) == 1)
         return extreme;
-    return extreme + clamp(sum(clamp(x, -1, 1), axes, keepsAxes), 0, 0);
+    // The second operand is NaN or cannot win. Adding it instead would lose infinities without XNNPACK.
+    const Value total = sum(clamp(x, -1, 1), axes, keepsAxes);
+    return op == "amax.default" ? binary("maximum.default", extreme, minimum(total, -kInfinity))
+                                : binary("minimum.default", extreme, maximum(total, kInfinity));
 }
 
 /// `op` is "argmax" or "argmin".
@@ -73,6 +76,14 @@ Values truth(Reduction reduction, const Call& call) {
 
 Values countNonzero(const Call& call) {
     return sum(cast(cast(call.input(), DType::Bool), DType::Int64), reducedAxes(call), false);
+}
+
+Values sumToSize(const Call& call) {
+    const Value x = promoted(call);
+    const Sizes target = padToRank(call.shape(), x.rank());
+    Shape axes = firstIntegers(x.rank());
+    std::erase_if(axes, [&](int64_t axis) { return target[axis] != 1; });
+    return reshape(sum(x, axes, true), call.shape());
 }
 
 Value mean(const Value& x, const Shape& axes, bool keepsAxes) {
@@ -141,6 +152,7 @@ std::vector<Decomposition> reductionDecompositions() {
         {"mean mean.dim", [](C c) -> Values { return applied(mean, c); }},
         {"prod prod.dim_int prims::prod", [](C c) -> Values { return applied(productOver, c); }},
         {"nansum", [](C c) -> Values { return sumOfNumbers(c); }},
+        {"sum_to_size", sumToSize},
         {"nanmean", meanOfNumbers},
         {"amax max prims::amax", [](C c) -> Values { return applied(greatest, c); }},
         {"amin min prims::amin", [](C c) -> Values { return applied(least, c); }},

@@ -2,6 +2,7 @@
 
 #include "core/builtin/operators/math/operands.h"
 #include "core/builtin/operators/math/tables.h"
+#include "core/builtin/operators/tensor/primitives.h"
 
 namespace fxsleuth::builtin {
 namespace {
@@ -9,10 +10,10 @@ namespace {
 using namespace aten;
 using namespace math;
 
-using Combine = Value (*)(const Value& earlier, const Value& later);
+using Step = Value (*)(const Value& earlier, const Value& later);
 
 /// Each round doubles how far back an element reaches, so the graph grows with the logarithm of the length.
-Value scan(Value x, int64_t axis, Combine combine) {
+Value scan(Value x, int64_t axis, Step combine) {
     const int64_t length = x.size(axis);
     for (int64_t reach = 1; reach < length; reach *= 2) {
         const Value earlier = slice(x, axis, 0, length - reach);
@@ -34,7 +35,7 @@ Value keepSmaller(const Value& first, const Value& second) {
     return minimum(first, second);
 }
 
-Values runningExtreme(Combine combine, const Call& call) {
+Values runningExtreme(Step combine, const Call& call) {
     const Value x = call.input();
     const Value extremes = scan(x, axisOf(call), combine);
     if (x.rank() == 0)
@@ -45,7 +46,7 @@ Values runningExtreme(Combine combine, const Call& call) {
 } // namespace
 
 Value math::latestFlagged(const Value& flags, int64_t axis) {
-    return scan(where(flags, positionsAlong(flags, axis), 0), axis, keepLarger);
+    return scan(where(flags, positionsAlong(*flags.builder, flags.shape, axis), 0), axis, keepLarger);
 }
 
 Value aten::cumulativeSum(const Value& x, int64_t axis) {

@@ -1,6 +1,7 @@
 #include "core/builtin/operators/math/operands.h"
 #include "core/builtin/operators/math/scans.h"
 #include "core/builtin/operators/math/tables.h"
+#include "core/builtin/operators/tensor/primitives.h"
 
 namespace fxsleuth::builtin {
 namespace {
@@ -39,13 +40,12 @@ Values topK(const Call& call) {
                              call.input(), axisOf(call), count));
 }
 
-/// One element of each row, in the shape of the call's results. `positions` broadcasts against the rows.
-Values pick(const Call& call, const Sorted& sorted, int64_t axis, const Value& positions) {
-    const Value isPicked = compare("eq", positionsAlong(sorted.values, axis), positions);
-    Values results;
-    for (const Value& part : resultsOf(sorted))
-        results.push_back(reshape(sum(where(isPicked, part, 0), {axis}, true), call.shape()));
-    results.resize(call.node.results.size());
+/// One element of each row, in the shape of the call's results.
+Values pick(const Call& call, const Sorted& sorted, int64_t axis, const Value& places) {
+    const Value index = cast(places, DType::Int64);
+    Values results = reshape(gatherAlong(sorted.values, axis, index), call.shape());
+    if (call.node.results.size() > 1)
+        results.push_back(reshape(gatherAlong(sorted.indices, axis, index), call.shape()));
     return results;
 }
 
@@ -85,9 +85,38 @@ Values mode(const Call& call) {
         values.size(axis) == 1
             ? values
             : concatenate({slice(values, axis, 0, 1), slice(values, axis, 0, values.size(axis) - 1)}, axis);
-    const Value runs = positionsAlong(values, axis) - latestFlagged(compare("ne", values, previous), axis);
+    const Value runs = positionsAlong(call.builder, values.shape, axis) -
+                       latestFlagged(compare("ne", values, previous), axis);
     return pick(call, sorted, axis,
                 reshape(argMax(cast(runs, DType::Int32), axis), withSize(values.shape, axis, 1)));
+}
+
+Values quantile(const Call& call, bool skipsNan) {
+    const Value x = rowsOf(call);
+    const int64_t axis = axisOf(call);
+    const Value given = operand(call.builder, call["q"], x.dtype);
+    const Value fractions = reshape(given, withSize(Shape(x.rank(), 1), axis, given.count()));
+    const Value missing = isNan(x);
+    const Value last = maximum(sum(cast(negation(missing), DType::Int32), {axis}, true) - 1, 0);
+    // Which elements are picked can depend on digits of the rank that only float64 has.
+    const Value ranks = cast(last, DType::Float64) * fractions;
+    const Value below = cast(ranks, DType::Int64);
+    const Value weight = ranks - below;
+    const Value values = sort(x, axis).values;
+    const Value lower = gatherAlong(values, axis, below);
+    const Value higher = gatherAlong(values, axis, below + compare("gt", weight, 0));
+
+    const std::string& how = call["interpolation"].toString();
+    Value result = how == "lower" ? lower : higher;
+    if (how == "nearest") {
+        const Value tieGoesUp = both(compare("eq", weight, 0.5), remainder(below, 2));
+        result = where(either(compare("gt", weight, 0.5), tieGoesUp), higher, lower);
+    } else if (how == "midpoint" || how == "linear") {
+        result = lerp(lower, higher, how == "linear" ? Argument(weight) : Argument(0.5));
+    }
+    if (!skipsNan)
+        result = where(all(negation(missing), {axis}, true), result, kNan);
+    return reshape(moveAxis(result, axis, 0), call.shape());
 }
 
 } // namespace
@@ -107,6 +136,8 @@ std::vector<Decomposition> sortingDecompositions() {
         {"median median.dim", [](C c) { return median(c, false); }},
         {"nanmedian nanmedian.dim", [](C c) { return median(c, true); }},
         {"mode", mode},
+        {"quantile quantile.scalar", [](C c) { return quantile(c, false); }},
+        {"nanquantile nanquantile.scalar", [](C c) { return quantile(c, true); }},
     };
 }
 

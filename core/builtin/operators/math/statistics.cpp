@@ -10,7 +10,7 @@ using namespace aten;
 using namespace math;
 
 /// The variance or, with `takesRoot`, the standard deviation; and the mean, if the operator returns it.
-Values spread(const Call& call, bool takesRoot) {
+Values dispersion(const Call& call, bool takesRoot) {
     const Value x = promoted(call);
     if (x.count() == 0)
         return Values(call.node.results.size(), full(call.builder, call.shape(), kNan, x.dtype));
@@ -55,7 +55,11 @@ Values limitNorms(const Call& call) {
 }
 
 Value softmaxAlong(const Value& x, int64_t dim) {
-    return transpose(softmax(transpose(x, dim, -1)), dim, -1);
+    constexpr int64_t kXnnpackMaxRank = 6;
+    const Value moved = transpose(x, dim, -1);
+    const Value rows =
+        x.rank() > kXnnpackMaxRank ? reshape(moved, {x.count() / x.size(dim), x.size(dim)}) : moved;
+    return transpose(reshape(softmax(rows), moved.shape), dim, -1);
 }
 
 /// A row that is all -inf gives zeros.
@@ -63,6 +67,12 @@ Values safeSoftmax(const Call& call) {
     const Value x = promoted(call);
     const Value isAttended = compare("ne", greatest(x, reducedAxes(call), true), -kInfinity);
     return where(isAttended, softmaxAlong(x, call.integer("dim")), 0);
+}
+
+Values softmaxGradient(const Call& call) {
+    const Value output = call.tensor("output");
+    const Value weighted = call.input() * output;
+    return cast(weighted - output * sum(weighted, reducedAxes(call), true), call.dtype());
 }
 
 } // namespace
@@ -89,18 +99,19 @@ Value aten::logSumExp(const Value& x, const Shape& axes, bool keepsAxes) {
 }
 
 Value aten::logSoftmax(const Value& x, int64_t axis) {
-    const Shape axes = x.rank() == 0 ? Shape() : Shape{axis};
-    const Value shifted = x - reduce("amax.default", x, axes, true);
-    return shifted - unary("log", sum(unary("exp", shifted), axes, true));
+    const Value rows = transpose(reshape(x, padToRank(x.shape, 1)), axis, -1);
+    const Value result =
+        x.builder->call("aten._log_softmax.default", {rows, rows.rank() - 1, false}, x.dtype, rows.shape);
+    return reshape(transpose(result, axis, -1), x.shape);
 }
 
 std::vector<Decomposition> statisticsDecompositions() {
     using C = const Call&;
     return {
         {"var var.dim var.correction var_mean var_mean.dim var_mean.correction prims::var",
-         [](C c) { return spread(c, false); }},
+         [](C c) { return dispersion(c, false); }},
         {"std std.dim std.correction std_mean std_mean.dim std_mean.correction",
-         [](C c) { return spread(c, true); }},
+         [](C c) { return dispersion(c, true); }},
         {"linalg_vector_norm norm.Scalar norm.ScalarOpt_dtype norm.ScalarOpt_dim norm.ScalarOpt_dim_dtype",
          norm},
         {"dist", distance},
@@ -110,6 +121,7 @@ std::vector<Decomposition> statisticsDecompositions() {
         {"softmax.int _softmax special_softmax",
          [](C c) -> Values { return softmaxAlong(promoted(c), c.integer("dim")); }},
         {"_safe_softmax", safeSoftmax},
+        {"_softmax_backward_data", softmaxGradient},
         {"log_softmax.int _log_softmax special_log_softmax",
          [](C c) -> Values { return logSoftmax(promoted(c), c.input().axis(c.integer("dim"))); }},
     };
