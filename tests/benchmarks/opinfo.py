@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.support.circle_judge import CircleSession
 from tests.support.judge_session import Session
 from tests.support.product import ROOT
 
@@ -96,11 +97,12 @@ def main():
     parser.add_argument("--only", default=".*", help="a regular expression for whole OpInfo names")
     parser.add_argument("--samples", type=int, default=2, help="the most samples of each operator")
     parser.add_argument("--core", action="store_true", help="decompose the samples to core ATen first")
+    parser.add_argument("--circle", action="store_true", help="convert to Circle, and run on onert")
     parser.add_argument("--cache", type=Path, default=ROOT / "build/opinfo", help="where samples are kept")
     options = parser.parse_args()
 
     outcomes, summaries = [], []
-    with Session() as session:
+    with CircleSession() if options.circle else Session() as session:
         for seed in options.seeds:
             is_wanted = re.compile(options.only).fullmatch
             samples = cached_samples(options.cache, seed, is_wanted, options.samples, options.core)
