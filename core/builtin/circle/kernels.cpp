@@ -70,7 +70,14 @@ void requireKernel(const Builder& builder, std::string_view name, const Argument
                 kernel->maxRank);
         require(name == "RESHAPE" || std::ranges::count(type.shape, 0) == 0,
                 "onert's {} does not take an empty tensor", name);
+        require(std::ranges::count(type.shape, kUnknownSize) == 0,
+                "onert, the Circle runtime, may crash on a size that depends on the data");
     }
+    const auto isConstant = [&](const Argument& operand) {
+        return builder.graph().findWeight(operand.toValueName()) != nullptr;
+    };
+    require(name != "STRIDED_SLICE" || std::all_of(operands.begin() + 1, operands.end(), isConstant),
+            "onert's STRIDED_SLICE crashes on bounds that are not constant");
     const DType dtype = builder.graph().typeOf(operands.at(kernel->operand).toValueName()).dtype;
     require(onertTakes(name, dtype), "onert's {} does not take {}", name, nameOf(dtype));
 }

@@ -132,6 +132,19 @@ def test_dynamic_sizes(circle):
     circle.check(network, torch.randn(2, 3, 8, 8), dynamic_shapes=({0: Dim.DYNAMIC},), more_inputs=more)
 
 
+def test_a_slice_with_dynamic_bounds_fixes_the_sizes(circle):
+    x = torch.randn(5, 4)
+    conversion = circle.convert(lambda x: x.roll(1, 0), x, dynamic_shapes=({0: Dim.AUTO},))
+    assert "bounds that are not constant" in conversion.warnings[-1]
+
+
+def test_a_size_that_depends_on_the_data_is_refused(circle):
+    def branches(x):
+        return torch.cond(x.sum() > 0, lambda x: x[:2] * 2, lambda x: torch.cat([x, x]), (x,))
+
+    circle.refuses(branches, torch.randn(4), reason="depends on the data")
+
+
 def test_refusal_lists_all_that_onert_lacks(circle):
     conversion = circle.refuses(lambda x: (x.atan2(x + 1), x.double()), torch.randn(3), reason="has no ATAN2")
     assert "does not compute with float64" in conversion.failure["message"]
