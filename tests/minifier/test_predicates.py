@@ -119,9 +119,9 @@ def test_each_undelegated_operator_is_a_culprit_of_its_own(tmp_path):
 
 
 def test_match_chooses_among_failures(tmp_path):
-    model = save(export(lambda x: torch.special.zeta(x + 3, 1.0).sin().lgamma(), X), tmp_path)
-    result = minify(model, tmp_path, "--predicate", "convert", "--match", r"lowering of \S*(?i:LGAMMA)")
-    assert nodes_in(result) == [["lgamma"]]
+    model = save(export(lambda x: torch.special.bessel_j0(torch.special.zeta(x + 3, 1.0).sin()), X), tmp_path)
+    result = minify(model, tmp_path, "--predicate", "convert", "--match", r"lowering of \S*(?i:BESSEL)")
+    assert nodes_in(result) == [["special_bessel_j0"]]
 
 
 def test_match_reads_a_long_log_that_is_not_utf8(chain, tmp_path):

@@ -145,7 +145,7 @@ class TwoFaults(torch.nn.Module):
 
     def forward(self, x):
         gate = torch.special.zeta(self.layer(x).abs() + 2, self.offset)
-        return x.t().lgamma().t().lgamma() + gate
+        return torch.special.bessel_j0(torch.special.bessel_j0(x.t()).t()) + gate
 
 
 @pytest.fixture(scope="module")
@@ -156,7 +156,10 @@ def culprits():
 
 
 def test_find_culprits_yields_each_fault_with_its_source(culprits):
-    assert [targets(culprit) for culprit in culprits] == [[aten.special_zeta.default], [aten.lgamma.default]]
+    assert [targets(culprit) for culprit in culprits] == [
+        [aten.special_zeta.default],
+        [aten.special_bessel_j0.default],
+    ]
     assert [culprit.kind for culprit in culprits] == ["convert"] * 2
     assert "no lowering of aten.special_zeta" in culprits[0].message
     (trace,) = culprits[0].stack_traces

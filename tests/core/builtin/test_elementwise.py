@@ -66,8 +66,11 @@ def test_a_lone_nan(judge):
     judge.check(function, torch.tensor([NAN]), more_inputs=[(torch.tensor([0.5]),)])
 
 
-def test_infinities_from_an_integer_zero(judge):
-    judge.check(lambda x: (x.log2(), x.log10(), x.reciprocal()), torch.arange(-1, 9))
+def test_infinities_at_poles(judge):
+    functions = named(torch, "log2 log10 reciprocal atanh erfinv lgamma digamma") + named(
+        torch.special, "ndtri"
+    )
+    judge.check(lambda x: ([f(x) for f in functions], x.polygamma(2)), torch.arange(-1, 9))
 
 
 def test_activations(judge):

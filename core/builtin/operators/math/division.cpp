@@ -43,7 +43,7 @@ Values divide(const Call& call) {
     const Value x = promoted(call, 0);
     const Value y = promoted(call, 1);
     if (!call.has("rounding_mode"))
-        return isFloating(x.dtype) ? x / y : truncatedQuotient(x, y);
+        return isDiscrete(x.dtype) ? truncatedQuotient(x, y) : x / y;
     return call["rounding_mode"].toString() == "floor" ? floorDivide(x, y) : truncatedQuotient(x, y);
 }
 

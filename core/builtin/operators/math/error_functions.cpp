@@ -72,8 +72,8 @@ double exactInverseRatio(double w) {
     return low / x;
 }
 
-/// erfinv(x). `margin` is 1 - x², which the caller knows to more digits than x would give.
-Value inverseErrorFunction(const Value& x, const Value& margin) {
+/// erfinv(x) times `scale`. `margin` is 1 - x², which the caller knows to more digits than x would give.
+Value inverseErrorFunction(const Value& x, const Value& margin, double scale) {
     constexpr double kCentre = 5;
     constexpr double kSmallestMargin = 104;
     const Value w = -unary("log", margin);
@@ -82,18 +82,17 @@ Value inverseErrorFunction(const Value& x, const Value& margin) {
         interpolant(unary("log", w), std::log(kCentre), std::log(kSmallestMargin), 13,
                     [](double t) { return exactInverseRatio(std::exp(t)) / std::exp(t / 2); });
     const Value finite = x * where(compare("lt", w, kCentre), central, outer * unary("sqrt", w));
-    const Value infinite = where(compare("lt", x, 0), x.builder->scalar(-kInfinity, x.dtype), kInfinity);
-    return where(compare("eq", margin, 0), infinite, finite);
+    return withPoles(finite * scale, compare("eq", margin, 0), compare("lt", x, 0));
 }
 
 Values erfinv(const Call& call) {
     const Value x = singlePrecision(call);
-    return inverseErrorFunction(x, (1 - x) * (x + 1));
+    return inverseErrorFunction(x, (1 - x) * (x + 1), 1);
 }
 
 Values normalQuantile(const Call& call) {
     const Value p = singlePrecision(call);
-    return inverseErrorFunction(p * 2 - 1, p * 4 * (1 - p)) * sqrt2;
+    return inverseErrorFunction(p * 2 - 1, p * 4 * (1 - p), sqrt2);
 }
 
 } // namespace

@@ -81,7 +81,7 @@ Value digamma(const Value& x) {
     const Value offset = offsetFromWhole(x);
     const Value cotangent = unary("sin", (0.5 - unary("abs", offset)) * pi) / unary("sin", offset * pi);
     return where(isReflected, where(compare("ne", offset, 0), plain - cotangent * pi, kNan),
-                 where(compare("eq", x, 0), -1 / x, plain));
+                 withPoles(plain, compare("eq", x, 0), negation(signBit(x))));
 }
 
 /// The sum of Γ(e) / (x + k)ᵉ over all k from 0 on, for x that is not negative, after Euler and Maclaurin.
@@ -111,8 +111,8 @@ Values polygamma(const Call& call) {
     const Value isNegative = compare("lt", x, 0);
     const Value above = hurwitzZeta(where(isNegative, x - unary("floor", x), x), exponent);
     const Value below = hurwitzZeta(unary("ceil", x) - x, exponent) - hurwitzZeta(1 - x, exponent);
-    const Value hasTermsBelow = both(isNegative, compare("ne", offsetFromWhole(x), 0));
-    return where(hasTermsBelow, above + below * sign, above) * sign;
+    const Value isPole = both(compare("le", x, 0), compare("eq", offsetFromWhole(x), 0));
+    return where(negation(isPole), where(isNegative, above + below * sign, above) * sign, sign * kInfinity);
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "core/builtin/operators/math/series.h"
 
+#include "core/builtin/operators/math/operands.h"
+
 #include <cmath>
 #include <numbers>
 
@@ -10,6 +12,11 @@ Value powerSeries(const Value& x, const std::vector<double>& coefficients) {
     for (size_t i = coefficients.size() - 2; i > 0; --i)
         result = (result + coefficients[i]) * x;
     return result + coefficients.front();
+}
+
+Value withPoles(const Value& value, const Value& isPole, const Value& isNegative) {
+    const Value lowest = value.builder->scalar(-kInfinity, value.dtype);
+    return aten::where(isPole, aten::where(isNegative, lowest, kInfinity), value);
 }
 
 Value interpolant(const Value& x, double low, double high, int terms,

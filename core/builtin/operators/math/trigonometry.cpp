@@ -1,6 +1,7 @@
 #include "core/builtin/operators/math/trigonometry.h"
 
 #include "core/builtin/operators/math/operands.h"
+#include "core/builtin/operators/math/series.h"
 #include "core/builtin/operators/math/tables.h"
 
 #include <cmath>
@@ -57,9 +58,8 @@ Value areaSine(const Value& x) {
 Value areaTangent(const Value& x) {
     const Value size = unary("abs", x);
     const Value ratio = size * 2 / (1 - size);
-    return timesSignOf(where(compare("lt", size, 1), log1p(ratio) * 0.5,
-                             where(compare("eq", size, 1), x.builder->scalar(kInfinity, x.dtype), kNan)),
-                       x);
+    const Value finite = timesSignOf(where(compare("lt", size, 1), log1p(ratio) * 0.5, kNan), x);
+    return withPoles(finite, compare("eq", size, 1), compare("lt", x, 0));
 }
 
 } // namespace
