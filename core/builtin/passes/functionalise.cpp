@@ -81,10 +81,11 @@ private:
             return;
         }
         m_builder.append(withCurrentOperands(node));
-        if (isView(m_graph, node)) {
-            for (size_t i = 0; i < node.results.size(); ++i)
-                addView(node.results[i], &node, i, node.arguments[0].value.toValueName());
-        }
+        const Sharing sharing = sharingOf(m_graph, node);
+        for (size_t i = 0; sharing != Sharing::No && i < node.results.size(); ++i)
+            addView(node.results[i], &node, i, viewedOperand(node, i));
+        if (sharing == Sharing::DependsOnData)
+            m_doubtfulOwners.insert(ownerOf(node.results[0]));
     }
 
     /// Later nodes need its results, and their own faults are worth hearing of.
@@ -128,6 +129,8 @@ private:
 
     void store(const std::string& target, const Value& written) {
         const std::string owner = ownerOf(target);
+        require(!m_doubtfulOwners.contains(owner),
+                "the data decide whether another tensor shares the memory that it writes to; clone it first");
         // Every view on the way up must be current before any of them changes.
         read(target);
         std::vector<std::pair<std::string, Value>> contents{{target, written}};
@@ -182,6 +185,7 @@ private:
     Builder m_builder;
     std::vector<Node> m_source;
     std::unordered_map<std::string, View> m_views;
+    std::unordered_set<std::string> m_doubtfulOwners;
     std::unordered_map<std::string, int> m_versions;
     std::unordered_map<std::string, std::string> m_current;
     bool m_hasChanged = false;

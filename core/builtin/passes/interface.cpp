@@ -59,6 +59,7 @@ Values lowerControlFlow(const Call& call) {
         addOperand(flow->predicate);
     std::ranges::for_each(flow->carried, addOperand);
     std::ranges::for_each(flow->shared, addOperand);
+    types.reserve(call.node.results.size() + flow->shared.size());
     for (size_t i = 0; i < call.node.results.size(); ++i)
         types.push_back(tensorType(call.dtype(i), call.shape(i)));
 

@@ -1,6 +1,7 @@
 #include "core/builtin/passes/views.h"
 
 #include "core/builtin/aten.h"
+#include "core/support/text.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>
@@ -45,13 +46,13 @@ bool canReshapeInPlace(const ValueType& from, const Shape& to) {
 Value writeByPosition(const Node& view, size_t result, const Value& base, const Value& content) {
     constexpr int64_t kMostElements = int64_t{1} << 24;
     Builder& builder = *base.builder;
-    const ValueType& type = builder.graph().typeOf(view.arguments[0].value.toValueName());
+    const ValueType& type = builder.graph().typeOf(viewedOperand(view, result));
     const bool readsStorage = view.op.find("as_strided") != std::string::npos;
     require(view.operands().size() == 1 && base.count().fixed() <= kMostElements &&
                 (!readsStorage || (type.offset == 0 && haveSameOrder(type.shape, stridesOf(type),
                                                                      contiguousStrides(type.shape)))),
             "it writes through {}, which cannot be undone", view.op);
-    const Tensor all = Tensor::of(base.shape.fixed(), firstIntegers(base.count()));
+    Tensor all = Tensor::of(base.shape.fixed(), firstIntegers(base.count()));
     const Shape shown =
         tensorsIn(libtorch::evaluate(view, [&](const std::string&) { return all; })).at(result).toInts();
     Shape sorted = shown;
@@ -68,35 +69,75 @@ Value writeByPosition(const Node& view, size_t result, const Value& base, const 
         base.shape);
 }
 
-} // namespace
+/// An einsum of one operand that sums over nothing only permutes it, or takes its diagonals.
+bool isEinsumView(const Node& node) {
+    if (node.argument("tensors").toList().size() != 1)
+        return false;
+    const std::string equation = replaceAll(node.argument("equation").toString(), " ", "");
+    const size_t arrow = equation.find("->");
+    const std::string_view left = std::string_view(equation).substr(0, arrow);
+    return std::ranges::all_of(left, [&](char label) {
+        return arrow != std::string::npos ? equation.find(label, arrow) != std::string::npos
+                                          : label == '.' || std::ranges::count(left, label) == 1;
+    });
+}
 
-bool isView(const Graph& graph, const Node& node) {
-    const libtorch::OperatorSchema* schema = libtorch::findSchema(node.op);
-    if (schema == nullptr || node.arguments.empty() || node.results.empty() || node.results[0].empty())
-        return false;
-    const auto* operand = node.arguments[0].value.as<ValueRef>();
-    if (operand == nullptr)
-        return false;
+/// For the operators that give a view without saying so in their schemas.
+bool isUndeclaredView(const Graph& graph, const Node& node) {
     const std::string_view name = shortOperatorName(node.op);
-    // Their schemas do not say so, but these return their operand when they have nothing to do.
     if (name.ends_with("dropout") && name != "native_dropout")
         return !node.argument("train").toBool() || node.argument("p").toDouble() == 0;
-    if (!schema->parameters[0].isAliased && name != "type_as")
-        return false;
+    if (name == "einsum")
+        return isEinsumView(node);
+    if (name == "sum_to_size")
+        return graph.typeOf(viewedOperand(node, 0)).shape == graph.typeOf(node.results[0]).shape;
+    return isAmong(name, {"type_as", "meshgrid", "_unsafe_view", "unsafe_chunk", "unsafe_split",
+                          "unsafe_split_with_sizes"});
+}
 
-    const ValueType& from = graph.typeOf(operand->name);
+bool hasKnownLayout(const ValueType& type) {
+    return std::ranges::count(type.shape, kUnknownSize) + std::ranges::count(type.strides, kUnknownSize) == 0;
+}
+
+} // namespace
+
+Sharing sharingOf(const Graph& graph, const Node& node) {
+    const libtorch::OperatorSchema* schema = libtorch::findSchema(node.op);
+    if (schema == nullptr || node.arguments.empty() || node.results.empty() || node.results[0].empty())
+        return Sharing::No;
+    const bool isDeclared =
+        schema->parameters[0].isAliased && node.arguments[0].value.as<ValueRef>() != nullptr;
+    if (!isDeclared && !isUndeclaredView(graph, node))
+        return Sharing::No;
+    const std::string_view name = shortOperatorName(node.op);
+    const bool reshapes = isAmong(name, {"reshape", "reshape_as", "flatten"});
+    if (!reshapes && !isAmong(name, {"to", "type_as", "contiguous", "ravel"}))
+        return Sharing::Yes;
+
+    // These copy if they must.
+    const ValueType& from = graph.typeOf(viewedOperand(node, 0));
     const ValueType& to = graph.typeOf(node.results[0]);
-    if (std::ranges::count(from.shape, kUnknownSize) + std::ranges::count(to.shape, kUnknownSize) > 0)
-        return true;
-    if (isAmong(name, {"reshape", "reshape_as", "flatten"}))
-        return canReshapeInPlace(from, to.shape);
-    if (isAmong(name, {"to", "type_as", "contiguous", "ravel"})) {
-        const Argument* copy = node.findArgument("copy");
-        const Shape wanted = name == "ravel" ? contiguousStrides(from.shape) : stridesOf(to);
-        return from.dtype == to.dtype && (copy == nullptr || !copy->toBool()) &&
-               haveSameOrder(from.shape, stridesOf(from), wanted);
+    const Argument* copy = node.findArgument("copy");
+    if (from.dtype != to.dtype || (copy != nullptr && copy->toBool()))
+        return Sharing::No;
+    if (!hasKnownLayout(from) || !hasKnownLayout(to)) {
+        const Argument* format = node.findArgument("memory_format");
+        const bool keepsLayout = isAmong(name, {"to", "type_as"}) && (format == nullptr || format->isNone());
+        return keepsLayout ? Sharing::Yes : Sharing::DependsOnData;
     }
-    return true;
+    const Shape wanted = name == "ravel" ? contiguousStrides(from.shape) : stridesOf(to);
+    const bool fits =
+        reshapes ? canReshapeInPlace(from, to.shape) : haveSameOrder(from.shape, stridesOf(from), wanted);
+    return fits ? Sharing::Yes : Sharing::No;
+}
+
+std::string viewedOperand(const Node& node, size_t result) {
+    const Argument* list = node.findArgument("tensors");
+    return (list != nullptr ? list->toList().at(result) : node.arguments.at(0).value).toValueName();
+}
+
+bool isView(const Graph& graph, const Node& node) {
+    return sharingOf(graph, node) == Sharing::Yes && node.arguments[0].value.as<ValueRef>() != nullptr;
 }
 
 bool isReshapeInDisguise(const Graph& graph, const Node& node) {

@@ -4,7 +4,13 @@
 
 namespace fxsleuth::builtin {
 
-/// Whether the node's results share memory with its first operand when PyTorch runs it.
+enum class Sharing { No, Yes, DependsOnData };
+
+/// Whether the node's results share memory with an operand when PyTorch runs it.
+Sharing sharingOf(const Graph& graph, const Node& node);
+/// The operand that this result then shares with.
+std::string viewedOperand(const Node& node, size_t result);
+/// Whether they surely do, and that operand is the first argument.
 bool isView(const Graph& graph, const Node& node);
 
 /// Whether an as_strided call reads its operand's elements in row-major order, each once.

@@ -188,6 +188,7 @@ std::vector<Write> appendControlFlow(Graph& graph, Builder& builder, const Node&
 
     // The builder names the new results, and the old ones keep their names.
     std::vector<ValueType> types;
+    types.reserve(writes.size());
     for (const Write& write : writes)
         types.push_back(graph.typeOf(write.target));
     const std::vector<std::string> contents = builder.add(pure.op, {}, types);

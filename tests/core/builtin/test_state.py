@@ -167,6 +167,24 @@ def test_writes_through_views_and_out_arguments(judge):
     judge.check(function, x, torch.tensor(1), more_inputs=[(x, torch.tensor(2))])
 
 
+def test_tells_copies_from_views_that_no_schema_declares(judge):
+    def function(x):
+        chosen = x[x[:, 0] > 0]
+        copies = [chosen.to(torch.float32, copy=True).add_(1), chosen.int().add_(1)]
+        y, z = x * 2, x * 3
+        torch.einsum("ij->ji", y)[0].add_(1)
+        torch.einsum("ii", y).add_(1)
+        torch.einsum("ij->i", y).add_(1)
+        grid = torch.meshgrid(x[0], z[0], indexing="ij")[1]
+        z.sum_to_size(4, 4).neg_()
+        return chosen, copies, y, z, grid.clone()
+
+    x = torch.randn(4, 4)
+    x[1, 0] = 1
+    judge.check(function, x)
+    judge.refuses(lambda x: x[x[:, 0] > 0].t().contiguous().add_(1), x, reason="clone it first")
+
+
 def test_refuses_writes_that_it_cannot_follow(judge):
     class Shared(torch.nn.Module):
         def __init__(self):
