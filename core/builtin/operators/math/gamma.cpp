@@ -23,6 +23,7 @@ constexpr std::array kBernoulli{1.0 / 6, -1.0 / 30, 1.0 / 42, -1.0 / 30};
 /// The sum of B₂ₖ weight(2k) / x²ᵏ⁻² over k = 1, 2, …
 Value bernoulliSeries(const Value& inverse, const std::function<double(double)>& weight) {
     std::vector<double> coefficients;
+    coefficients.reserve(kBernoulli.size());
     for (size_t k = 0; k < kBernoulli.size(); ++k)
         coefficients.push_back(kBernoulli.at(k) * weight(2 * static_cast<double>(k + 1)));
     return powerSeries(inverse * inverse, coefficients);
