@@ -58,7 +58,9 @@ private:
 struct Factor {
     enum class Kind : uint8_t { Symbol, FloorDivision, Maximum, Opaque };
 
-    Kind kind = Kind::Symbol;
+    Factor(Kind kind, Expression expression, std::vector<Polynomial> operands = {});
+
+    Kind kind;
     /// Two, for a division or a maximum.
     std::vector<Polynomial> operands;
     Expression expression;

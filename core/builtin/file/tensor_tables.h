@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/builtin/file/weight_pool.h"
+#include "core/builtin/weight_pool.h"
 #include "core/graph/name_pool.h"
 #include "tflite_generated.h"
 

@@ -1,13 +1,17 @@
-#include "core/builtin/file/weight_pool.h"
+#include "core/builtin/weight_pool.h"
 
 #include "core/builtin/builder.h"
 
 namespace fxsleuth::builtin {
 namespace {
 
-/// A few elements from all over the weight: enough to tell most apart without reading them.
+/// A small weight whole, or a few elements from all over a large one: enough to tell most apart without
+/// reading them.
 std::string sampleOf(const Tensor& weight) {
     constexpr int64_t kSamples = 8;
+    constexpr size_t kSmallBytes = 1 << 12;
+    if (weight.byteSize() <= kSmallBytes)
+        return std::string(weight.contiguous().storage().text());
     const int64_t count = weight.count();
     const size_t size = sizeOf(weight.dtype());
     std::string sample;
@@ -37,16 +41,19 @@ bool haveSameElements(const Tensor& first, const Tensor& second) {
 } // namespace
 
 size_t WeightPool::add(const Tensor& weight, const QuantisationGrid* grid) {
+    // Bounds the work if many weights differ only where the sample does not look.
+    constexpr size_t kMostCandidates = 32;
+    const auto [scales, zeroPoints, axis] = grid != nullptr ? *grid : QuantisationGrid();
     std::vector<size_t>& candidates =
-        m_candidates[{weight.dtype(), weight.shape(), grid != nullptr ? grid->scales : std::vector<float>(),
-                      sampleOf(weight)}];
+        m_candidates[{weight.dtype(), weight.shape(), scales, zeroPoints, axis, sampleOf(weight)}];
     for (const size_t candidate : candidates) {
         if (haveSameElements(m_tensors[candidate], weight))
             return candidate;
     }
-    candidates.push_back(m_tensors.size());
+    if (candidates.size() < kMostCandidates)
+        candidates.push_back(m_tensors.size());
     m_tensors.push_back(weight);
-    return candidates.back();
+    return m_tensors.size() - 1;
 }
 
 } // namespace fxsleuth::builtin
