@@ -65,7 +65,7 @@ public:
             m_methods.push_back({program, startingGraph(*program)});
     }
 
-    std::optional<Failure> run(const fs::path& artifact) && {
+    std::optional<Failure> run(const fs::path& artifact, AtomicFile::Durability durability) && {
         for (const Pass* pass : selectPasses(m_settings.builtin)) {
             try {
                 runPass(*pass);
@@ -78,7 +78,7 @@ public:
             return describe();
         const std::string& last = m_settings.builtin.lastPass;
         if (last.empty() || hasReached(last, "lower"))
-            return emit(artifact);
+            return emit(artifact, durability);
         writeText(artifact);
         return std::nullopt;
     }
@@ -182,7 +182,7 @@ private:
         writeFile(artifact, text);
     }
 
-    std::optional<Failure> emit(const fs::path& artifact) {
+    std::optional<Failure> emit(const fs::path& artifact, AtomicFile::Durability durability) {
         notify(m_observer.onStageStarted, "emit");
         std::vector<const Program*> programs;
         std::vector<Graph> graphs;
@@ -198,7 +198,7 @@ private:
         } catch (const std::exception& error) {
             return internalError("emit", error);
         }
-        writeTflite(file, artifact);
+        writeTflite(file, artifact, durability);
         return std::nullopt;
     }
 
@@ -239,8 +239,9 @@ std::optional<Failure> convert(const Program& program, const ConverterSettings& 
 }
 
 std::optional<Failure> convert(const std::vector<const Program*>& programs, const ConverterSettings& settings,
-                               const fs::path& artifact, const PipelineObserver& observer) {
-    std::optional<Failure> first = Attempt(programs, settings, observer).run(artifact);
+                               const fs::path& artifact, const PipelineObserver& observer,
+                               AtomicFile::Durability durability) {
+    std::optional<Failure> first = Attempt(programs, settings, observer).run(artifact, durability);
     if (!first || first->type != "unsupported" || settings.builtin.fixesSizes ||
         std::ranges::none_of(programs, hasDynamicInputs))
         return first;
@@ -248,10 +249,16 @@ std::optional<Failure> convert(const std::vector<const Program*>& programs, cons
     notify(observer.onRestart);
     ConverterSettings fixed = settings;
     fixed.builtin.fixesSizes = true;
-    std::optional<Failure> second = Attempt(programs, fixed, observer).run(artifact);
-    if (!second)
-        notify(observer.onWarning, "the sizes are fixed to the example's, because of " + summarise(*first));
-    return second;
+    // Its warnings speak of an artifact, so they wait until there is one.
+    std::vector<std::string> warnings;
+    PipelineObserver patient = observer;
+    patient.onWarning = [&](const std::string& warning) { warnings.push_back(warning); };
+    if (std::optional<Failure> second = Attempt(programs, fixed, patient).run(artifact, durability))
+        return second;
+    warnings.push_back("the sizes are fixed to the example's, because of " + summarise(*first));
+    for (const std::string& warning : warnings)
+        notify(observer.onWarning, warning);
+    return std::nullopt;
 }
 
 } // namespace fxsleuth::builtin

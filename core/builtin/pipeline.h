@@ -22,6 +22,7 @@ std::optional<Failure> convert(const Program& program, const ConverterSettings& 
 
 /// Likewise, with a signature for each program. The stages show the first.
 std::optional<Failure> convert(const std::vector<const Program*>& programs, const ConverterSettings& settings,
-                               const fs::path& artifact, const PipelineObserver& observer);
+                               const fs::path& artifact, const PipelineObserver& observer,
+                               AtomicFile::Durability durability = AtomicFile::Durability::Scratch);
 
 } // namespace fxsleuth::builtin

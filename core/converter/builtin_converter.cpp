@@ -47,7 +47,8 @@ public:
         Json message{{"command", "convert"},
                      {"model", model.toRequest()},
                      {"settings", messages::encode(m_settings)},
-                     {"artifact", artifact.path.string()}};
+                     {"artifact", artifact.path.string()},
+                     {"durable", !m_destination.empty()}};
         for (const Model& method : model.allMethods() | std::views::drop(1))
             message["other_models"].push_back(method.toRequest());
         if (request.captureStages)

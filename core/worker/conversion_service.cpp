@@ -43,8 +43,9 @@ Json serveConvert(const Json& request, const Worker::EventHandler& sendEvent) {
             sendEvent({{"finished", messages::encode(stage, file)}});
         };
     }
-    const std::optional<Failure> failure =
-        builtin::convert(programs, settings, request.at("artifact").get<std::string>(), observer);
+    const std::optional<Failure> failure = builtin::convert(
+        programs, settings, request.at("artifact").get<std::string>(), observer,
+        request.value("durable", false) ? AtomicFile::Durability::Synced : AtomicFile::Durability::Scratch);
     return failure ? Json{{"failure", messages::encode(*failure)}} : Json::object();
 }
 

@@ -88,8 +88,8 @@ TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat
     return layOut(signatures, format, WeightPlace::Outside);
 }
 
-void writeTflite(const TfliteFile& file, const fs::path& path) {
-    AtomicFile out(path, AtomicFile::Durability::Scratch);
+void writeTflite(const TfliteFile& file, const fs::path& path, AtomicFile::Durability durability) {
+    AtomicFile out(path, durability);
     out.write(file.head.bytes());
     // One batch is transposed while the one before it is written.
     std::future<void> writing = std::async(std::launch::deferred, [] {});

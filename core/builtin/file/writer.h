@@ -44,6 +44,7 @@ std::vector<std::string> tensorOutputNames(const Graph& graph);
 TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat& format);
 
 /// Writes the file whole or not at all, with copies of only a few weights in memory at a time. Throws Error.
-void writeTflite(const TfliteFile& file, const fs::path& path);
+void writeTflite(const TfliteFile& file, const fs::path& path,
+                 AtomicFile::Durability durability = AtomicFile::Durability::Scratch);
 
 } // namespace fxsleuth::builtin

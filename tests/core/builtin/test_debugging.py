@@ -73,8 +73,10 @@ def test_the_refusals_of_all_passes_are_listed_in_order(judge):
         y.unfold(0, 2, 1).neg_()
         return torch.special.bessel_j0(y)
 
-    failure = judge.refuses(function, torch.rand(3), reason="shows an element twice").failure
-    assert failure["nodes"] == ["special_zeta", "neg_", "special_bessel_j0"]
+    sizes = ({0: Dim.AUTO},)
+    conversion = judge.refuses(function, torch.rand(4), reason="shows an element twice", dynamic_shapes=sizes)
+    assert conversion.failure["nodes"] == ["special_zeta", "neg_", "special_bessel_j0"]
+    assert conversion.warnings == [], "no artifact has the fixed sizes"
 
 
 def test_an_output_that_litert_cannot_copy_is_refused(judge):
