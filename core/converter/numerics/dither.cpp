@@ -60,11 +60,7 @@ std::optional<std::vector<Tensor>> runDithered(const Model& model, const std::se
         rewriter.keep(std::move(node));
     }
 
-    try {
-        return tensorsIn(reference.run(Model::store(std::move(program), model.options().operators), limits));
-    } catch (const ReferenceError&) {
-        return std::nullopt;
-    }
+    return runRewritten(std::move(program), model, reference, limits);
 }
 
 } // namespace fxsleuth::numerics

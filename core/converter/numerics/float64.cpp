@@ -58,11 +58,7 @@ std::optional<std::vector<Tensor>> runInFloat64(const Model& model, Reference& r
         return std::nullopt;
     Program program = model.program();
     widen(program.graph);
-    try {
-        return tensorsIn(reference.run(Model::store(std::move(program), model.options().operators), limits));
-    } catch (const ReferenceError&) {
-        return std::nullopt;
-    }
+    return runRewritten(std::move(program), model, reference, limits);
 }
 
 } // namespace fxsleuth::numerics

@@ -141,11 +141,7 @@ std::optional<std::vector<Tensor>> runRounded(const Model& model, const Layers& 
         });
         rewriter.keep(std::move(node));
     }
-    try {
-        return tensorsIn(reference.run(Model::store(std::move(program), model.options().operators), limits));
-    } catch (const ReferenceError&) {
-        return std::nullopt;
-    }
+    return runRewritten(std::move(program), model, reference, limits);
 }
 
 } // namespace fxsleuth::numerics

@@ -50,4 +50,13 @@ Argument Rewriter::current(const std::string& value) const {
     return ValueRef{found == m_replacements.end() ? value : found->second};
 }
 
+std::optional<std::vector<Tensor>> runRewritten(Program program, const Model& model, Reference& reference,
+                                                const Limits& limits) {
+    try {
+        return tensorsIn(reference.run(Model::store(std::move(program), model.options().operators), limits));
+    } catch (const ReferenceError&) {
+        return std::nullopt;
+    }
+}
+
 } // namespace fxsleuth::numerics

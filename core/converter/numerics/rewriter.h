@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/name_pool.h"
+#include "core/reference/reference.h"
 
 namespace fxsleuth::numerics {
 
@@ -32,5 +33,9 @@ private:
     std::vector<Node> m_original;
     std::unordered_map<std::string, std::string> m_replacements;
 };
+
+/// The outputs of a changed copy of the model's program; nothing if LibTorch cannot run it.
+std::optional<std::vector<Tensor>> runRewritten(Program program, const Model& model, Reference& reference,
+                                                const Limits& limits);
 
 } // namespace fxsleuth::numerics
