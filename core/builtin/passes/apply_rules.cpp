@@ -1,7 +1,7 @@
 #include "core/builtin/aten.h"
 #include "core/builtin/numbers.h"
-#include "core/builtin/operators/math/half_precision.h"
 #include "core/builtin/operators/linalg/complex.h"
+#include "core/builtin/operators/math/half_precision.h"
 #include "core/builtin/passes/interface.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/rules.h"
