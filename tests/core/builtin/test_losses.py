@@ -57,3 +57,8 @@ def test_matches_torch_at_any_batch(reduction, judge):
         dynamic_shapes=[{0: Dim.DYNAMIC}] * 5 + [None],
         more_inputs=[inputs(1)],
     )
+
+
+def test_integer_scores_wrap_around_before_the_margin(judge):
+    scores = torch.arange(0, 240, 20, dtype=torch.uint8).reshape(3, 4)
+    judge.check(lambda x, y, t: F.margin_ranking_loss(x, y, t, reduction="none"), *scores.flip(0))

@@ -86,7 +86,12 @@ Value poisson(const Call& call) {
 }
 
 Value marginRanking(const Call& call) {
-    return maximum((promoted(call, 1) - call.input()) * call["target"] + call["margin"], 0);
+    // Integers wrap around before the margin makes them real.
+    const Value target = call.tensor("target");
+    const bool isWhole = isDiscrete(call.input().dtype) && call.tensor(1).dtype == call.input().dtype;
+    const Value gap = isWhole ? call.tensor(1) - call.input() : promoted(call, 1) - call.input();
+    require(!isWhole || target.dtype == gap.dtype, "its integer scores and its target differ in type");
+    return maximum(cast(gap * target, call.dtype()) + call["margin"], 0);
 }
 
 Value hingeEmbedding(const Call& call) {
