@@ -411,8 +411,9 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     ConverterSettings& converter = options.settings.converter;
     if (!options.artifact.empty() && converter.name != "all")
         converter = converterForArtifact(options.artifact, converter);
+    const bool converts = options.command != inspectCommand && options.command != runCommand;
     options.open.takesAllMethods =
-        takesSeveralMethods(converter) || converter.name == "all" || !options.artifact.empty();
+        converts && (takesSeveralMethods(converter) || converter.name == "all" || !options.artifact.empty());
     return options;
 }
 

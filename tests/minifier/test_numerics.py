@@ -70,7 +70,8 @@ def test_a_passing_model_gets_its_table_too():
 
 
 def test_sizes_that_the_artifact_has_fixed_are_skipped():
-    verdict = fxsleuth_json("check", FEATURES / "torch-2.14/dynamic_batch_and_size.pt2", "--input-sets", 2)
+    model = FEATURES / "torch-2.14/dynamic_batch_and_size.pt2"
+    verdict = fxsleuth_json("check", model, "--input-sets", 2, "--fixed-sizes")
     fixed = "the artifact takes only other sizes"
     assert [inputs["skipped"] for inputs in verdict["other_inputs"]] == [None, fixed, fixed]
 

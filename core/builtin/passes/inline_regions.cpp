@@ -45,6 +45,14 @@ ArgumentList operandsOf(const Node& region) {
     return operands;
 }
 
+/// Core ATen orders the checks of linear algebra by a token. Like any assertion, they are dropped.
+bool isOrderedCheck(const Node& node) {
+    if (node.op != "higher_order.with_effects" || node.arguments.size() < 2 || node.results.empty())
+        return false;
+    const auto* callee = node.arguments[1].value.as<OperatorRef>();
+    return callee != nullptr && callee->op == "aten._linalg_check_errors.default";
+}
+
 class Inliner {
 public:
     Inliner(Graph& graph, PassContext& context) : m_graph(graph), m_context(context), m_names(graph) {}
@@ -55,10 +63,19 @@ public:
             add(std::move(node));
         for (Output& output : m_graph.outputs)
             output.value.replaceValues(resolve);
+        dropIdleTokens();
         return m_hasChanged;
     }
 
 private:
+    void dropIdleTokens() {
+        const auto hasEffects = [](const Node& node) { return node.op == "higher_order.with_effects"; };
+        if (std::ranges::any_of(m_graph.nodes, hasEffects))
+            return;
+        std::erase_if(m_graph.inputs, [](const Input& input) { return input.kind == InputKind::Token; });
+        std::erase_if(m_graph.outputs, [](const Output& output) { return output.kind == OutputKind::Token; });
+    }
+
     Argument resolved(const std::string& name) const {
         const auto found = m_regionResults.find(name);
         return found == m_regionResults.end() ? Argument(ValueRef{name}) : found->second;
@@ -66,6 +83,11 @@ private:
 
     void add(Node node) {
         node.replaceOperands([this](const std::string& name) { return resolved(name); });
+        if (isOrderedCheck(node)) {
+            m_regionResults[node.results.front()] = node.arguments.front().value;
+            m_hasChanged = true;
+            return;
+        }
         std::optional<Graph> body;
         try {
             body = contentsOf(node);

@@ -159,3 +159,10 @@ def test_capturing_stages_does_not_change_the_verdict(name, tmp_path):
     )
     assert captured["stages"]
     assert {**captured, "stages": []} == plain
+
+
+def test_convert_writes_to_a_descriptor_of_the_caller(tmp_path):
+    artifact = tmp_path / "model.tflite"
+    script = '"$0" convert "$1" -o /dev/fd/7 7>&1 >/dev/null | cat >"$2"'
+    subprocess.run(["sh", "-c", script, BINARY, FEATURES / "torch-2.14/cnn.pt2", artifact], check=True)
+    assert artifact.read_bytes()[4:8] == b"TFL3"

@@ -207,3 +207,7 @@ def test_the_largest_unrolled_system(judge):
 )
 def test_refuses_beyond_its_limits(function, shape, reason, judge):
     judge.refuses(function, floats(*shape), reason=reason)
+
+
+def test_the_ordered_checks_of_core_aten_are_dropped(judge):
+    judge.check(torch.linalg.inv, torch.eye(3) + torch.rand(3, 3) / 4, core=True)

@@ -100,6 +100,7 @@ def test_several_programs(tmp_path):
     model = tmp_path / "both.pt2"
     package_pt2(model, exported_programs={"see": torch.export.load(CNN), "keep": torch.export.load(other)})
     assert "--method: see, keep" in fxsleuth("inspect", model, expect=2).stderr
+    assert "--method: see, keep" in fxsleuth("run", model, "-o", tmp_path / "out.npz", expect=2).stderr
     assert "no program named hear" in fxsleuth("inspect", model, "--method", "hear", expect=2).stderr
     assert_runs_like(model, CNN, tmp_path, "--method", "see")
     assert_runs_like(model, other, tmp_path, "--method", "keep")
