@@ -60,9 +60,10 @@ def main():
             seconds[name] = statistics.median(measure(ours).seconds for _ in range(ROUNDS))
             peer = measure([python, "-c", PEER, model, artifact])
             ratios.append(peer.seconds / seconds[name])
+            allowed = 2 * weight_megabytes(model) + 300
             print(
                 f"| `{name}` | {seconds[name]:.2f} s | {peer.seconds:.1f} s | {ratios[-1]:.1f}"
-                f" | {memory:.0f} MB | {2 * weight_megabytes(model) + 300:.0f} MB | {peer.megabytes:.0f} MB |",
+                f" | {memory:.0f} MB | {allowed:.0f} MB | {peer.megabytes:.0f} MB |",
                 flush=True,
             )
     print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f} times faster")
