@@ -1,6 +1,7 @@
 #include "core/builtin/emit.h"
 
 #include "core/builtin/passes/interface.h"
+#include "core/builtin/require.h"
 #include "core/builtin/state.h"
 
 namespace fxsleuth::builtin {

@@ -3,6 +3,7 @@
 #include "core/builtin/operators/linalg/complex.h"
 #include "core/builtin/operators/math/half_precision.h"
 #include "core/builtin/passes/interface.h"
+#include "core/builtin/passes/lower_control_flow.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/rules.h"
 

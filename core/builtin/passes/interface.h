@@ -1,12 +1,8 @@
 #pragma once
 
 #include "core/builtin/passes/passes.h"
-#include "core/builtin/rewrite.h"
 
 namespace fxsleuth::builtin {
-
-/// Lowers a `cond` or a `while_loop` whose bodies are lowered already.
-Values lowerControlFlow(const Call& call);
 
 /// Gives a lowered graph's inputs and outputs the form that LiteRT needs.
 void lowerInterface(Graph& graph, PassContext& context);
