@@ -88,7 +88,7 @@ Value repeatOnTensors(Builder& builder, const Node& node, Kind kind) {
         return builder.scalar(node.arguments.at(position).value, dtype);
     };
 
-    const Value x = operand(0, kind == Kind::Float ? DType::Float32 : DType::Int64);
+    Value x = operand(0, kind == Kind::Float ? DType::Float32 : DType::Int64);
     if (name == "sym_float" || name == "pos")
         return x;
     if (name == "neg" || name == "abs")

@@ -34,9 +34,9 @@ SizeEvaluator::Number SizeEvaluator::evaluate(const Factor& factor) {
         return combine(factor.kind == Factor::Kind::Maximum ? Operation::Maximum : Operation::FloorDivide,
                        first, evaluate(factor.operands[1]));
     }
-    // What depends on the data is read where it first appears. Solving adds nodes, hence the copy.
-    for (size_t i = 0; i < graph.nodes.size(); ++i) {
-        for (const std::string& result : std::vector(graph.nodes[i].results)) {
+    // What depends on the data is read where it first appears. A solution adds nodes, hence the copy.
+    for (const Node& node : graph.nodes) {
+        for (const std::string& result : std::vector(node.results)) {
             if (std::optional<Number> solved = result.empty() ? std::nullopt : solveFrom(result, factor))
                 return *solved;
         }
