@@ -1,5 +1,7 @@
 #include "core/builtin/rewrite.h"
 
+#include "core/builtin/renaming.h"
+
 #include <algorithm>
 
 namespace fxsleuth::builtin {
@@ -85,11 +87,8 @@ Sizes Call::shape(size_t result) const {
 bool rewrite(Graph& graph, const Rewriter& rewriter, const DeclineHandler& onDecline) {
     const std::unordered_set<std::string> used = findUsedValues(graph);
     Builder builder(graph, NamePool(graph));
-    std::unordered_map<std::string, std::string> replacements;
-    const auto resolve = [&](const std::string& name) -> Argument {
-        const auto found = replacements.find(name);
-        return ValueRef{found == replacements.end() ? name : found->second};
-    };
+    Replacements replacements;
+    const auto resolve = renaming(replacements);
 
     bool hasChanged = false;
     for (Node& node : std::exchange(graph.nodes, {})) {

@@ -2,6 +2,7 @@
 #include "core/builtin/passes/composites.h"
 #include "core/builtin/passes/markers.h"
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/renaming.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -142,11 +143,8 @@ Values addPattern(Builder& builder, const Pattern& pattern) {
 bool wrapPatterns(Graph& graph, PassContext& context) {
     const std::unordered_map<std::string, Pattern> patterns = findPatterns(graph);
     Builder builder(graph, NamePool(graph));
-    std::unordered_map<std::string, std::string> replacements;
-    const auto resolve = [&](const std::string& name) -> Argument {
-        const auto found = replacements.find(name);
-        return ValueRef{found == replacements.end() ? name : found->second};
-    };
+    Replacements replacements;
+    const auto resolve = renaming(replacements);
     for (Node& node : std::exchange(graph.nodes, {})) {
         const auto found = patterns.find(node.name);
         node.replaceOperands(resolve);

@@ -2,18 +2,14 @@
 
 #include "core/builtin/operators/quantised/grid.h"
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/renaming.h"
 #include "core/graph/graph_index.h"
 
 namespace fxsleuth::builtin::int8 {
 namespace {
 
-using Replacements = std::unordered_map<std::string, std::string>;
-
 void replaceUses(Graph& graph, const Replacements& replacements) {
-    const auto resolve = [&](const std::string& name) -> Argument {
-        const auto found = replacements.find(name);
-        return ValueRef{found == replacements.end() ? name : found->second};
-    };
+    const auto resolve = renaming(replacements);
     for (Node& node : graph.nodes)
         node.replaceOperands(resolve);
     for (Output& output : graph.outputs)

@@ -1,4 +1,5 @@
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/renaming.h"
 #include "core/builtin/weight_pool.h"
 
 namespace fxsleuth::builtin {
@@ -6,7 +7,7 @@ namespace fxsleuth::builtin {
 bool shareConstants(Graph& graph, PassContext& context) {
     WeightPool pool;
     std::unordered_map<size_t, std::string> names;
-    std::unordered_map<std::string, std::string> firsts;
+    Replacements firsts;
     for (const Input& input : graph.inputs) {
         const Tensor* data = graph.findWeight(input.name);
         if (data == nullptr)
@@ -18,10 +19,7 @@ bool shareConstants(Graph& graph, PassContext& context) {
     if (firsts.empty())
         return false;
     for (Node& node : graph.nodes) {
-        node.replaceOperands([&](const std::string& name) -> Argument {
-            const auto found = firsts.find(name);
-            return ValueRef{found == firsts.end() ? name : found->second};
-        });
+        node.replaceOperands(renaming(firsts));
     }
     removeDeadCode(graph, context);
     return true;

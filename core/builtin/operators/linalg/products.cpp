@@ -1,5 +1,6 @@
 #include "core/builtin/operators/linalg/elimination.h"
 #include "core/builtin/operators/linalg/tables.h"
+#include "core/builtin/operators/math/operands.h"
 #include "core/builtin/operators/math/primitives.h"
 #include "core/builtin/operators/tensor/primitives.h"
 
@@ -9,10 +10,7 @@ namespace fxsleuth::builtin {
 namespace {
 
 using namespace aten;
-
-Value promoted(const Call& call, size_t position) {
-    return cast(call.tensor(position), call.dtype());
-}
+using math::promoted;
 
 Values addOuterProduct(const Call& call) {
     const Value outer = unsqueeze(promoted(call, 1), 1) * call["alpha"] * promoted(call, 2);

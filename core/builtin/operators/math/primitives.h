@@ -60,9 +60,8 @@ Value all(const Value& x, const Shape& axes, bool keepsAxes);
 // Both pass NaN on, unlike the primitives amax and amin.
 Value greatest(const Value& x, const Shape& axes, bool keepsAxes);
 Value least(const Value& x, const Shape& axes, bool keepsAxes);
-// The first position of the extreme, or of a NaN, as int64. The axis goes.
+/// The first position of the maximum, or of a NaN, as int64. The axis goes.
 Value argMax(const Value& x, int64_t axis);
-Value argMin(const Value& x, int64_t axis);
 /// Of any order, 0 and the infinities included.
 Value vectorNorm(const Value& x, double order, const Shape& axes, bool keepsAxes);
 Value logSumExp(const Value& x, const Shape& axes, bool keepsAxes);

@@ -141,10 +141,6 @@ Value aten::argMax(const Value& x, int64_t axis) {
     return positionOf("argmax", x, axis);
 }
 
-Value aten::argMin(const Value& x, int64_t axis) {
-    return positionOf("argmin", x, axis);
-}
-
 std::vector<Decomposition> reductionDecompositions() {
     using C = const Call&;
     return {

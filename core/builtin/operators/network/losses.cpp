@@ -1,5 +1,6 @@
 #include "core/builtin/operators/network/losses.h"
 
+#include "core/builtin/operators/math/operands.h"
 #include "core/builtin/operators/math/primitives.h"
 #include "core/builtin/operators/network/tables.h"
 
@@ -11,11 +12,7 @@ namespace fxsleuth::builtin {
 namespace {
 
 using namespace aten;
-
-/// A tensor argument in the type of the result.
-Value promoted(const Call& call, size_t position) {
-    return cast(call.tensor(position), call.dtype());
-}
+using math::promoted;
 
 Value weighted(const Call& call, const Value& losses) {
     return call.has("weight") ? losses * call["weight"] : losses;

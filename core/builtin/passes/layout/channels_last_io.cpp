@@ -2,6 +2,7 @@
 
 #include "core/builtin/aten.h"
 #include "core/builtin/passes/layout/orders.h"
+#include "core/builtin/renaming.h"
 
 namespace fxsleuth::builtin {
 namespace {
@@ -25,7 +26,7 @@ std::vector<std::pair<size_t, Shape>> putInterfaceChannelsLast(Graph& graph) {
     std::vector<Node> nodes = std::exchange(graph.nodes, {});
     std::vector<std::pair<size_t, Shape>> permutations;
 
-    std::unordered_map<std::string, std::string> restored;
+    Replacements restored;
     for (const Input* input : graph.userInputs()) {
         if (input->literal || !isImage(graph.typeOf(input->name)))
             continue;
@@ -36,10 +37,7 @@ std::vector<std::pair<size_t, Shape>> putInterfaceChannelsLast(Graph& graph) {
         restored[input->name] = addPermutation(builder.value(input->name), inversePermutation(order)).name;
         permutations.emplace_back(graph.nodes.size() - 1, firstIntegers(kImageRank));
     }
-    const auto resolve = [&](const std::string& name) -> Argument {
-        const auto found = restored.find(name);
-        return ValueRef{found == restored.end() ? name : found->second};
-    };
+    const auto resolve = renaming(restored);
     for (Node& node : nodes) {
         node.replaceOperands(resolve);
         builder.append(std::move(node));
