@@ -15,13 +15,22 @@ struct Progress {
     /// The smallest failing set of nodes so far.
     std::vector<std::string> best;
     size_t modelSize = 0;
+    /// The nodes of the user's program that the candidate was cut from.
+    std::vector<std::string> candidate;
+    /// Set for either kind of failure.
+    std::optional<Failure> failure;
+    /// What the judge printed, whatever the outcome.
+    std::string log;
+    Seconds duration{};
 };
 
-/// Both are called on the hunt's own thread, and may be left empty.
+/// Each is called on the hunt's own thread, and may be left empty.
 struct HuntObserver {
     std::function<void(const Progress&)> onTrial;
     /// Hears of each culprit once it is finished. It may gain places afterwards.
     std::function<void(const Culprit&)> onCulprit;
+    /// Called before each trial, and may block to pause the hunt. The wait counts against no budget.
+    std::function<void()> beforeTrial;
 };
 
 /// Finds the smallest subgraph that fails as the model does. It blocks. A stop request returns the best

@@ -39,6 +39,11 @@ struct HuntSettings {
     /// How many sets of inputs to try, the model's own included, before calling its numbers right.
     std::optional<int> inputSets;
 
+    /// The nodes to start from, by name; empty means the whole model.
+    std::vector<std::string> within;
+    /// The nodes that every candidate keeps, by name.
+    std::vector<std::string> pinned;
+
     /// Whether to go on until the rest of the model passes.
     bool findsAll = false;
     /// Whether the same fault in several places is one culprit.

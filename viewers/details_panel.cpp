@@ -20,7 +20,7 @@ constexpr size_t kMaxDescribedNodes = 12;
 constexpr qsizetype kMaxCellLength = 1000;
 
 /// The only way for text to get into the page.
-QString span(std::string_view text, QColor color = colors::kText) {
+QString span(std::string_view text, QColor color = colors().text) {
     const QString shown = displayText(text);
     return "<span style='white-space: pre-wrap; color: " + color.name() + "'>" +
            (shown.size() > kMaxCellLength ? shown.left(kMaxCellLength) + "…" : shown).toHtmlEscaped() +
@@ -35,22 +35,22 @@ QString heading(const QString& html) {
 QString section(std::string_view title, const QStringList& lines) {
     if (lines.isEmpty())
         return {};
-    return "<tr><td width=96 style='padding: 2px 0'>" + span(title, colors::kMuted) +
+    return "<tr><td width=96 style='padding: 2px 0'>" + span(title, colors().muted) +
            "</td><td style='padding: 2px 0'>" + lines.join("<br>") + "</td></tr>";
 }
 
 QString describeValue(const Graph& graph, const std::string& name) {
-    QString html = span("%" + name + " ") + span(formatType(graph.typeOf(name)), colors::kType);
+    QString html = span("%" + name + " ") + span(formatType(graph.typeOf(name)), colors().type);
     const auto input = std::ranges::find(graph.inputs, name, &Input::name);
     if (input != graph.inputs.end() && input->isWeight())
-        html += span(fmt::format("  {} {}", nameOf(input->kind), input->target), colors::kMuted);
+        html += span(fmt::format("  {} {}", nameOf(input->kind), input->target), colors().muted);
     return html;
 }
 
 QString describeArgument(const Graph& graph, const Argument& argument) {
     if (const auto* value = argument.as<ValueRef>())
         return describeValue(graph, value->name);
-    QString html = span(formatArgument(argument), colors::kWarning);
+    QString html = span(formatArgument(argument), colors().warning);
     argument.forEachValue(
         [&](const std::string& name) { html += "<br>" + span("  ") + describeValue(graph, name); });
     return html;
@@ -67,9 +67,9 @@ QStringList describeSource(const Node& node) {
         const size_t packages = frame.file.rfind(kPackages);
         const std::string file =
             packages == std::string::npos ? frame.file : frame.file.substr(packages + kPackages.size());
-        const QString code = span(frame.code, isOwn ? colors::kText : colors::kMuted);
+        const QString code = span(frame.code, isOwn ? colors().text : colors().muted);
         lines +=
-            span(fmt::format("{}:{}  ", file, frame.line), isOwn ? colors::kAccent : colors::kMuted) + code;
+            span(fmt::format("{}:{}  ", file, frame.line), isOwn ? colors().accent : colors().muted) + code;
     }
     return lines;
 }
@@ -83,7 +83,7 @@ QStringList describeFacts(const Node& node) {
         if (key == "nn_module_stack")
             continue;
         for (const std::string_view line : split(text, '\n'))
-            lines += span(replaceAll(key, "_", " ") + "  ", colors::kMuted) + span(line);
+            lines += span(replaceAll(key, "_", " ") + "  ", colors().muted) + span(line);
     }
     return lines;
 }
@@ -91,7 +91,7 @@ QStringList describeFacts(const Node& node) {
 QString describeNode(const Graph& graph, const Node& node) {
     QStringList arguments;
     for (const NamedArgument& argument : node.arguments) {
-        arguments += span(argument.name.empty() ? "" : argument.name + " = ", colors::kMuted) +
+        arguments += span(argument.name.empty() ? "" : argument.name + " = ", colors().muted) +
                      describeArgument(graph, argument.value);
     }
     QStringList results;
@@ -100,10 +100,10 @@ QString describeNode(const Graph& graph, const Node& node) {
     QStringList module;
     if (const auto stack = moduleStack(node); !stack.empty())
         module += span(stack.back().path.empty() ? "(top level)" : stack.back().path) +
-                  span("  " + stack.back().type, colors::kMuted);
-    return heading(span(node.name + "  ") + span(node.op, colors::kOperator)) +
-           section("Arguments", arguments) + section("Results", results) + section("Module", module) +
-           section("Source", describeSource(node)) + section("In the file", describeFacts(node));
+                  span("  " + stack.back().type, colors().muted);
+    return heading(span(node.name + "  ") + span(node.op, colors().op)) + section("Arguments", arguments) +
+           section("Results", results) + section("Module", module) + section("Source", describeSource(node)) +
+           section("In the file", describeFacts(node));
 }
 
 QString describeOperatorCounts(const std::vector<const Node*>& nodes) {
@@ -114,7 +114,7 @@ QString describeOperatorCounts(const std::vector<const Node*>& nodes) {
     std::ranges::stable_sort(commonestFirst, std::greater(), &std::pair<std::string_view, size_t>::second);
     QStringList entries;
     for (const auto& [op, count] : commonestFirst)
-        entries += span(fmt::format("{}\u00a0×\u00a0", count), colors::kMuted) + span(op, colors::kOperator);
+        entries += span(fmt::format("{}\u00a0×\u00a0", count), colors().muted) + span(op, colors().op);
     return section("Operators", {entries.join(", ")});
 }
 
@@ -136,7 +136,7 @@ QString describeSignature(const Graph& graph, const OriginSet* selected) {
 } // namespace
 
 DetailsPanel::DetailsPanel(SelectionModel& selection, QWidget* parent)
-    : QWidget(parent), m_selection(selection), m_note(plainLabel({}, colors::kMuted)), m_text(new QTextEdit) {
+    : QWidget(parent), m_selection(selection), m_note(plainLabel({}, Ink::Muted)), m_text(new QTextEdit) {
     m_text->setObjectName("details");
     m_text->setAccessibleName("Details");
     m_text->setReadOnly(true);

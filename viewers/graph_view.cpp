@@ -251,7 +251,7 @@ bool GraphView::event(QEvent* event) {
 
 void GraphView::paintEvent(QPaintEvent*) {
     QPainter painter(this);
-    painter.fillRect(rect(), colors::kCanvas);
+    painter.fillRect(rect(), colors().canvas);
     if (!m_tree)
         return;
     painter.setRenderHint(QPainter::Antialiasing);
@@ -349,7 +349,7 @@ QWidget* makeGraphPane(const QString& title, GraphView* view) {
         QObject::connect(made, &QToolButton::clicked, view, action);
         return made;
     };
-    QLabel* note = plainLabel({}, colors::kMuted);
+    QLabel* note = plainLabel({}, Ink::Muted);
     QObject::connect(view, &GraphView::noteChanged, note, &QLabel::setText);
     auto* pane = new QWidget;
     auto* column = new QVBoxLayout(pane);

@@ -22,14 +22,14 @@ constexpr size_t kMaxShownLength = 4000;
 
 QColor colorOf(Token::Kind kind) {
     switch (kind) {
-    case Token::Kind::Value: return colors::kText;
-    case Token::Kind::Type: return colors::kType;
+    case Token::Kind::Value: return colors().text;
+    case Token::Kind::Type: return colors().type;
     case Token::Kind::Operator:
-    case Token::Kind::Keyword: return colors::kOperator;
-    case Token::Kind::Literal: return colors::kWarning;
+    case Token::Kind::Keyword: return colors().op;
+    case Token::Kind::Literal: return colors().warning;
     case Token::Kind::Plain: break;
     }
-    return colors::kMuted;
+    return colors().muted;
 }
 
 int characterWidth() {
@@ -151,11 +151,11 @@ void ListingView::paintRow(QPainter& painter, int row) const {
     const bool isSelected = std::ranges::binary_search(m_selectedRows, row);
     const bool isBlamed = !line.node.empty() && containsAny(m_selection.blamed(), line.origins);
     if (isSelected || isBlamed) {
-        painter.fillRect(band, isBlamed ? colors::kFailureWash : colors::kAccentWash);
-        painter.fillRect(0, band.top(), 3, kRowHeight, isSelected ? colors::kAccent : colors::kFailure);
+        painter.fillRect(band, isBlamed ? colors().failureWash : colors().accentWash);
+        painter.fillRect(0, band.top(), 3, kRowHeight, isSelected ? colors().accent : colors().failure);
     }
     const int gutter = gutterWidth();
-    painter.setPen(isBlamed ? colors::kFailure : isSelected ? colors::kAccent : colors::kFaint);
+    painter.setPen(isBlamed ? colors().failure : isSelected ? colors().accent : colors().faint);
     painter.drawText(QRect(0, band.top(), gutter - kGap, kRowHeight), Qt::AlignRight | Qt::AlignVCenter,
                      QString::number(row + 1));
 
@@ -178,7 +178,7 @@ void ListingView::paintRow(QPainter& painter, int row) const {
 
 void ListingView::paintEvent(QPaintEvent*) {
     QPainter painter(viewport());
-    painter.fillRect(viewport()->rect(), colors::kPaper);
+    painter.fillRect(viewport()->rect(), colors().paper);
     painter.setFont(codeFont(kFontSize));
     const int top = verticalScrollBar()->value();
     for (int row = top; row < std::min(rowCount(), top + rowsInView() + 1); ++row)

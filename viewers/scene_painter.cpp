@@ -50,9 +50,9 @@ public:
           m_showsText(painter.worldTransform().m11() >= kMinTextZoom) {}
 
     void paintFrame(const Scene::Box& box) {
-        QColor fill = colors::kGroup;
+        QColor fill = colors().group;
         fill.setAlpha(110);
-        m_painter.setPen(QPen(box.item == m_emphasis.hovered ? colors::kFaint : colors::kBorder, 1));
+        m_painter.setPen(QPen(box.item == m_emphasis.hovered ? colors().faint : colors().border, 1));
         m_painter.setBrush(fill);
         m_painter.drawRoundedRect(box.rect, 9, 9);
     }
@@ -62,8 +62,8 @@ public:
         const QRectF row(box.rect.left() + kToggleWidth, box.rect.top() + 1,
                          box.rect.width() - kToggleWidth - kInset, kGroupHeaderHeight);
         paintToggle(box);
-        paintText(row, Qt::AlignLeft, labelOf(group.title), m_titleFont, colors::kText);
-        paintText(row, Qt::AlignRight, labelOf(group.caption), m_smallFont, colors::kMuted);
+        paintText(row, Qt::AlignLeft, labelOf(group.title), m_titleFont, colors().text);
+        paintText(row, Qt::AlignRight, labelOf(group.caption), m_smallFont, colors().muted);
     }
 
     bool isSelected(const Scene::Wire& wire) const {
@@ -75,14 +75,14 @@ public:
 
     void paintWire(const Scene::Wire& wire, bool isSelected) {
         const Route& route = wire.route;
-        const QPen pen(isSelected ? colors::kAccent : colors::kFaint, isSelected ? 1.6 : 1.2);
+        const QPen pen(isSelected ? colors().accent : colors().faint, isSelected ? 1.6 : 1.2);
         QPainterPath path(route.front());
         for (size_t i = 1; i + 2 < route.size(); i += 3)
             path.cubicTo(route[i], route[i + 1], route[i + 2]);
         m_painter.strokePath(path, pen);
         if (wire.links.front()->isStub) {
             m_painter.setPen(pen);
-            m_painter.setBrush(colors::kPaper);
+            m_painter.setBrush(colors().paper);
             m_painter.drawEllipse(route.front(), 2.5, 2.5);
         }
         if (wire.hasArrow)
@@ -96,11 +96,11 @@ public:
         const bool isTerminal = item.kind == Item::Kind::Input || item.kind == Item::Kind::Output;
         const double radius = isTerminal ? kBoxHeight / 2 : 6;
 
-        QColor fill = item.isGroup() ? colors::kGroup : isTerminal ? colors::kSuccessWash : colors::kPaper;
-        QPen outline(box.item == m_emphasis.hovered ? colors::kText : colors::kFaint, 1);
+        QColor fill = item.isGroup() ? colors().group : isTerminal ? colors().successWash : colors().paper;
+        QPen outline(box.item == m_emphasis.hovered ? colors().text : colors().faint, 1);
         if (isBlamed || isSelected) {
-            fill = isBlamed ? colors::kFailureWash : colors::kAccentWash;
-            outline = QPen(isSelected ? colors::kAccent : colors::kFailure, 2);
+            fill = isBlamed ? colors().failureWash : colors().accentWash;
+            outline = QPen(isSelected ? colors().accent : colors().failure, 2);
         }
         m_painter.setPen(outline);
         m_painter.setBrush(fill);
@@ -111,13 +111,13 @@ public:
         const QRectF upper(text.topLeft(), QSizeF(text.width(), 17));
         const QRectF lower(upper.bottomLeft(), text.bottomRight());
         paintText(upper, Qt::AlignLeft, labelOf(item.title), m_titleFont,
-                  isBlamed ? colors::kFailure : colors::kText);
+                  isBlamed ? colors().failure : colors().text);
         if (item.isGroup()) {
             paintToggle(box);
-            paintText(lower, Qt::AlignLeft, groupSummary(item), m_smallFont, colors::kMuted);
+            paintText(lower, Qt::AlignLeft, groupSummary(item), m_smallFont, colors().muted);
         } else {
-            paintText(upper, Qt::AlignRight, labelOf(item.caption), m_smallFont, colors::kMuted);
-            paintText(lower, Qt::AlignLeft, labelOf(item.detail), m_smallFont, colors::kType);
+            paintText(upper, Qt::AlignRight, labelOf(item.caption), m_smallFont, colors().muted);
+            paintText(lower, Qt::AlignLeft, labelOf(item.detail), m_smallFont, colors().type);
         }
         if (isBlamed)
             paintFailureBadge(box.rect.topRight());
@@ -137,7 +137,7 @@ private:
         const QPointF centre = toggleArea(box).center() + QPointF(1, 0);
         const QPointF tip = box.isOpen ? QPointF(0, 2) : QPointF(2, 0);
         const QPointF wing = 2 * tip.transposed();
-        m_painter.setPen(QPen(colors::kMuted, 1.6, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+        m_painter.setPen(QPen(colors().muted, 1.6, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
         m_painter.drawPolyline(QPolygonF{centre - tip - wing, centre + tip, centre - tip + wing});
     }
 
@@ -156,9 +156,9 @@ private:
     void paintFailureBadge(QPointF centre) {
         const double scale = std::max(1.0, 1 / m_painter.worldTransform().m11());
         m_painter.setPen(Qt::NoPen);
-        m_painter.setBrush(colors::kFailure);
+        m_painter.setBrush(colors().failure);
         m_painter.drawEllipse(centre, kBadgeRadius * scale, kBadgeRadius * scale);
-        m_painter.setPen(QPen(colors::kPaper, 2 * scale, Qt::SolidLine, Qt::RoundCap));
+        m_painter.setPen(QPen(colors().paper, 2 * scale, Qt::SolidLine, Qt::RoundCap));
         m_painter.drawLine(centre - QPointF(0, 4 * scale), centre + QPointF(0, 0.5 * scale));
         m_painter.drawPoint(centre + QPointF(0, 4 * scale));
     }

@@ -25,11 +25,11 @@ QIcon iconFor(StageMark mark) {
     QPainter painter(&picture);
     painter.setRenderHint(QPainter::Antialiasing);
     if (mark == StageMark::Failed) {
-        painter.setPen(QPen(colors::kFailure, 4, Qt::SolidLine, Qt::RoundCap));
+        painter.setPen(QPen(colors().failure, 4, Qt::SolidLine, Qt::RoundCap));
         painter.drawLines(QList{QLine(9, 9, 23, 23), QLine(9, 23, 23, 9)});
     } else {
-        painter.setPen(QPen(mark == StageMark::Changed ? colors::kAccent : colors::kFaint, 2.5));
-        painter.setBrush(mark == StageMark::Changed ? QBrush(colors::kAccent) : QBrush());
+        painter.setPen(QPen(mark == StageMark::Changed ? colors().accent : colors().faint, 2.5));
+        painter.setBrush(mark == StageMark::Changed ? QBrush(colors().accent) : QBrush());
         painter.drawEllipse(QPoint(16, 16), 7, 7);
     }
     painter.end();
@@ -43,7 +43,7 @@ QIcon iconFor(StageMark mark) {
 
 StagePane::StagePane(SelectionModel& selection, QWidget* parent)
     : QWidget(parent), m_list(new QListWidget), m_listing(new ListingView(selection)),
-      m_note(plainLabel({}, colors::kMuted)), m_linkNote(plainLabel()), m_splitter(new QSplitter) {
+      m_note(plainLabel({}, Ink::Muted)), m_linkNote(plainLabel()), m_splitter(new QSplitter) {
     m_list->setObjectName("stages");
     m_list->setAccessibleName("Stages");
     // The names of passes differ at either end.
@@ -52,8 +52,7 @@ StagePane::StagePane(SelectionModel& selection, QWidget* parent)
     m_note->setObjectName("listingNote");
     m_linkNote->setObjectName("linkNote");
     m_linkNote->setWordWrap(true);
-    m_linkNote->setStyleSheet(QString("QLabel { color: %1; background: %2; padding: 5px 10px; }")
-                                  .arg(colors::kWarning.name(), colors::kWarningWash.name()));
+    m_linkNote->setProperty("look", "caution");
     m_linkNote->hide();
     auto* page = new QWidget;
     auto* pageColumn = new QVBoxLayout(page);
@@ -110,13 +109,13 @@ void StagePane::setStages(std::vector<Stage> stages, const std::string& failedSt
     };
     for (const Stage& stage : m_stages) {
         if (!stage.changedSomething)
-            addRow(stage.name, StageMark::Unchanged, colors::kMuted, ": changed nothing");
+            addRow(stage.name, StageMark::Unchanged, colors().muted, ": changed nothing");
         else
-            addRow(stage.name, StageMark::Changed, colors::kText,
+            addRow(stage.name, StageMark::Changed, colors().text,
                    m_list->count() == 0 ? "" : ": changed the graph");
     }
     if (!failedStage.empty())
-        addRow(failedStage, StageMark::Failed, colors::kFailure, ": failed")->setFlags(Qt::NoItemFlags);
+        addRow(failedStage, StageMark::Failed, colors().failure, ": failed")->setFlags(Qt::NoItemFlags);
     fitList();
     m_list->setCurrentRow(static_cast<int>(m_stages.size()) - 1);
     m_list->scrollToBottom();

@@ -4,47 +4,58 @@
 #include <QFont>
 #include <QString>
 
+#include <array>
+#include <functional>
 #include <string_view>
 
 class QLabel;
+class QObject;
 class QWidget;
 
 namespace fxsleuth::viewers {
 
-namespace colors {
-inline constexpr QColor kText(0x1f, 0x26, 0x33);
-inline constexpr QColor kMuted(0x64, 0x6e, 0x7e);
-inline constexpr QColor kFaint(0x9a, 0xa3, 0xb1);
-inline constexpr QColor kBorder(0xd5, 0xda, 0xe2);
-inline constexpr QColor kPaper(0xff, 0xff, 0xff);
-inline constexpr QColor kCanvas(0xf8, 0xf9, 0xfb);
-inline constexpr QColor kChrome(0xef, 0xf1, 0xf5);
-inline constexpr QColor kGroup(0xe6, 0xe9, 0xf2);
-inline constexpr QColor kAccent(0x25, 0x63, 0xeb);
-inline constexpr QColor kAccentWash(0xdf, 0xea, 0xff);
-inline constexpr QColor kFailure(0xc6, 0x28, 0x28);
-inline constexpr QColor kFailureWash(0xfd, 0xe8, 0xe7);
-inline constexpr QColor kWarning(0x9a, 0x5b, 0x00);
-inline constexpr QColor kWarningWash(0xff, 0xf4, 0xd9);
-inline constexpr QColor kSuccess(0x17, 0x75, 0x45);
-inline constexpr QColor kSuccessWash(0xe2, 0xf5, 0xe9);
-inline constexpr QColor kOperator(0x74, 0x35, 0xc0);
-inline constexpr QColor kType(0x0b, 0x72, 0x85);
-} // namespace colors
+enum class Theme { Light, Dark };
+
+/// Hues that mean something differ in the common kinds of colour blindness too, and a mark or a word goes
+/// with each. A wash is the background for the ink of the same name.
+struct Colors {
+    QColor text, muted, faint, border;
+    QColor paper, canvas, chrome, group;
+    QColor accent, accentWash, failure, failureWash, warning, warningWash, success, successWash;
+    QColor op, type;
+    /// For things that differ and have no order, such as delegate partitions.
+    std::array<QColor, 6> categories;
+};
+
+/// Of the current theme. Read it while painting; what keeps a colour must follow onThemeChange.
+const Colors& colors();
+Theme currentTheme();
+/// Sets the application's style, palette and font, and repaints every widget.
+void applyTheme(Theme theme = Theme::Light);
+/// Calls `restyle` after each change of theme, for as long as `owner` lives.
+void onThemeChange(QObject* owner, std::function<void()> restyle);
+
+/// A fill for a level from 0 to 1. Its lightness alone tells the level.
+QColor heatColor(double level);
+/// Dark or light, whichever can be read on that fill.
+QColor inkOn(QColor fill);
+/// `share` of the way from one colour to the other.
+QColor blend(QColor from, QColor to, double share);
 
 QFont textFont(int pixelSize, QFont::Weight weight = QFont::Normal);
 QFont codeFont(int pixelSize);
-
-/// Sets the application's style, palette and font.
-void applyTheme();
 
 /// Text from a model as one line, with control characters escaped.
 QString displayText(std::string_view text);
 /// A tooltip that shows `text` as it is. Qt would otherwise guess that some text is markup.
 QString plainToolTip(const QString& text);
-/// A label that never reads its text as markup.
-QLabel* plainLabel(const QString& text = {}, QColor color = colors::kText);
-/// The strip above a pane: its title, a note that may be cut short, then the controls.
+
+enum class Ink { Text, Muted, Accent, Success, Warning, Failure };
+
+/// A label that never reads its text as markup, and follows the theme.
+QLabel* plainLabel(const QString& text = {}, Ink ink = Ink::Text);
+void setInk(QLabel& label, Ink ink);
+/// The strip above a pane: its title if it has one, a note that may be cut short, then the controls.
 QWidget* paneHeader(const QString& title, QLabel* note, std::initializer_list<QWidget*> controls = {});
 
 } // namespace fxsleuth::viewers

@@ -1,5 +1,6 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
 fxsleuth_library(window HEADERS qt
-    SOURCES banner.cpp banner_stack.cpp document.cpp main_window.cpp session.cpp tool_bar.cpp window.cpp
+    SOURCES ${sources}
     PUBLIC fxsleuth::artifact fxsleuth::converter fxsleuth::minifier
-    PRIVATE fxsleuth::viewers)
+    PRIVATE fxsleuth::archive fxsleuth::viewers)
 set_target_properties(fxsleuth_window PROPERTIES AUTOMOC ON)

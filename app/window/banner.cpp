@@ -12,20 +12,20 @@
 namespace fxsleuth::app {
 namespace {
 
-namespace colors = viewers::colors;
+using viewers::colors;
 
 constexpr qsizetype kMaxTextLength = 400;
 
 /// The ink and the background.
 std::pair<QColor, QColor> colorsOf(Banner::Tone tone) {
     switch (tone) {
-    case Banner::Tone::Success: return {colors::kSuccess, colors::kSuccessWash};
-    case Banner::Tone::Warning: return {colors::kWarning, colors::kWarningWash};
-    case Banner::Tone::Failure: return {colors::kFailure, colors::kFailureWash};
+    case Banner::Tone::Success: return {colors().success, colors().successWash};
+    case Banner::Tone::Warning: return {colors().warning, colors().warningWash};
+    case Banner::Tone::Failure: return {colors().failure, colors().failureWash};
     case Banner::Tone::Busy:
     case Banner::Tone::Notice: break;
     }
-    return {colors::kAccent, colors::kAccentWash};
+    return {colors().accent, colors().accentWash};
 }
 
 } // namespace

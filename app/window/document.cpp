@@ -5,6 +5,7 @@
 namespace fxsleuth::app {
 
 void Document::forgetCheck() {
+    stagesSoFar.clear();
     conversion.reset();
     verdict.reset();
     problem.clear();

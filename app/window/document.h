@@ -24,6 +24,8 @@ struct Document {
 
     /// If set, the model is compared with this file, and not converted.
     fs::path comparedArtifact;
+    /// Those of a conversion that is still running.
+    std::vector<Stage> stagesSoFar;
     /// Arrives before the verdict, which also waits for the runtime and the reference.
     std::optional<Conversion> conversion;
     std::optional<Verdict> verdict;

@@ -1,51 +1,26 @@
 #pragma once
 
-#include "app/window/session.h"
-#include "viewers/selection_model.h"
+#include "app/window/workbench.h"
 
-#include <QFileDialog>
 #include <QMainWindow>
-
-class QStackedWidget;
-
-namespace fxsleuth::viewers {
-class DetailsPanel;
-class GraphView;
-class StagePane;
-} // namespace fxsleuth::viewers
 
 namespace fxsleuth::app {
 
-/// Arranges the views and connects them to the session.
+/// A workbench with every feature on it.
 class MainWindow : public QMainWindow {
 public:
     explicit MainWindow(const minifier::HuntSettings& settings = {});
+    ~MainWindow() override;
 
-    Session& session() { return m_session; }
+    Workbench& workbench() { return m_workbench; }
+    Session& session() { return m_workbench.session(); }
     /// Whether any background work is still to change what the window shows.
-    bool isBusy() const;
-
-protected:
-    void dragEnterEvent(QDragEnterEvent* event) override;
-    void dropEvent(QDropEvent* event) override;
+    bool isBusy() const { return m_workbench.isBusy(); }
 
 private:
-    QWidget* makeWelcomePage();
-    QWidget* makeModelPage();
-    void showModel();
-    void showStages();
     void showBlame();
-    void askForModel();
-    void askForArtifact();
-    void askForExportFolder();
-    QFileDialog* makeDialog(const QString& title, QFileDialog::FileMode mode);
 
-    Session m_session;
-    viewers::SelectionModel m_selection;
-    viewers::GraphView* m_graph;
-    viewers::StagePane* m_stages;
-    viewers::DetailsPanel* m_details;
-    QStackedWidget* m_pages;
+    Workbench m_workbench;
 };
 
 } // namespace fxsleuth::app

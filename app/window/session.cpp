@@ -76,6 +76,7 @@ void Session::show(std::shared_ptr<Document> document) {
 
 void Session::setConverter(const ConverterSettings& converter) {
     m_settings.converter = converter;
+    Q_EMIT settingsChanged();
     for (const auto& document : {m_whole, m_culprit}) {
         if (document) {
             document->comparedArtifact.clear();
@@ -83,6 +84,42 @@ void Session::setConverter(const ConverterSettings& converter) {
         }
     }
     check();
+}
+
+void Session::setSettings(minifier::HuntSettings settings) {
+    m_settings = std::move(settings);
+    Q_EMIT settingsChanged();
+    Q_EMIT stateChanged();
+}
+
+std::vector<std::string> Session::commandFor(std::string_view command) const {
+    std::vector<std::string> words{std::string(command), m_whole ? m_whole->path.string() : "MODEL"};
+    const auto add = [&](std::initializer_list<std::string> more) { words.insert(words.end(), more); };
+    if (hasModel() && !m_whole->model->options().method.empty())
+        add({"--method", m_whole->model->options().method});
+    if (command == "inspect")
+        return words;
+    if (hasModel() && !m_whole->model->options().inputsFile.empty())
+        add({"--inputs", m_whole->model->options().inputsFile.string()});
+    std::ranges::copy(m_operators.toArguments(), std::back_inserter(words));
+    if (m_settings.timeout)
+        add({"--timeout", fmt::to_string(m_settings.timeout->count())});
+    if (command == "run")
+        return words;
+    std::ranges::copy(m_settings.converter.toArguments(), std::back_inserter(words));
+    if (command == "convert")
+        return words;
+    if (m_settings.tolerance.rtol)
+        add({"--rtol", fmt::to_string(*m_settings.tolerance.rtol)});
+    if (m_settings.tolerance.atol)
+        add({"--atol", fmt::to_string(*m_settings.tolerance.atol)});
+    return words;
+}
+
+void Session::showSubgraph(std::shared_ptr<Document> subgraph) {
+    m_culprit = std::move(subgraph);
+    if (const auto& document = m_culprit ? m_culprit : m_whole; document && document != m_shown)
+        show(document);
 }
 
 void Session::compareWith(const fs::path& artifact) {
@@ -120,14 +157,21 @@ void Session::check() {
                     Q_EMIT stateChanged();
                 });
             };
+            const auto onStagesFinished = [&](const std::vector<Stage>& stages) {
+                job.post([this, stages] {
+                    m_shown->stagesSoFar = stages;
+                    Q_EMIT conversionChanged();
+                });
+            };
             Reference reference;
             const bool canRun = model.canRun();
-            const CheckOptions options{.upTo = canRun ? Failure::Kind::Mismatch : Failure::Kind::Convert,
-                                       .tolerance = settings.tolerance,
-                                       .request = {.captureStages = true, .onStage = onStage},
-                                       .artifact = artifact,
-                                       .climbs = true,
-                                       .onConverted = onConverted};
+            const CheckOptions options{
+                .upTo = canRun ? Failure::Kind::Mismatch : Failure::Kind::Convert,
+                .tolerance = settings.tolerance,
+                .request = {.captureStages = true, .onStage = onStage, .onStagesFinished = onStagesFinished},
+                .artifact = artifact,
+                .climbs = true,
+                .onConverted = onConverted};
             return [this, verdict = fxsleuth::check(model, *converter, reference, options,
                                                     {settings.timeout, job.stop})] {
                 m_shown->verdict = verdict;

@@ -22,11 +22,20 @@ public:
     void showMethod(size_t method);
     /// For every file that is opened from now on.
     void setOperators(OperatorSources operators) { m_operators = std::move(operators); }
+    const OperatorSources& operators() const { return m_operators; }
     void setConverter(const ConverterSettings& converter);
+    /// Starts no check, so it suits a hunt's own settings, and those for a file that is about to open.
+    void setSettings(minifier::HuntSettings settings);
     /// Checks the whole model against that file, or with an empty path against a conversion again.
     void compareWith(const fs::path& artifact);
     void check();
     void stopCheck();
+
+    /// Shows a part of the model, with a check of its own, in place of the whole. Null shows the whole.
+    void showSubgraph(std::shared_ptr<Document> subgraph);
+
+    /// The arguments that make that command do to the whole model what the window does.
+    std::vector<std::string> commandFor(std::string_view command) const;
 
     /// Always starts from the whole model.
     void minify(const minifier::PredicateSettings& predicate);
@@ -61,6 +70,9 @@ Q_SIGNALS:
     /// Follows every change, those above included.
     void stateChanged();
     void fileOpened();
+    void settingsChanged();
+    /// Whatever starts an action emits the arguments of the fxsleuth command that does the same.
+    void commandStarted(const std::vector<std::string>& arguments);
     void noticed(const QString& title, const QString& text);
     void failed(const QString& title, const QString& cause);
 

@@ -70,7 +70,7 @@ QComboBox* ToolBar::addChoice(const QString& name, const QString& label) {
     box->setObjectName(name);
     box->setAccessibleName(label);
     box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    addWidget(viewers::plainLabel(label, viewers::colors::kMuted));
+    addWidget(viewers::plainLabel(label, viewers::Ink::Muted));
     addWidget(box);
     return box;
 }

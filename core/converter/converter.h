@@ -94,6 +94,8 @@ struct ConvertRequest {
     std::string artifactStem = "model";
     /// Called with each stage's name as it starts, on the caller's thread.
     std::function<void(const std::string& stage)> onStage;
+    /// Called likewise as each captured stage ends, with all so far. A second attempt starts the list again.
+    std::function<void(const std::vector<Stage>& stages)> onStagesFinished;
 };
 
 enum class Precision { Fp32, Fp16, Int8Dynamic };

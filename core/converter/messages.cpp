@@ -109,6 +109,8 @@ Conversion runConversion(Worker& worker, const Json& message, const Artifact& ar
                 conversion.warnings.push_back(
                     fmt::format("the stage {} is unavailable: {}", name, error.what()));
             }
+            if (request.onStagesFinished)
+                request.onStagesFinished(conversion.stages);
         } else if (event.contains("restarted")) {
             conversion = {};
         } else {

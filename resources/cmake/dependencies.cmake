@@ -11,7 +11,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(flatbuffers REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
-find_package(Qt6 REQUIRED COMPONENTS Widgets Concurrent Test)
+find_package(Qt6 REQUIRED COMPONENTS Widgets Svg Test)
 
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)

@@ -4,9 +4,12 @@
 set(FXSLEUTH_HEADERS_standard
     algorithm array chrono cmath complex filesystem functional map memory optional ranges set span stop_token
     string thread unordered_map unordered_set variant vector fmt/format.h fmt/ranges.h nlohmann/json.hpp)
-set(FXSLEUTH_HEADERS_qt ${FXSLEUTH_HEADERS_standard} QAbstractItemView QApplication QPainter QPainterPath)
+set(FXSLEUTH_HEADERS_qt ${FXSLEUTH_HEADERS_standard}
+    QAbstractItemView QAction QApplication QBoxLayout QComboBox QDialog QLabel QLineEdit QMainWindow QMenu QMouseEvent
+    QPainter QPainterPath QPlainTextEdit QPushButton)
 set(FXSLEUTH_HEADERS_torch ${FXSLEUTH_HEADERS_standard} ATen/core/dispatch/Dispatcher.h)
 set(FXSLEUTH_HEADERS_test ${FXSLEUTH_HEADERS_standard} gmock/gmock.h)
+set(FXSLEUTH_HEADERS_qt_test ${FXSLEUTH_HEADERS_qt} gmock/gmock.h)
 
 # Other flags, such as a sanitizer's, would not match the precompiled ones.
 option(FXSLEUTH_PRECOMPILE "Precompile third-party headers" ON)

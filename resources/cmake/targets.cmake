@@ -46,12 +46,16 @@ function(fxsleuth_executable name)
     fxsleuth_configure(${name} standard -O2)
 endfunction()
 
-# fxsleuth_test(NAME SOURCES file... LIBRARIES library...) defines the GoogleTest program NAME_test.
+# fxsleuth_test(NAME SOURCES file... LIBRARIES library... [HEADERS qt_test])
+# defines the GoogleTest program NAME_test.
 function(fxsleuth_test name)
-    cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+    cmake_parse_arguments(ARG "" "HEADERS" "SOURCES;LIBRARIES" ${ARGN})
+    if(NOT ARG_HEADERS)
+        set(ARG_HEADERS test)
+    endif()
     add_executable(${name}_test ${ARG_SOURCES})
     target_link_libraries(${name}_test PRIVATE ${ARG_LIBRARIES} fxsleuth::test_support GTest::gmock GTest::gtest_main)
     # Optimising assertions would double the build time of the tests.
-    fxsleuth_configure(${name}_test test -O0)
+    fxsleuth_configure(${name}_test ${ARG_HEADERS} -O0)
     gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()

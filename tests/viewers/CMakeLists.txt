@@ -1,3 +1,4 @@
-fxsleuth_test(viewers
-    SOURCES layout_test.cpp views_test.cpp
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+fxsleuth_test(viewers HEADERS qt_test
+    SOURCES ${sources}
     LIBRARIES fxsleuth::viewers Qt6::Test)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/window/workbench.h"
+
+namespace fxsleuth::app {
+
+/// The error of each node, and the tensor inspector.
+std::unique_ptr<Feature> makeNumbersFeature(Workbench& workbench);
+
+} // namespace fxsleuth::app

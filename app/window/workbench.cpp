@@ -1,0 +1,133 @@
+#include "app/window/workbench.h"
+
+#include <QBoxLayout>
+#include <QDockWidget>
+#include <QFileDialog>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QToolBar>
+
+namespace fxsleuth::app {
+
+Workbench::Workbench(QMainWindow& window, minifier::HuntSettings settings)
+    : m_window(window), m_session(std::move(settings)), m_selectionMenu(new QMenu(&window)),
+      m_toolBar(window.addToolBar("Tool bar")), m_banners(new QVBoxLayout), m_column(new QVBoxLayout) {
+    for (const char* title : {"&File", "&View", "&Go", "&Convert", "&Numbers", "H&unt", "&Help"})
+        m_menus.push_back(window.menuBar()->addMenu(title));
+    m_panelMenu = menu(Menu::View).addMenu("&Panels");
+    m_selectionMenu->setObjectName("selectionMenu");
+    m_toolBar->setObjectName("toolBar");
+    m_toolBar->setMovable(false);
+    m_toolBar->toggleViewAction()->setVisible(false);
+
+    window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
+    window.setCentralWidget(new QWidget);
+    window.centralWidget()->setLayout(m_column);
+    m_column->setContentsMargins({});
+    m_column->setSpacing(0);
+    m_column->addLayout(m_banners);
+
+    connect(&m_session, &Session::shownModelChanged, this, &Workbench::showModelPage);
+    connect(&m_session, &Session::stateChanged, this, &Workbench::refreshActions);
+    connect(&m_selection, &viewers::SelectionModel::selectionChanged, this, &Workbench::refreshActions);
+    connect(&m_selection, &viewers::SelectionModel::menuRequested, this,
+            [this](QPoint point) { m_selectionMenu->popup(point); });
+}
+
+bool Workbench::isBusy() const {
+    return m_session.isBusy() || std::ranges::any_of(m_features, &Feature::isBusy);
+}
+
+QAction* Workbench::addAction(Menu where, const ActionSpec& spec, const std::function<void()>& act) {
+    auto* action = new QAction(spec.text, &m_window);
+    action->setObjectName(spec.name);
+    action->setShortcut(spec.shortcut);
+    connect(action, &QAction::triggered, this, act);
+    menu(where).addAction(action);
+    if (spec.actsOnSelection)
+        m_selectionMenu->addAction(action);
+    if (spec.isEnabled) {
+        action->setEnabled(spec.isEnabled());
+        m_conditions.emplace_back(action, spec.isEnabled);
+    }
+    return action;
+}
+
+void Workbench::refreshActions() {
+    for (const auto& [action, isEnabled] : m_conditions)
+        action->setEnabled(isEnabled());
+}
+
+void Workbench::addBanner(QWidget* banner) {
+    m_banners->addWidget(banner);
+}
+
+QDockWidget* Workbench::addPanel(const QString& name, const QString& title, Side side, QWidget* content) {
+    auto* panel = new QDockWidget(title, &m_window);
+    panel->setObjectName(name);
+    panel->setWidget(content);
+    m_window.addDockWidget(side == Side::Left ? Qt::LeftDockWidgetArea : Qt::BottomDockWidgetArea, panel);
+    if (const auto [first, isFirst] = m_firstPanels.emplace(side, panel); !isFirst) {
+        m_window.tabifyDockWidget(first->second, panel);
+        first->second->raise();
+    }
+    if (side == Side::Left)
+        panel->hide();
+    m_panelMenu->addAction(panel->toggleViewAction());
+    return panel;
+}
+
+void Workbench::showPanel(const QString& name) {
+    auto* panel = m_window.findChild<QDockWidget*>(name);
+    panel->show();
+    panel->raise();
+}
+
+void Workbench::setWelcomePage(QWidget* page) {
+    m_welcomePage = page;
+    m_column->addWidget(page, 1);
+}
+
+void Workbench::setModelPage(QWidget* page) {
+    m_modelPage = page;
+    m_column->addWidget(page, 1);
+    page->hide();
+}
+
+void Workbench::showModelPage() {
+    m_welcomePage->hide();
+    m_modelPage->show();
+    m_selection.blame({});
+    m_selection.select({});
+}
+
+void Workbench::askForPath(const PathRequest& request, const std::function<void(const fs::path&)>& then) {
+    auto* dialog = new QFileDialog(&m_window, request.title);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    if (!request.filters.isEmpty())
+        dialog->setNameFilters(request.filters);
+    switch (request.kind) {
+    case PathRequest::Kind::FileToOpen: dialog->setFileMode(QFileDialog::ExistingFile); break;
+    case PathRequest::Kind::FileToSave:
+        dialog->setAcceptMode(QFileDialog::AcceptSave);
+        dialog->setDefaultSuffix(QFileInfo(request.suggestedName).suffix());
+        dialog->selectFile(request.suggestedName);
+        break;
+    case PathRequest::Kind::Folder:
+        dialog->setFileMode(QFileDialog::Directory);
+        dialog->setOption(QFileDialog::ShowDirsOnly);
+        break;
+    }
+    connect(dialog, &QFileDialog::fileSelected, this, [then](const QString& path) { then(toPath(path)); });
+    dialog->open();
+}
+
+fs::path toPath(const QString& text) {
+    return QFile::encodeName(text).toStdString();
+}
+
+QString fromPath(const fs::path& path) {
+    return QFile::decodeName(path.c_str());
+}
+
+} // namespace fxsleuth::app
