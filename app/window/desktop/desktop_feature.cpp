@@ -99,4 +99,9 @@ std::unique_ptr<Feature> makeDesktopFeature(Workbench& workbench) {
     return std::make_unique<DesktopFeature>(workbench);
 }
 
+void openFile(Workbench& workbench, const fs::path& file, const OpenOptions& options,
+              const fs::path& artifact) {
+    workbench.session().open(file, options, artifact);
+}
+
 } // namespace fxsleuth::app
