@@ -15,7 +15,7 @@ fxsleuth_library(minifier
         predicates/artifact_predicate.cpp predicates/emits.cpp predicates/match.cpp predicates/op.cpp
         predicates/operator_query.cpp predicates/undelegated.cpp
 
-        numerics/diagnosis.cpp numerics/diagnosis_text.cpp numerics/tap_plans.cpp
+        numerics/diagnosis.cpp numerics/diagnosis_codec.cpp numerics/diagnosis_text.cpp numerics/tap_plans.cpp
 
         shrink/anonymize.cpp shrink/argument_variants.cpp
         shrink/bypass.cpp shrink/findings.cpp shrink/lab.cpp shrink/program_edits.cpp

@@ -1,5 +1,6 @@
+#include "minifier/numerics/diagnosis_text.h"
+
 #include "core/support/text.h"
-#include "minifier/numerics/diagnosis.h"
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
@@ -11,10 +12,6 @@ namespace fxsleuth::minifier {
 namespace {
 
 constexpr size_t kNamesInSentence = 5;
-
-bool isFaulty(const NodeError& node) {
-    return node.comparison.difference != Difference::None;
-}
 
 /// Of a node with several results, the one that is most to blame. Null if it was not observed.
 const NodeError* findNode(const Diagnosis& diagnosis, const std::string& name) {
@@ -84,21 +81,6 @@ std::string formatStatistics(const std::optional<ErrorStatistics>& error) {
                        error->sqnr(), error->cosine);
 }
 
-std::string_view verdictOn(const NodeError& node) {
-    return isFaulty(node)                           ? "wrong"
-           : node.comparison.excuse == Excuse::None ? "right"
-                                                    : nameOf(node.comparison.excuse);
-}
-
-std::string_view nameOf(Diagnosis::Cause cause) {
-    switch (cause) {
-    case Diagnosis::Cause::Operator: return "operator";
-    case Diagnosis::Cause::BuildUp: return "build-up";
-    case Diagnosis::Cause::Unknown: break;
-    }
-    return "unknown";
-}
-
 Json statisticsJson(const std::optional<ErrorStatistics>& error) {
     if (!error)
         return nullptr;
@@ -113,6 +95,25 @@ Json statisticsJson(const std::optional<ErrorStatistics>& error) {
 }
 
 } // namespace
+
+bool isFaulty(const NodeError& node) {
+    return node.comparison.difference != Difference::None;
+}
+
+std::string_view verdictOn(const NodeError& node) {
+    return isFaulty(node)                           ? "wrong"
+           : node.comparison.excuse == Excuse::None ? "right"
+                                                    : nameOf(node.comparison.excuse);
+}
+
+std::string_view nameOf(Diagnosis::Cause cause) {
+    switch (cause) {
+    case Diagnosis::Cause::Operator: return "operator";
+    case Diagnosis::Cause::BuildUp: return "build-up";
+    case Diagnosis::Cause::Unknown: break;
+    }
+    return "unknown";
+}
 
 std::vector<std::string> describe(const Diagnosis& diagnosis) {
     std::vector<std::string> sentences;
