@@ -2,6 +2,8 @@
 
 #include "core/graph/print.h"
 #include "core/support/text.h"
+#include "viewers/graph/graph_controls.h"
+#include "viewers/graph/picture_file.h"
 #include "viewers/theme.h"
 
 #include <QApplication>
@@ -9,7 +11,6 @@
 #include <QLabel>
 #include <QMouseEvent>
 #include <QPainter>
-#include <QToolButton>
 #include <QToolTip>
 
 #include <cmath>
@@ -47,15 +48,55 @@ GraphView::GraphView(SelectionModel& selection, QWidget* parent) : QWidget(paren
     });
 }
 
-void GraphView::setTree(std::shared_ptr<const ModuleTree> tree) {
+void GraphView::setTree(std::shared_ptr<const ModuleTree> tree, TreeOptions options) {
+    m_options = options;
+    m_tints.clear();
     m_scene = {};
     m_tree = std::move(tree);
-    m_engine = std::make_shared<LayoutEngine>();
     m_openGroups = m_tree->overview();
     m_emphasis = {.blamed = itemsAndGroupsFrom(m_selection.blamed())};
     m_framesItself = true;
     startLayout();
     followSelection(nullptr);
+}
+
+void GraphView::setTints(Tints tints) {
+    m_tints = std::move(tints);
+    update();
+}
+
+void GraphView::expandLevel() {
+    for (const Scene::Box& box : m_scene.boxes) {
+        if ((*m_tree)[box.item].isGroup())
+            m_openGroups.insert(box.item);
+    }
+    if (m_tree)
+        startLayout();
+}
+
+void GraphView::exportPicture(const std::filesystem::path& path) {
+    if (m_scene.boxes.empty()) {
+        Q_EMIT exportFailed("no graph is drawn yet");
+        return;
+    }
+    m_exportJob.start(
+        [this, path, tree = m_tree, scene = m_scene, emphasis = m_emphasis](const BackgroundJob::Context& job) {
+            const auto paint = [&](QPainter& painter, double) {
+                painter.setRenderHint(QPainter::Antialiasing);
+                paintScene(painter, *tree, scene, emphasis, {{}, scene.size});
+            };
+            writePicture(path, scene.size, paint, job.stop);
+            return [this, path] { Q_EMIT exported(QString::fromStdString(path.string())); };
+        },
+        [this](const QString& cause) { Q_EMIT exportFailed(cause); });
+}
+
+void GraphView::zoomIn() {
+    zoomBy(kZoomStep);
+}
+
+void GraphView::zoomOut() {
+    zoomBy(1 / kZoomStep);
 }
 
 QRectF GraphView::rectOf(ItemId item) const {
@@ -90,7 +131,7 @@ void GraphView::followSelection(const QObject* source) {
         }
         if (m_openGroups.size() != openBefore)
             startLayout();
-        else if (!isBusy())
+        else if (!m_layoutJob.isRunning())
             revealPending();
     }
     announce();
@@ -139,12 +180,13 @@ void GraphView::showScene(Scene scene, ItemId anchor) {
 
 void GraphView::announce() {
     QString note = displayText(countOf(m_tree->graph().nodes.size(), "node"));
-    if (isBusy())
+    if (m_layoutJob.isRunning())
         note += " · laying out…";
     else if (!m_selection.selected().empty() && m_emphasis.selected.empty())
         note = "Nothing here corresponds to the selection";
     else if (m_scene.usedFallback)
         note += " · simple layout, as Graphviz failed";
+    m_note = note;
     Q_EMIT noteChanged(note);
     update();
 }
@@ -270,6 +312,12 @@ void GraphView::resizeEvent(QResizeEvent* event) {
 void GraphView::mousePressEvent(QMouseEvent* event) {
     m_lastDragPoint = event->position();
     m_isDragging = false;
+    const Scene::Box* box = m_scene.boxAt(toScene(event->position()));
+    if (event->button() != Qt::RightButton)
+        return;
+    m_lastDragPoint.reset();
+    if (box != nullptr && !m_emphasis.selected.contains(box->item))
+        select(box->item, false);
 }
 
 void GraphView::mouseMoveEvent(QMouseEvent* event) {
@@ -300,10 +348,32 @@ void GraphView::mouseReleaseEvent(QMouseEvent* event) {
         toggle(box->item);
         return;
     }
-    OriginSet origins = box != nullptr ? m_tree->originsUnder(box->item) : OriginSet();
-    if (event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier))
-        origins.insert(m_selection.selected().begin(), m_selection.selected().end());
-    m_selection.select(std::move(origins), this);
+    select(box != nullptr ? box->item : kNoItem,
+           event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier));
+}
+
+void GraphView::select(ItemId item, bool adds) {
+    if (!m_tree)
+        return;
+    OriginSet origins = adds ? m_selection.selected() : OriginSet();
+    Pick pick{.graph = {m_tree, &m_tree->graph()}};
+    if (adds && m_selection.pick().graph == pick.graph)
+        pick.nodes = m_selection.pick().nodes;
+    std::vector<ItemId> pending(item != kNoItem ? 1 : 0, item);
+    while (!pending.empty()) {
+        const Item& next = (*m_tree)[pending.back()];
+        pending.pop_back();
+        pending.insert(pending.end(), next.children.rbegin(), next.children.rend());
+        if (next.node != nullptr)
+            pick.nodes.push_back(next.node->name);
+        if (next.node == nullptr || !m_options.isStage || !next.node->origins.empty())
+            origins.insert(next.origins.begin(), next.origins.end());
+    }
+    m_selection.select(std::move(origins), this, std::move(pick));
+}
+
+void GraphView::contextMenuEvent(QContextMenuEvent* event) {
+    Q_EMIT m_selection.menuRequested(event->globalPos());
 }
 
 void GraphView::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -340,27 +410,13 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
 }
 
 QWidget* makeGraphPane(const QString& title, GraphView* view) {
-    const auto button = [view](const QString& text, const QString& toolTip,
-                               const std::function<void()>& action) {
-        auto* made = new QToolButton;
-        made->setText(text);
-        made->setToolTip(toolTip);
-        made->setAutoRaise(true);
-        QObject::connect(made, &QToolButton::clicked, view, action);
-        return made;
-    };
     QLabel* note = plainLabel({}, Ink::Muted);
     QObject::connect(view, &GraphView::noteChanged, note, &QLabel::setText);
     auto* pane = new QWidget;
     auto* column = new QVBoxLayout(pane);
     column->setContentsMargins({});
     column->setSpacing(0);
-    column->addWidget(paneHeader(
-        title, note,
-        {button("Collapse", "Close every module", [view] { view->collapseAll(); }),
-         button("−", "Zoom out (−, or Ctrl and the wheel)", [view] { view->zoomBy(1 / kZoomStep); }),
-         button("+", "Zoom in (+, or Ctrl and the wheel)", [view] { view->zoomBy(kZoomStep); }),
-         button("Fit", "Show the whole graph (F)", [view] { view->fit(); })}));
+    column->addWidget(paneHeader(title, note, {makeGraphControls(view)}));
     column->addWidget(view, 1);
     return pane;
 }

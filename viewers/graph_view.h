@@ -3,10 +3,20 @@
 #include "viewers/background_job.h"
 #include "viewers/scene_painter.h"
 #include "viewers/selection_model.h"
+#include "viewers/tint.h"
 
 #include <QWidget>
 
+#include <filesystem>
+
 namespace fxsleuth::viewers {
+
+struct TreeOptions {
+    /// It is not the user's program, so a node with no origins has no counterpart there.
+    bool isStage = false;
+    /// It is another stage of the model that is shown: open groups and the viewport stay where they can.
+    bool keepsPlace = false;
+};
 
 /// Any graph as nested, collapsible boxes, with pan and zoom.
 class GraphView : public QWidget {
@@ -15,20 +25,31 @@ class GraphView : public QWidget {
 public:
     explicit GraphView(SelectionModel& selection, QWidget* parent = nullptr);
 
-    void setTree(std::shared_ptr<const ModuleTree> tree);
+    /// Clears the tints.
+    void setTree(std::shared_ptr<const ModuleTree> tree, TreeOptions options = {});
+    void setTints(Tints tints);
+    const Tints& tints() const { return m_tints; }
     const ModuleTree* tree() const { return m_tree.get(); }
-    bool isBusy() const { return m_layoutJob.isRunning(); }
+    bool isBusy() const { return m_layoutJob.isRunning() || m_exportJob.isRunning(); }
+    const QString& note() const { return m_note; }
     /// In the widget's coordinates; null if the item is inside a closed group.
     QRectF rectOf(ItemId item) const;
     const Emphasis& emphasis() const { return m_emphasis; }
 
     void zoomBy(double factor);
+    void zoomIn();
+    void zoomOut();
     void fit();
     void collapseAll();
+    void expandLevel();
+    /// Writes the whole graph as it is drawn, in the background: as SVG if the name ends so, or else as PNG.
+    void exportPicture(const std::filesystem::path& path);
 
 Q_SIGNALS:
     /// One line about the graph, the layout or the selection.
     void noteChanged(const QString& note);
+    void exported(const QString& path);
+    void exportFailed(const QString& cause);
 
 protected:
     bool event(QEvent* event) override;
@@ -39,11 +60,13 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     void followSelection(const QObject* source);
     std::set<ItemId> itemsAndGroupsFrom(const OriginSet& origins) const;
+    void select(ItemId item, bool adds);
     void toggle(ItemId group);
     /// `anchor` keeps its place on the screen.
     void startLayout(ItemId anchor = kNoItem);
@@ -59,8 +82,12 @@ private:
 
     SelectionModel& m_selection;
     std::shared_ptr<const ModuleTree> m_tree;
-    std::shared_ptr<LayoutEngine> m_engine;
+    std::shared_ptr<LayoutEngine> m_engine = std::make_shared<LayoutEngine>();
     BackgroundJob m_layoutJob;
+    BackgroundJob m_exportJob;
+    TreeOptions m_options;
+    Tints m_tints;
+    QString m_note;
     std::set<ItemId> m_openGroups;
     Scene m_scene;
     Emphasis m_emphasis;
