@@ -43,7 +43,7 @@ struct Placement {
     bool isFallback = false;
 };
 
-inline constexpr double kRowGap = 24;
+inline constexpr double kRowGap = 30;
 
 /// Rows by longest path, with no effort to avoid crossings.
 Placement layOutInRows(const LayoutProblem& problem);

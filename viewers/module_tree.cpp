@@ -28,11 +28,18 @@ size_t sharedDepth(const Stack& a, const Stack& b) {
 }
 
 /// A node that torch recorded nothing for joins the module around it, which it would otherwise cut in two.
-std::vector<Stack> stacksOf(const Graph& graph) {
+std::vector<Stack> stacksOf(const Graph& graph, const Graph* model) {
+    std::unordered_map<std::string_view, const Node*> modelNodes;
+    for (size_t i = 0; model != nullptr && i < model->nodes.size(); ++i)
+        modelNodes.emplace(model->nodes[i].name, &model->nodes[i]);
     std::vector<Stack> stacks(graph.nodes.size());
     std::optional<size_t> lastRecorded;
     for (size_t i = 0; i < stacks.size(); ++i) {
         Stack stack = moduleStack(graph.nodes[i]);
+        for (const std::string& origin : graph.nodes[i].origins) {
+            if (const auto found = modelNodes.find(origin); stack.empty() && found != modelNodes.end())
+                stack = moduleStack(*found->second);
+        }
         if (stack.empty())
             continue;
         std::erase_if(stack, [](const ModuleFrame& frame) { return frame.path.empty(); });
@@ -63,7 +70,8 @@ std::string describeResults(const Graph& graph, const Node& node) {
 
 class TreeBuilder {
 public:
-    explicit TreeBuilder(const Graph& graph) : m_graph(graph), m_stacks(stacksOf(graph)) {}
+    TreeBuilder(const Graph& graph, const Graph* model)
+        : m_graph(graph), m_isStage(model != nullptr), m_stacks(stacksOf(graph, model)) {}
 
     std::vector<Item> build() && {
         m_items.push_back({.nodeCount = m_graph.nodes.size()});
@@ -77,8 +85,8 @@ public:
             while (m_items[id].children.size() > ModuleTree::kMaxChildren)
                 cutIntoSections(id);
         }
-        for (const auto& [producer, consumer] : m_flows)
-            addLinks(producer, consumer);
+        for (const auto& [ends, type] : m_flows)
+            addLinks(ends.first, ends.second, type);
         for (Item& item : m_items)
             markStubs(item.links);
         return std::move(m_items);
@@ -95,7 +103,7 @@ private:
 
     void addFlow(const std::string& value, ItemId consumer) {
         if (const auto producer = m_producers.find(value); producer != m_producers.end())
-            m_flows.emplace(producer->second, consumer);
+            m_flows.emplace(std::pair(producer->second, consumer), &m_graph.typeOf(value));
     }
 
     void addInputs() {
@@ -142,6 +150,7 @@ private:
                 const bool namesModule = m_stacks[first].size() > (end - begin == 1 ? 0 : depth);
                 addNode(parent, m_graph.nodes[first],
                         namesModule ? relativePath(m_stacks[first].back().path, outer) : "");
+                m_items.back().path = m_stacks[first].empty() ? "" : m_stacks[first].back().path;
                 continue;
             }
             const size_t innerDepth = depthSharedBy(first, last);
@@ -150,6 +159,7 @@ private:
             const ItemId group = add(parent, {.title = relativePath(frame.path, outer) + call,
                                               .caption = frame.type.substr(frame.type.rfind('.') + 1),
                                               .detail = countOf(last - first, "node"),
+                                              .path = frame.path,
                                               .nodeCount = last - first});
             addNodes(group, first, last, innerDepth);
         }
@@ -161,7 +171,7 @@ private:
                                        .caption = std::move(module),
                                        .detail = describeResults(m_graph, node),
                                        .node = &node,
-                                       .origins = originsOf(node),
+                                       .origins = m_isStage ? node.origins : originsOf(node),
                                        .nodeCount = 1});
         for (const std::string& operand : node.operands())
             addFlow(operand, id);
@@ -216,12 +226,12 @@ private:
         return path;
     }
 
-    void addLinks(ItemId producer, ItemId consumer) {
+    void addLinks(ItemId producer, ItemId consumer, const ValueType* type) {
         const auto link = [&](ItemId group, ItemId from, ItemId to) {
             std::vector<Link>& links = m_items[group].links;
             const auto [position, isNew] = m_linkPositions.try_emplace({from, to, producer}, links.size());
             if (isNew)
-                links.push_back({.from = from, .to = to, .producer = producer});
+                links.push_back({.from = from, .to = to, .producer = producer, .type = type});
             links[position->second].consumers.push_back(consumer);
         };
         const std::vector<ItemId> up = pathFromRoot(producer);
@@ -248,25 +258,50 @@ private:
     }
 
     const Graph& m_graph;
+    bool m_isStage;
     std::vector<Stack> m_stacks;
     std::vector<Item> m_items;
     std::unordered_map<std::string, ItemId> m_producers;
-    std::set<std::pair<ItemId, ItemId>> m_flows;
+    std::map<std::pair<ItemId, ItemId>, const ValueType*> m_flows;
     std::map<std::tuple<ItemId, ItemId, ItemId>, size_t> m_linkPositions;
 };
 
 } // namespace
 
-ModuleTree::ModuleTree(std::shared_ptr<const Graph> graph)
-    : m_graph(std::move(graph)), m_items(TreeBuilder(*m_graph).build()) {}
+ModuleTree::ModuleTree(std::shared_ptr<const Graph> graph, const Graph* model)
+    : m_graph(std::move(graph)),
+      m_items(TreeBuilder(*m_graph, model == m_graph.get() ? nullptr : model).build()) {
+    for (ItemId id = 0; id < size(); ++id) {
+        for (const std::string& origin : m_items[id].origins)
+            m_itemsByOrigin.emplace(origin, id);
+        if (m_items[id].node != nullptr)
+            m_itemsByNode.emplace(m_items[id].node->name, id);
+    }
+}
 
 std::vector<ItemId> ModuleTree::itemsFrom(const OriginSet& origins) const {
     std::vector<ItemId> found;
-    for (ItemId id = 0; id < size(); ++id) {
-        if (containsAny(origins, m_items[id].origins))
-            found.push_back(id);
+    for (const std::string& origin : origins) {
+        for (auto [each, end] = m_itemsByOrigin.equal_range(origin); each != end; ++each)
+            found.push_back(each->second);
     }
+    std::ranges::sort(found);
+    found.erase(std::ranges::unique(found).begin(), found.end());
     return found;
+}
+
+ItemId ModuleTree::itemOfNode(std::string_view name) const {
+    const auto found = m_itemsByNode.find(name);
+    return found == m_itemsByNode.end() ? kNoItem : found->second;
+}
+
+std::vector<const Node*> ModuleTree::nodesUnder(ItemId id) const {
+    if (m_items[id].node != nullptr)
+        return {m_items[id].node};
+    std::vector<const Node*> nodes;
+    for (const ItemId child : m_items[id].children)
+        std::ranges::copy(nodesUnder(child), std::back_inserter(nodes));
+    return nodes;
 }
 
 OriginSet ModuleTree::originsUnder(ItemId id) const {

@@ -17,6 +17,8 @@ struct Link {
     /// The true ends, however deep in other groups.
     ItemId producer = kNoItem;
     std::vector<ItemId> consumers;
+    /// Of the value that flows; null if several of the producer's results do. It points into the graph.
+    const ValueType* type = nullptr;
     /// One of many from the same producer, such as a mask that feeds every layer. Drawn in full, they
     /// would bury the graph and stall Graphviz.
     bool isStub = false;
@@ -29,9 +31,13 @@ struct Item {
     std::string title;   ///< The operator or the module's name.
     std::string caption; ///< A node's module, or a group's class.
     std::string detail;  ///< The result's type, or a group's size.
+    /// The dotted path of a group's module, or of a node's innermost one. Empty for folds and sections.
+    std::string path;
+    /// For a fold of repeated layers, which are its children: how many they are. Otherwise 0.
+    size_t repeats = 0;
     ItemId parent = kNoItem;
     const Node* node = nullptr;
-    std::vector<std::string> origins; ///< Empty for a group.
+    std::vector<std::string> origins; ///< Empty for a group, and for a stage's node of unknown origin.
     size_t nodeCount = 0;
     /// In an order in which every link points forward.
     std::vector<ItemId> children;
@@ -46,7 +52,11 @@ public:
     /// A group with more children is cut into sections, which bounds the cost of one layout.
     static constexpr size_t kMaxChildren = 200;
 
-    explicit ModuleTree(std::shared_ptr<const Graph> graph);
+    /// For a converter's stage, `model` is the user's graph, which is read only here: nodes with no modules
+    /// of their own take those of their origins. Without it, every node is its own origin.
+    explicit ModuleTree(std::shared_ptr<const Graph> graph, const Graph* model = nullptr);
+    ModuleTree(ModuleTree&&) = default;
+    ModuleTree& operator=(ModuleTree&&) = default;
 
     const Graph& graph() const { return *m_graph; }
     const Item& operator[](ItemId id) const { return m_items[id]; }
@@ -54,8 +64,11 @@ public:
 
     /// The nodes, inputs and outputs that came from any of `origins`, in the graph's order.
     std::vector<ItemId> itemsFrom(const OriginSet& origins) const;
-    /// Of the item and of everything in it.
+    /// Of this graph's node with that name, or kNoItem.
+    ItemId itemOfNode(std::string_view name) const;
+    /// Both of the item and of everything in it.
     OriginSet originsUnder(ItemId id) const;
+    std::vector<const Node*> nodesUnder(ItemId id) const;
     /// The groups around an item, innermost first, without the root.
     std::vector<ItemId> groupsAround(ItemId id) const;
     /// The groups to open at first: whole levels while they fit a screen, or else one that holds most nodes.
@@ -64,6 +77,9 @@ public:
 private:
     std::shared_ptr<const Graph> m_graph;
     std::vector<Item> m_items;
+    // The keys point into the graph and the items, so a tree can be moved but not copied.
+    std::unordered_multimap<std::string_view, ItemId> m_itemsByOrigin;
+    std::unordered_map<std::string_view, ItemId> m_itemsByNode;
 };
 
 } // namespace fxsleuth::viewers
