@@ -49,7 +49,7 @@ Banner::Message describeCheck(const Session& session) {
     if (!document.problem.isEmpty())
         return {Tone::Warning, "No verdict", displayText(converter + ": ") + document.problem};
     if (!document.verdict) {
-        const std::string step = session.checkStep().empty() ? "starting" : session.checkStep();
+        const std::string step = document.step.empty() ? "starting" : document.step;
         return {Tone::Busy, document.conversion ? "Checking" : "Converting",
                 displayText(converter + ": " + step)};
     }

@@ -5,6 +5,7 @@
 namespace fxsleuth::app {
 
 void Document::forgetCheck() {
+    step.clear();
     stagesSoFar.clear();
     conversion.reset();
     verdict.reset();

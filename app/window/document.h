@@ -24,6 +24,8 @@ struct Document {
 
     /// If set, the model is compared with this file, and not converted.
     fs::path comparedArtifact;
+    /// What the check is doing.
+    std::string step;
     /// Those of a conversion that is still running.
     std::vector<Stage> stagesSoFar;
     /// Arrives before the verdict, which also waits for the runtime and the reference.

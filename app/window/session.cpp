@@ -1,5 +1,6 @@
 #include "app/window/session.h"
 
+#include "app/window/checking.h"
 #include "core/converter/registry.h"
 #include "minifier/export.h"
 #include "viewers/theme.h"
@@ -8,12 +9,6 @@ namespace fxsleuth::app {
 namespace {
 
 using Job = viewers::BackgroundJob::Context;
-
-/// A Python and options are for the converter that they were given with.
-ConverterSettings runtimeFor(const fs::path& artifact, const ConverterSettings& chosen) {
-    const std::string name = converterForArtifact(artifact, chosen).name;
-    return name == chosen.name ? chosen : ConverterSettings{.name = name};
-}
 
 } // namespace
 
@@ -107,6 +102,8 @@ std::vector<std::string> Session::commandFor(std::string_view command) const {
     if (command == "run")
         return words;
     std::ranges::copy(m_settings.converter.toArguments(), std::back_inserter(words));
+    if (command == "check" && hasModel() && !m_whole->comparedArtifact.empty())
+        add({"--artifact", m_whole->comparedArtifact.string()});
     if (command == "convert")
         return words;
     if (m_settings.tolerance.rtol)
@@ -136,53 +133,15 @@ void Session::compareWith(const fs::path& artifact) {
 void Session::check() {
     if (!m_shown || !m_shown->model)
         return;
-    const Model model = *m_shown->model;
-    m_shown->forgetCheck();
-    m_checkStep.clear();
-    m_checkJob.start(
-        [this, model, artifact = m_shown->comparedArtifact, settings = m_settings](const Job& job) {
-            const std::unique_ptr<Converter> converter = makeConverter(
-                artifact.empty() ? settings.converter : runtimeFor(artifact, settings.converter));
-            // Its stages show while the rest of the check runs.
-            const auto onConverted = [&](const Conversion& conversion) {
-                job.post([this, conversion] {
-                    m_shown->conversion = conversion;
-                    Q_EMIT conversionChanged();
-                    Q_EMIT stateChanged();
-                });
-            };
-            const auto onStage = [&](const std::string& stage) {
-                job.post([this, stage] {
-                    m_checkStep = stage;
-                    Q_EMIT stateChanged();
-                });
-            };
-            const auto onStagesFinished = [&](const std::vector<Stage>& stages) {
-                job.post([this, stages] {
-                    m_shown->stagesSoFar = stages;
-                    Q_EMIT conversionChanged();
-                });
-            };
-            Reference reference;
-            const bool canRun = model.canRun();
-            const CheckOptions options{
-                .upTo = canRun ? Failure::Kind::Mismatch : Failure::Kind::Convert,
-                .tolerance = settings.tolerance,
-                .request = {.captureStages = true, .onStage = onStage, .onStagesFinished = onStagesFinished},
-                .artifact = artifact,
-                .climbs = true,
-                .onConverted = onConverted};
-            return [this, verdict = fxsleuth::check(model, *converter, reference, options,
-                                                    {settings.timeout, job.stop})] {
-                m_shown->verdict = verdict;
-                Q_EMIT verdictChanged();
-                Q_EMIT stateChanged();
-            };
-        },
-        [this](const QString& message) {
-            m_shown->problem = message;
-            Q_EMIT stateChanged();
-        });
+    startCheck(m_checkJob, m_shown, m_settings, [this](CheckNews news) {
+        if (news == CheckNews::Stages)
+            Q_EMIT conversionChanged();
+        else if (news == CheckNews::Verdict)
+            Q_EMIT verdictChanged();
+        Q_EMIT stateChanged();
+    });
+    if (m_shown == m_whole)
+        Q_EMIT commandStarted(commandFor("check"));
     Q_EMIT conversionChanged();
     Q_EMIT verdictChanged();
     Q_EMIT stateChanged();

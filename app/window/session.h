@@ -53,7 +53,6 @@ public:
     bool hasModel() const { return m_whole && m_whole->model; }
     /// The file being read; empty if there is none.
     const fs::path& opening() const { return m_opening; }
-    const std::string& checkStep() const { return m_checkStep; }
 
     bool isMinifying() const { return m_huntJob.isRunning(); }
     bool isCancelling() const { return isMinifying() && m_isCancelling; }
@@ -87,7 +86,6 @@ private:
     std::shared_ptr<Document> m_culprit;
     std::shared_ptr<Document> m_shown;
     fs::path m_opening;
-    std::string m_checkStep;
     minifier::Progress m_progress;
     bool m_isCancelling = false;
     std::shared_ptr<const minifier::HuntResult> m_result;
