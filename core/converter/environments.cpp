@@ -1,5 +1,6 @@
 #include "core/converter/environments.h"
 
+#include "core/converter/circle_runtime.h"
 #include "core/converter/python_worker.h"
 #include "core/process/scratch.h"
 #include "core/process/worker.h"
@@ -68,7 +69,7 @@ bool imports(const ExternalConverter& converter, const fs::path& python, const L
         Worker worker(std::string(converter.name),
                       pythonWorkerCommand(python, fmt::format("converters.{}", converter.module), false));
         worker.call({{"command", "versions"}}, limits);
-        return survey(converter, python, false).missing.empty();
+        return survey(converter, python, false, limits).missing.empty();
     } catch (const Error&) {
         return false;
     } catch (const WorkerLost&) {
@@ -143,13 +144,14 @@ bool install(const ExternalConverter& converter, const std::function<void(std::s
     return true;
 }
 
-Survey survey(const ExternalConverter& converter, const fs::path& python, bool isUsers) {
+Survey survey(const ExternalConverter& converter, const fs::path& python, bool isUsers,
+              const Limits& limits) {
     std::vector<std::string_view> packages = split(converter.packages, ' ');
     packages.emplace_back("torch");
     Worker worker(python.string(), pythonWorkerCommand(python, "packages", isUsers));
     Survey result;
     try {
-        worker.call({{"command", "versions"}, {"packages", packages}}, {}).get_to(result.versions);
+        worker.call({{"command", "versions"}, {"packages", packages}}, limits).get_to(result.versions);
     } catch (const WorkerLost& lost) {
         throw Error("{} {} when asked for its packages; check that installation", python.string(),
                     lost.what());
@@ -166,6 +168,47 @@ std::string remedy(const ExternalConverter& converter, const fs::path& usersPyth
         return fmt::format("fxsleuth converters install {}", converter.name);
     return fmt::format("{} -m pip install --upgrade {}", quoteForShell(usersPython.string()),
                        converter.packages);
+}
+
+std::span<const Row> rows() {
+    static const std::vector<Row> all = [] {
+        std::vector<Row> result{
+            {.name = "builtin"},
+            {.name = "builtin-circle", .needs = &circleRuntimePackages(), .convertsWithout = true}};
+        for (const ExternalConverter& converter : externalConverters())
+            result.push_back({.name = std::string(converter.name), .needs = &converter});
+        return result;
+    }();
+    return all;
+}
+
+State stateOf(const Row& row, const fs::path& usersPython, const Limits& limits) {
+    State state{.name = row.name};
+    if (row.needs == nullptr) {
+        state.survey.versions["fxsleuth"] = installation::version();
+        return state;
+    }
+    state.python = usersPython.empty() ? installedPython(*row.needs).value_or("") : usersPython;
+    for (const std::string_view package : split(row.needs->packages, ' '))
+        state.survey.missing.emplace_back(package);
+    try {
+        if (!state.python.empty())
+            state.survey = survey(*row.needs, state.python, !usersPython.empty(), limits);
+    } catch (const Error&) {
+        // A damaged environment of ours counts as missing, since installing mends it.
+        if (!usersPython.empty())
+            throw;
+    }
+    if (!state.survey.missing.empty())
+        state.remedy = remedy(*row.needs, usersPython);
+    return state;
+}
+
+std::string describeVersions(const Survey& survey) {
+    std::string text;
+    for (const auto& [package, version] : survey.versions)
+        text += fmt::format("{}{} {}", text.empty() ? "" : ", ", package, version);
+    return text;
 }
 
 } // namespace fxsleuth::environments

@@ -28,9 +28,36 @@ struct Survey {
 };
 
 /// What that Python has of the converter, found without importing it. Throws Error.
-Survey survey(const ExternalConverter& converter, const fs::path& python, bool isUsers);
+Survey survey(const ExternalConverter& converter, const fs::path& python, bool isUsers,
+              const Limits& limits = {});
 
 /// The command that gives a Python the packages, or with none given, the one that installs our environment.
 std::string remedy(const ExternalConverter& converter, const fs::path& usersPython);
+
+/// A converter that the user can choose, and what must be installed for it.
+struct Row {
+    std::string name;
+    /// Null if it needs nothing.
+    const ExternalConverter* needs = nullptr;
+    /// Whether only running its files needs that.
+    bool convertsWithout = false;
+};
+
+/// The default comes first.
+std::span<const Row> rows();
+
+struct State {
+    std::string name;
+    fs::path python;
+    Survey survey;
+    /// The command that makes it ready; empty if it is.
+    std::string remedy;
+};
+
+/// In the user's Python, or with none given, in our environment. Throws Error if the user's does not answer.
+State stateOf(const Row& row, const fs::path& usersPython, const Limits& limits = {});
+
+/// "onnx 1.19.0, python 3.12.3".
+std::string describeVersions(const Survey& survey);
 
 } // namespace fxsleuth::environments
