@@ -11,10 +11,14 @@ struct Document;
 
 /// One feature's part of a session file.
 struct SavedPart {
+    /// Settings go under a key "settings", at any depth, as an encoded HuntSettings. Only there is the code
+    /// that they name put to the user, and removed if they decline.
     nlohmann::json state;
     /// Files that go with it, by a name of the feature's choice, and the folder that holds them.
     std::map<std::string, fs::path> files;
     std::shared_ptr<const ScratchFolder> folder;
+    /// Runs on the GUI thread once the session file is in place.
+    std::function<void()> onSaved;
 };
 
 /// One family of panels and actions. It adds them to the Workbench that it is made with.

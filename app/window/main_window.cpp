@@ -70,7 +70,7 @@ void MainWindow::showBlame() {
     if (blamed.empty() && verdict && session().result() != nullptr) {
         const std::vector<std::string>& culprit = session().result()->culprits.front().nodes;
         m_workbench.selection().select({culprit.begin(), culprit.end()});
-    } else if (!blamed.empty()) {
+    } else if (!blamed.empty() && m_workbench.selection().selected().empty()) {
         m_workbench.selection().select(blamed);
     }
 }

@@ -26,21 +26,40 @@ void Session::open(const fs::path& file, OpenOptions options, const fs::path& ar
                     "{} is a converted model itself; compare an artifact with the .pt2 that it came from",
                     file.string());
             document->comparedArtifact = artifact;
-            return [this, document] {
-                m_opening.clear();
-                m_huntJob.drop();
-                m_result.reset();
-                m_culprit.reset();
-                m_whole = document;
-                Q_EMIT fileOpened();
-                show(document);
-            };
+            return [this, document] { replaceWhole(document); };
         },
         [this](const QString& message) {
             m_opening.clear();
             reportAs("Cannot open the file")(message);
         });
     Q_EMIT stateChanged();
+}
+
+void Session::stopOpening() {
+    m_openJob.drop();
+    m_opening.clear();
+    Q_EMIT stateChanged();
+}
+
+void Session::adopt(std::shared_ptr<Document> document, minifier::HuntSettings settings,
+                    OperatorSources operators) {
+    m_openJob.drop();
+    m_settings = std::move(settings);
+    m_operators = std::move(operators);
+    Q_EMIT settingsChanged();
+    replaceWhole(std::move(document));
+}
+
+void Session::replaceWhole(std::shared_ptr<Document> document) {
+    m_opening.clear();
+    m_huntJob.drop();
+    m_result.reset();
+    m_culprit.reset();
+    m_whole = std::move(document);
+    Q_EMIT fileOpened();
+    if (m_whole->artifact)
+        Q_EMIT commandStarted(commandFor("inspect"));
+    show(m_whole);
 }
 
 void Session::showMethod(size_t method) {

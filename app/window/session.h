@@ -18,6 +18,10 @@ public:
 
     /// A file that cannot be opened changes nothing. A model is compared with `artifact`, if there is one.
     void open(const fs::path& file, OpenOptions options = {}, const fs::path& artifact = {});
+    void stopOpening();
+    /// Shows a document that was read elsewhere, with these settings, as if open() had read it.
+    void adopt(std::shared_ptr<Document> document, minifier::HuntSettings settings,
+               OperatorSources operators);
     /// Of an artifact that is open by itself.
     void showMethod(size_t method);
     /// For every file that is opened from now on.
@@ -76,6 +80,7 @@ Q_SIGNALS:
     void failed(const QString& title, const QString& cause);
 
 private:
+    void replaceWhole(std::shared_ptr<Document> document);
     void show(std::shared_ptr<Document> document);
     void finishHunt(const minifier::HuntResult& result, std::shared_ptr<Document> culprit);
     viewers::BackgroundJob::ErrorHandler reportAs(const QString& title);

@@ -1,5 +1,6 @@
 #include "app/window/window.h"
 
+#include "app/window/desktop/desktop_feature.h"
 #include "app/window/main_window.h"
 #include "core/support/files.h"
 #include "viewers/theme.h"
@@ -48,7 +49,6 @@ public:
             throw Error(
                 "cannot open a window: there is no display to connect to; set DISPLAY, save a picture "
                 "with --screenshot OUT.png, or use a command from --help");
-        viewers::applyTheme();
     }
     Application(const Application&) = delete;
     Application& operator=(const Application&) = delete;
@@ -90,13 +90,19 @@ int runWindow(const WindowOptions& options) {
         picture.emplace(options.screenshot);
 
     const Application application(!picture);
+    // A picture must not depend on the user's preferences, or change them.
+    qApp->setProperty("forgetful", picture.has_value());
+    qApp->setProperty("theme", QString::fromStdString(options.theme));
+    viewers::applyTheme(options.theme == "dark" ? viewers::Theme::Dark : viewers::Theme::Light);
     MainWindow window(options.settings);
-    if (!picture)
+    if (options.size)
+        window.resize(options.size->first, options.size->second);
+    else if (!picture)
         window.resize(window.size().boundedTo(window.screen()->availableSize()));
     window.show();
     window.session().setOperators(options.open.operators);
     if (!options.file.empty())
-        window.session().open(options.file, options.open, options.artifact);
+        openFile(window.workbench(), options.file, options.open, options.artifact);
     if (!picture)
         return QApplication::exec();
     saveOnceSettled(window, *picture);

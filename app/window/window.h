@@ -13,6 +13,9 @@ struct WindowOptions {
     fs::path screenshot;
     /// If set, it is compared with the model in place of a conversion.
     fs::path artifact;
+    /// In place of the remembered ones: the width and height, and "light" or "dark".
+    std::optional<std::pair<int, int>> size;
+    std::string theme;
 };
 
 /// Shows the window until it is closed, and returns the exit code. Throws Error if there is no display.

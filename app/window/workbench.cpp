@@ -8,6 +8,12 @@
 #include <QToolBar>
 
 namespace fxsleuth::app {
+namespace {
+
+constexpr int kLeftPanelWidth = 264;
+constexpr double kBottomPanelShare = 0.245;
+
+} // namespace
 
 Workbench::Workbench(QMainWindow& window, minifier::HuntSettings settings)
     : m_window(window), m_session(std::move(settings)), m_selectionMenu(new QMenu(&window)),
@@ -20,6 +26,8 @@ Workbench::Workbench(QMainWindow& window, minifier::HuntSettings settings)
     m_toolBar->setMovable(false);
     m_toolBar->toggleViewAction()->setVisible(false);
 
+    window.setDockOptions(QMainWindow::AllowNestedDocks | QMainWindow::AllowTabbedDocks |
+                          QMainWindow::GroupedDragging);
     window.setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
     window.setCentralWidget(new QWidget);
     window.centralWidget()->setLayout(m_column);
@@ -67,20 +75,41 @@ QDockWidget* Workbench::addPanel(const QString& name, const QString& title, Side
     panel->setObjectName(name);
     panel->setWidget(content);
     m_window.addDockWidget(side == Side::Left ? Qt::LeftDockWidgetArea : Qt::BottomDockWidgetArea, panel);
-    if (const auto [first, isFirst] = m_firstPanels.emplace(side, panel); !isFirst) {
-        m_window.tabifyDockWidget(first->second, panel);
-        first->second->raise();
-    }
-    if (side == Side::Left)
-        panel->hide();
+    std::vector<QDockWidget*>& neighbours = m_panels[side];
+    if (!neighbours.empty())
+        m_window.tabifyDockWidget(neighbours.back(), panel);
+    neighbours.push_back(panel);
+    panel->hide();
+    connect(panel, &QDockWidget::visibilityChanged, this, &Workbench::refreshPanelTitles,
+            Qt::QueuedConnection);
+    connect(panel, &QDockWidget::topLevelChanged, this, &Workbench::refreshPanelTitles, Qt::QueuedConnection);
+    connect(panel, &QDockWidget::dockLocationChanged, this, &Workbench::refreshPanelTitles,
+            Qt::QueuedConnection);
     m_panelMenu->addAction(panel->toggleViewAction());
     return panel;
 }
 
+/// A tab names its panel and drags it, so a title bar beneath it would only take room.
+void Workbench::refreshPanelTitles() {
+    for (QDockWidget* panel : m_window.findChildren<QDockWidget*>()) {
+        const bool hasTab = !panel->isFloating() &&
+                            !std::ranges::all_of(m_window.tabifiedDockWidgets(panel), &QWidget::isHidden);
+        QWidget* blank = panel->titleBarWidget();
+        if (hasTab != (blank != nullptr)) {
+            panel->setTitleBarWidget(hasTab ? new QWidget : nullptr);
+            delete blank;
+        }
+    }
+}
+
 void Workbench::showPanel(const QString& name) {
     auto* panel = m_window.findChild<QDockWidget*>(name);
+    const bool opensLeftSide = m_window.dockWidgetArea(panel) == Qt::LeftDockWidgetArea &&
+                               std::ranges::all_of(m_panels[Side::Left], &QWidget::isHidden);
     panel->show();
     panel->raise();
+    if (opensLeftSide)
+        m_window.resizeDocks({panel}, {kLeftPanelWidth}, Qt::Horizontal);
 }
 
 void Workbench::setWelcomePage(QWidget* page) {
@@ -95,8 +124,16 @@ void Workbench::setModelPage(QWidget* page) {
 }
 
 void Workbench::showModelPage() {
-    m_welcomePage->hide();
-    m_modelPage->show();
+    if (m_modelPage->isHidden()) {
+        m_welcomePage->hide();
+        m_modelPage->show();
+        const std::vector<QDockWidget*>& panels = m_panels[Side::Bottom];
+        std::ranges::for_each(panels, &QWidget::show);
+        panels.front()->raise();
+        m_window.resizeDocks({panels.front()}, {static_cast<int>(m_window.height() * kBottomPanelShare)},
+                             Qt::Vertical);
+        refreshPanelTitles();
+    }
     m_selection.blame({});
     m_selection.select({});
 }

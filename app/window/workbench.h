@@ -58,7 +58,9 @@ public:
     /// Above the panes, below the banners that were added before it.
     void addBanner(QWidget* banner);
 
-    /// A dockable panel, in a tab beside the others of its side. Those on the left start closed.
+    /// A dockable panel, in a tab beside the others of its side. Those at the bottom open with the first
+    /// file, and those on the left when asked for. A panel behind another tab still counts as visible to Qt;
+    /// its visibilityChanged tells the truth.
     QDockWidget* addPanel(const QString& name, const QString& title, Side side, QWidget* content);
     /// Opens it and brings it to the front.
     void showPanel(const QString& name);
@@ -72,6 +74,7 @@ public:
 
 private:
     void showModelPage();
+    void refreshPanelTitles();
 
     QMainWindow& m_window;
     Session m_session;
@@ -84,7 +87,7 @@ private:
     QVBoxLayout* m_column;
     QWidget* m_welcomePage = nullptr;
     QWidget* m_modelPage = nullptr;
-    std::map<Side, QDockWidget*> m_firstPanels;
+    std::map<Side, std::vector<QDockWidget*>> m_panels;
     std::vector<std::pair<QAction*, std::function<bool()>>> m_conditions;
     std::vector<std::unique_ptr<Feature>> m_features;
 };
