@@ -21,19 +21,22 @@ struct LayoutProblem {
     struct Edge {
         size_t from = 0;
         size_t to = 0;
-        /// Where along the bottom of one box and the top of the other it should attach, from 0 to 1.
+        /// Where it must attach to the bottom of one box and the top of the other, from their middles.
         std::optional<double> tailPort;
         std::optional<double> headPort;
     };
 
     /// Those pinned to the top come first, and those pinned to the bottom last.
     std::vector<Box> boxes;
-    /// Each pair once, from an earlier box to a later one.
+    /// From an earlier box to a later one.
     std::vector<Edge> edges;
 };
 
 /// A chain of cubic Bézier curves: the start, then three points for each curve.
 using Route = std::vector<QPointF>;
+
+/// Adds a curve that starts and ends straight down.
+void extendRoute(Route& route, QPointF end);
 
 /// Flows downwards from (0, 0).
 struct Placement {
@@ -45,23 +48,21 @@ struct Placement {
 
 inline constexpr double kRowGap = 30;
 
-/// Rows by longest path, with no effort to avoid crossings.
-Placement layOutInRows(const LayoutProblem& problem);
-
-/// Asks Graphviz, in a child process, and remembers the answers: repeated blocks cost one run. Thread-safe.
+/// Lays boxes out in rows. Where edges still cross, it asks Graphviz, in a child process, for a better order
+/// within the rows. It remembers its answers, so repeated blocks cost one layout. Thread-safe.
 class LayoutEngine {
 public:
     LayoutEngine();
     LayoutEngine(Command dot, Seconds deadline) : m_dot(std::move(dot)), m_deadline(deadline) {}
 
-    /// Falls back to layOutInRows if Graphviz is missing, fails or is late. Throws Cancelled.
+    /// Falls back to its own order if Graphviz is missing, fails or is late. Throws Cancelled.
     Placement layOut(const LayoutProblem& problem, const std::stop_token& stop);
 
 private:
     Command m_dot;
     Seconds m_deadline;
     std::mutex m_mutex;
-    std::map<std::string, Placement> m_known;
+    std::map<std::vector<double>, Placement> m_known;
 };
 
 } // namespace fxsleuth::viewers

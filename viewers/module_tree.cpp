@@ -1,63 +1,25 @@
 #include "viewers/module_tree.h"
 
 #include "core/graph/print.h"
-#include "core/graph/source_info.h"
 #include "core/support/text.h"
+#include "viewers/structure/module_stacks.h"
+#include "viewers/structure/passes.h"
 
 #include <fmt/format.h>
-
-#include <utility>
 
 namespace fxsleuth::viewers {
 namespace {
 
-constexpr size_t kMaxModuleDepth = 32;
-constexpr size_t kMaxDrawnFanOut = 6;
-constexpr size_t kMinFoldedRun = 12;
 constexpr size_t kFewBoxes = 6;
-constexpr size_t kScreenfulOfBoxes = 16;
-
-using Stack = std::vector<ModuleFrame>;
-
-size_t sharedDepth(const Stack& a, const Stack& b) {
-    size_t depth = 0;
-    while (depth < a.size() && depth < b.size() && a[depth].path == b[depth].path &&
-           a[depth].call == b[depth].call)
-        ++depth;
-    return depth;
-}
-
-/// A node that torch recorded nothing for joins the module around it, which it would otherwise cut in two.
-std::vector<Stack> stacksOf(const Graph& graph, const Graph* model) {
-    std::unordered_map<std::string_view, const Node*> modelNodes;
-    for (size_t i = 0; model != nullptr && i < model->nodes.size(); ++i)
-        modelNodes.emplace(model->nodes[i].name, &model->nodes[i]);
-    std::vector<Stack> stacks(graph.nodes.size());
-    std::optional<size_t> lastRecorded;
-    for (size_t i = 0; i < stacks.size(); ++i) {
-        Stack stack = moduleStack(graph.nodes[i]);
-        for (const std::string& origin : graph.nodes[i].origins) {
-            if (const auto found = modelNodes.find(origin); stack.empty() && found != modelNodes.end())
-                stack = moduleStack(*found->second);
-        }
-        if (stack.empty())
-            continue;
-        std::erase_if(stack, [](const ModuleFrame& frame) { return frame.path.empty(); });
-        stack.resize(std::min(stack.size(), kMaxModuleDepth));
-        for (size_t gap = lastRecorded.value_or(i) + 1; gap < i; ++gap)
-            stacks[gap].assign(stack.begin(), stack.begin() + sharedDepth(stacks[*lastRecorded], stack));
-        stacks[i] = std::move(stack);
-        lastRecorded = i;
-    }
-    return stacks;
-}
 
 /// A bare index keeps its container's name: "features.3", not "3".
 std::string relativePath(const std::string& path, const std::string& outer) {
     if (!path.starts_with(outer + "."))
         return path;
-    const bool isIndex = path.find_first_not_of("0123456789", outer.size() + 1) == std::string::npos;
-    return path.substr(isIndex ? outer.rfind('.') + 1 : outer.size() + 1);
+    const size_t lastLetter = path.find_last_not_of("0123456789.");
+    if (lastLetter == std::string::npos)
+        return path;
+    return path.substr(lastLetter > outer.size() ? outer.size() + 1 : path.rfind('.', lastLetter) + 1);
 }
 
 std::string describeResults(const Graph& graph, const Node& node) {
@@ -71,24 +33,17 @@ std::string describeResults(const Graph& graph, const Node& node) {
 class TreeBuilder {
 public:
     TreeBuilder(const Graph& graph, const Graph* model)
-        : m_graph(graph), m_isStage(model != nullptr), m_stacks(stacksOf(graph, model)) {}
+        : m_graph(graph), m_model(model), m_nodes(graph, model) {}
 
     std::vector<Item> build() && {
-        m_items.push_back({.nodeCount = m_graph.nodes.size()});
+        m_items.push_back({.nodeCount = m_nodes.size()});
         addInputs();
-        if (!m_stacks.empty())
-            addNodes(kRootItem, 0, m_stacks.size(), depthSharedBy(0, m_stacks.size()));
+        if (m_nodes.size() > 0)
+            addNodes(kRootItem, 0, m_nodes.size(), depthSharedBy(0, m_nodes.size()));
         addOutputs();
-        for (ItemId id = static_cast<ItemId>(m_items.size()) - 1; id >= 0; --id)
-            foldInlineCode(id);
-        for (ItemId id = 0; id < static_cast<ItemId>(m_items.size()); ++id) {
-            while (m_items[id].children.size() > ModuleTree::kMaxChildren)
-                cutIntoSections(id);
-        }
-        for (const auto& [ends, type] : m_flows)
-            addLinks(ends.first, ends.second, type);
-        for (Item& item : m_items)
-            markStubs(item.links);
+        std::ranges::stable_sort(m_flows, {}, &Flow::producer);
+        foldGroups(m_items, m_flows);
+        addLinks(m_items, m_flows);
         return std::move(m_items);
     }
 
@@ -103,18 +58,33 @@ private:
 
     void addFlow(const std::string& value, ItemId consumer) {
         if (const auto producer = m_producers.find(value); producer != m_producers.end())
-            m_flows.emplace(std::pair(producer->second, consumer), &m_graph.typeOf(value));
+            m_flows.push_back({producer->second, consumer, &m_graph.typeOf(value)});
     }
 
+    static std::vector<std::string> drawnInputsOf(const Graph& graph) {
+        std::vector<std::string> names;
+        for (const Input& input : graph.inputs) {
+            if (!input.isWeight() && !input.literal)
+                names.push_back(input.name);
+        }
+        return names;
+    }
+
+    /// A converter may rename the inputs, but keeps their order.
     void addInputs() {
-        for (const Input& input : m_graph.inputs) {
-            if (input.isWeight() || input.literal)
-                continue;
-            m_producers[input.name] = add(kRootItem, {.kind = Item::Kind::Input,
-                                                      .title = input.name,
-                                                      .caption = "input",
-                                                      .detail = formatType(m_graph.typeOf(input.name)),
-                                                      .origins = {input.name}});
+        const std::vector<std::string> names = drawnInputsOf(m_graph);
+        const std::vector<std::string> inModel = m_model != nullptr ? drawnInputsOf(*m_model) : names;
+        const OriginSet known(inModel.begin(), inModel.end());
+        for (size_t i = 0; i < names.size(); ++i) {
+            Item input{.kind = Item::Kind::Input,
+                       .title = names[i],
+                       .caption = "input",
+                       .detail = formatType(m_graph.typeOf(names[i]))};
+            if (known.contains(names[i]))
+                input.origins = {names[i]};
+            else if (names.size() == inModel.size())
+                input.origins = {inModel[i]};
+            m_producers[names[i]] = add(kRootItem, std::move(input));
         }
     }
 
@@ -133,28 +103,27 @@ private:
     }
 
     size_t depthSharedBy(size_t begin, size_t end) const {
-        size_t depth = m_stacks[begin].size();
+        size_t depth = m_nodes[begin].stack.size();
         for (size_t i = begin + 1; i < end; ++i)
-            depth = std::min(depth, sharedDepth(m_stacks[begin], m_stacks[i]));
+            depth = std::min(depth, sharedDepth(m_nodes[begin].stack, m_nodes[i].stack));
         return depth;
     }
 
     /// A group is a run of consecutive nodes, so groups can never feed each other in a cycle.
     void addNodes(ItemId parent, size_t begin, size_t end, size_t depth) {
-        const std::string outer = depth == 0 ? "" : m_stacks[begin][depth - 1].path;
+        const std::string outer = depth == 0 ? "" : m_nodes[begin].stack[depth - 1]->path;
         for (size_t first = begin, last = begin; first < end; first = last) {
+            const ModuleStack stack = m_nodes[first].stack;
             ++last;
-            while (last < end && sharedDepth(m_stacks[first], m_stacks[last]) > depth)
+            while (last < end && sharedDepth(stack, m_nodes[last].stack) > depth)
                 ++last;
             if (last - first == 1) {
-                const bool namesModule = m_stacks[first].size() > (end - begin == 1 ? 0 : depth);
-                addNode(parent, m_graph.nodes[first],
-                        namesModule ? relativePath(m_stacks[first].back().path, outer) : "");
-                m_items.back().path = m_stacks[first].empty() ? "" : m_stacks[first].back().path;
+                const bool namesModule = stack.size() > (end - begin == 1 ? 0 : depth);
+                addNode(parent, m_nodes[first], namesModule ? relativePath(stack.back()->path, outer) : "");
                 continue;
             }
             const size_t innerDepth = depthSharedBy(first, last);
-            const ModuleFrame& frame = m_stacks[first][innerDepth - 1];
+            const ModuleFrame& frame = *stack[innerDepth - 1];
             const std::string call = frame.call > 0 ? fmt::format(" (call {})", frame.call + 1LL) : "";
             const ItemId group = add(parent, {.title = relativePath(frame.path, outer) + call,
                                               .caption = frame.type.substr(frame.type.rfind('.') + 1),
@@ -165,13 +134,15 @@ private:
         }
     }
 
-    void addNode(ItemId parent, const Node& node, std::string module) {
+    void addNode(ItemId parent, const ModuleStacks::Entry& entry, std::string module) {
+        const Node& node = *entry.node;
         const ItemId id = add(parent, {.kind = Item::Kind::Node,
                                        .title = std::string(shortOperatorName(node.op)),
                                        .caption = std::move(module),
                                        .detail = describeResults(m_graph, node),
+                                       .path = entry.stack.empty() ? "" : entry.stack.back()->path,
                                        .node = &node,
-                                       .origins = m_isStage ? node.origins : originsOf(node),
+                                       .origins = m_model != nullptr ? node.origins : originsOf(node),
                                        .nodeCount = 1});
         for (const std::string& operand : node.operands())
             addFlow(operand, id);
@@ -179,91 +150,12 @@ private:
             m_producers[result] = id;
     }
 
-    void addSection(ItemId group, Item section, std::span<const ItemId> members) {
-        section.children.assign(members.begin(), members.end());
-        for (const ItemId member : members)
-            section.nodeCount += m_items[member].nodeCount;
-        section.detail = countOf(section.nodeCount, "node");
-        const ItemId id = add(group, std::move(section));
-        for (const ItemId member : members)
-            m_items[member].parent = id;
-    }
-
-    /// Long stretches of a module's own code, such as the making of a mask, would crowd out its submodules.
-    /// A stretch that is most of its module is what the user opened the module to see.
-    void foldInlineCode(ItemId group) {
-        const auto isInline = [&](ItemId id) {
-            return m_items[id].node != nullptr && m_items[id].caption.empty();
-        };
-        const std::vector<ItemId> children = std::exchange(m_items[group].children, {});
-        for (auto first = children.begin(); first != children.end();) {
-            const auto last = std::find_if_not(first, children.end(), isInline);
-            const auto length = static_cast<size_t>(last - first);
-            const auto next = length == 0 ? first + 1 : last;
-            if (length >= kMinFoldedRun && 2 * length < m_items[group].nodeCount)
-                addSection(group, {.title = "inline code"}, {first, last});
-            else
-                m_items[group].children.insert(m_items[group].children.end(), first, next);
-            first = next;
-        }
-    }
-
-    void cutIntoSections(ItemId group) {
-        const std::vector<ItemId> children = std::exchange(m_items[group].children, {});
-        const size_t count = children.size() / (ModuleTree::kMaxChildren / 2);
-        for (size_t part = 0; part < count; ++part) {
-            addSection(group, {.title = fmt::format("part {} of {}", part + 1, count)},
-                       {children.begin() + children.size() * part / count,
-                        children.begin() + children.size() * (part + 1) / count});
-        }
-    }
-
-    std::vector<ItemId> pathFromRoot(ItemId id) const {
-        std::vector<ItemId> path;
-        for (; id != kNoItem; id = m_items[id].parent)
-            path.push_back(id);
-        std::ranges::reverse(path);
-        return path;
-    }
-
-    void addLinks(ItemId producer, ItemId consumer, const ValueType* type) {
-        const auto link = [&](ItemId group, ItemId from, ItemId to) {
-            std::vector<Link>& links = m_items[group].links;
-            const auto [position, isNew] = m_linkPositions.try_emplace({from, to, producer}, links.size());
-            if (isNew)
-                links.push_back({.from = from, .to = to, .producer = producer, .type = type});
-            links[position->second].consumers.push_back(consumer);
-        };
-        const std::vector<ItemId> up = pathFromRoot(producer);
-        const std::vector<ItemId> down = pathFromRoot(consumer);
-        const size_t fork = std::ranges::mismatch(up, down).in1 - up.begin();
-        link(up[fork - 1], up[fork], down[fork]);
-        for (size_t level = fork + 1; level < up.size(); ++level)
-            link(up[level - 1], up[level], kNoItem);
-        for (size_t level = fork + 1; level < down.size(); ++level)
-            link(down[level - 1], kNoItem, down[level]);
-    }
-
-    /// The first link of each producer stays whole, which keeps the producer above its consumers.
-    static void markStubs(std::vector<Link>& links) {
-        std::map<ItemId, std::vector<Link*>> byProducer;
-        for (Link& link : links) {
-            if (link.to != kNoItem)
-                byProducer[link.producer].push_back(&link);
-        }
-        for (const auto& [producer, fan] : byProducer) {
-            for (size_t i = 1; i < fan.size(); ++i)
-                fan[i]->isStub = fan.size() > kMaxDrawnFanOut;
-        }
-    }
-
     const Graph& m_graph;
-    bool m_isStage;
-    std::vector<Stack> m_stacks;
+    const Graph* m_model;
+    ModuleStacks m_nodes;
     std::vector<Item> m_items;
     std::unordered_map<std::string, ItemId> m_producers;
-    std::map<std::pair<ItemId, ItemId>, const ValueType*> m_flows;
-    std::map<std::tuple<ItemId, ItemId, ItemId>, size_t> m_linkPositions;
+    std::vector<Flow> m_flows;
 };
 
 } // namespace
@@ -322,26 +214,27 @@ std::set<ItemId> ModuleTree::overview() const {
     std::set<ItemId> open;
     std::vector<ItemId> level = m_items[kRootItem].children;
     size_t boxes = level.size();
-    const auto openLevelIfItFits = [&] {
+    const size_t nodeCount = m_items[kRootItem].nodeCount;
+    const auto holdsMost = [&](ItemId id) { return 2 * m_items[id].nodeCount > nodeCount; };
+    while (true) {
+        // Beside a fold that holds the model's substance, the rest is detail.
+        if (std::ranges::any_of(level, [&](ItemId id) { return m_items[id].repeats > 0 && holdsMost(id); }))
+            return open;
+        std::erase_if(level, [&](ItemId id) { return m_items[id].nodeCount < 2 || m_items[id].repeats > 0; });
+        const bool opensOne = nodeCount > kScreenfulOfBoxes && std::ranges::any_of(level, holdsMost);
+        if (opensOne)
+            std::erase_if(level, std::not_fn(holdsMost));
         std::vector<ItemId> next;
         for (const ItemId group : level)
             next.insert(next.end(), m_items[group].children.begin(), m_items[group].children.end());
-        const size_t boxesIfOpened = boxes - level.size() + next.size();
-        if (level.empty() || boxesIfOpened > (boxes < kFewBoxes ? kMaxChildren : kScreenfulOfBoxes))
-            return false;
+        const size_t room = !opensOne           ? kScreenfulOfBoxes
+                            : boxes < kFewBoxes ? kMaxChildren
+                                                : 2 * kScreenfulOfBoxes;
+        boxes += next.size() - level.size();
+        if (level.empty() || boxes > room)
+            return open;
         open.insert(level.begin(), level.end());
         level = std::move(next);
-        boxes = boxesIfOpened;
-        return true;
-    };
-    while (true) {
-        std::erase_if(level, [&](ItemId id) { return !m_items[id].isGroup(); });
-        if (openLevelIfItFits())
-            continue;
-        std::erase_if(level,
-                      [&](ItemId id) { return 2 * m_items[id].nodeCount <= m_items[kRootItem].nodeCount; });
-        if (!openLevelIfItFits())
-            return open;
     }
 }
 

@@ -20,7 +20,7 @@ struct Link {
     /// Of the value that flows; null if several of the producer's results do. It points into the graph.
     const ValueType* type = nullptr;
     /// One of many from the same producer, such as a mask that feeds every layer. Drawn in full, they
-    /// would bury the graph and stall Graphviz.
+    /// would bury the graph. Also one of very many that cross the same border of the group.
     bool isStub = false;
 };
 
@@ -31,9 +31,9 @@ struct Item {
     std::string title;   ///< The operator or the module's name.
     std::string caption; ///< A node's module, or a group's class.
     std::string detail;  ///< The result's type, or a group's size.
-    /// The dotted path of a group's module, or of a node's innermost one. Empty for folds and sections.
+    /// The dotted path of a group's module, or of a node's innermost one. Empty for other groups.
     std::string path;
-    /// For a fold of repeated layers, which are its children: how many they are. Otherwise 0.
+    /// For a fold of repeated layers, which are in it: how many they are. Otherwise 0.
     size_t repeats = 0;
     ItemId parent = kNoItem;
     const Node* node = nullptr;
@@ -50,7 +50,9 @@ struct Item {
 class ModuleTree {
 public:
     /// A group with more children is cut into sections, which bounds the cost of one layout.
-    static constexpr size_t kMaxChildren = 200;
+    static constexpr size_t kMaxChildren = 120;
+    /// About as many boxes as a pane shows at a readable size.
+    static constexpr size_t kScreenfulOfBoxes = 16;
 
     /// For a converter's stage, `model` is the user's graph, which is read only here: nodes with no modules
     /// of their own take those of their origins. Without it, every node is its own origin.
@@ -62,7 +64,7 @@ public:
     const Item& operator[](ItemId id) const { return m_items[id]; }
     ItemId size() const { return static_cast<ItemId>(m_items.size()); }
 
-    /// The nodes, inputs and outputs that came from any of `origins`, in the graph's order.
+    /// The nodes, inputs and outputs that came from any of `origins`, in the order in which they are drawn.
     std::vector<ItemId> itemsFrom(const OriginSet& origins) const;
     /// Of this graph's node with that name, or kNoItem.
     ItemId itemOfNode(std::string_view name) const;
@@ -71,7 +73,8 @@ public:
     std::vector<const Node*> nodesUnder(ItemId id) const;
     /// The groups around an item, innermost first, without the root.
     std::vector<ItemId> groupsAround(ItemId id) const;
-    /// The groups to open at first: whole levels while they fit a screen, or else one that holds most nodes.
+    /// The groups to open at first: level by level while they fit a screen, and of a large graph only the one
+    /// that holds most nodes, if there is one. Folds stay closed.
     std::set<ItemId> overview() const;
 
 private:

@@ -1,6 +1,5 @@
 #include "viewers/scene.h"
 
-#include <array>
 #include <ranges>
 
 namespace fxsleuth::viewers {
@@ -8,29 +7,22 @@ namespace {
 
 using Pin = LayoutProblem::Pin;
 
-constexpr QSizeF kPortSize(2, 2);
 constexpr double kPadding = 14;
+/// A wire runs straight through the header, and turns below it.
+constexpr QSizeF kEntrySize(0, kGroupHeaderHeight - 4);
+constexpr QSizeF kExitSize(0, 0);
 constexpr double kStubLength = 13;
 constexpr double kStubSpacing = 11;
 
-/// An open group's contents, measured from its own corner, and where each producer's flow crosses its border.
+/// By producer: how far from the middle of a group its flow crosses the border.
+using Ports = std::map<ItemId, double>;
+
+/// An open group's contents, measured from its own corner.
 struct Block {
     Scene scene;
-    std::map<ItemId, QPointF> entries;
-    std::map<ItemId, QPointF> exits;
+    Ports entries;
+    Ports exits;
 };
-
-/// Moves the start of a route, so that it leaves straight down.
-void moveStart(Route& route, QPointF start) {
-    route[0] = start;
-    route[1] = {start.x(), start.y() + std::clamp((route[3].y() - start.y()) / 2, 0.0, kRowGap)};
-}
-
-void moveEnd(Route& route, QPointF end) {
-    const size_t last = route.size() - 1;
-    route[last] = end;
-    route[last - 1] = {end.x(), end.y() - std::clamp((end.y() - route[last - 3].y()) / 2, 0.0, kRowGap)};
-}
 
 struct SceneInputs {
     const ModuleTree& tree;
@@ -45,27 +37,26 @@ public:
     BlockBuilder(const SceneInputs& inputs, ItemId group) : m_inputs(inputs), m_group(inputs.tree[group]) {}
 
     Block build() && {
-        addPorts(Pin::Top, &Link::from, m_entryBoxes);
+        addPorts({kEntrySize, Pin::Top}, &Link::from, m_entryBoxes);
         addChildren();
-        addPorts(Pin::Bottom, &Link::to, m_exitBoxes);
-        for (const Link& link : m_group.links) {
-            if (!link.isStub && m_edges.try_emplace(endsOf(link), m_edges.size()).second)
-                m_problem.edges.push_back(edgeFor(link));
-        }
+        addPorts({kExitSize, Pin::Bottom}, &Link::to, m_exitBoxes);
+        addEdges();
         m_placement = m_inputs.engine.layOut(m_problem, m_inputs.stop);
         m_block.scene.usedFallback = m_placement.isFallback;
         frame();
         placeChildren();
-        for (const Link& link : m_group.links)
-            addWire(link, link.isStub ? stubFor(link) : routeFor(link));
+        for (size_t edge = 0; edge < m_linksOfEdges.size(); ++edge)
+            addWire(edge);
+        addStubs();
         return std::move(m_block);
     }
 
 private:
-    void addPorts(Pin pin, ItemId Link::* end, std::map<ItemId, size_t>& boxes) {
+    void addPorts(const LayoutProblem::Box& port, ItemId Link::* end, std::map<ItemId, size_t>& boxes) {
         for (const Link& link : m_group.links) {
-            if (link.*end == kNoItem && boxes.try_emplace(link.producer, m_problem.boxes.size()).second)
-                m_problem.boxes.push_back({.size = kPortSize, .pin = pin});
+            if (link.*end == kNoItem && !link.isStub &&
+                boxes.try_emplace(link.producer, m_problem.boxes.size()).second)
+                m_problem.boxes.push_back(port);
         }
     }
 
@@ -81,32 +72,52 @@ private:
         }
     }
 
-    std::pair<size_t, size_t> endsOf(const Link& link) const {
-        return {link.from == kNoItem ? m_entryBoxes.at(link.producer) : m_childBoxes.at(link.from),
-                link.to == kNoItem ? m_exitBoxes.at(link.producer) : m_childBoxes.at(link.to)};
+    /// Empty if the child is closed, or shows that flow as stubs.
+    std::optional<double> portOf(ItemId child, Ports Block::* side, ItemId producer) const {
+        const auto inner = m_inner.find(child);
+        if (inner == m_inner.end())
+            return std::nullopt;
+        const Ports& ports = inner->second.*side;
+        const auto port = ports.find(producer);
+        return port == ports.end() ? std::nullopt : std::optional(port->second);
     }
 
-    LayoutProblem::Edge edgeFor(const Link& link) const {
-        const auto portOf = [&](ItemId child,
-                                std::map<ItemId, QPointF> Block::* ports) -> std::optional<double> {
-            const auto inner = m_inner.find(child);
-            if (inner == m_inner.end())
-                return std::nullopt;
-            return (inner->second.*ports).at(link.producer).x() / inner->second.scene.size.width();
-        };
-        const auto [from, to] = endsOf(link);
-        return {from, to, portOf(link.from, &Block::exits), portOf(link.to, &Block::entries)};
+    /// Links between the same two points share an edge.
+    void addEdges() {
+        std::map<std::tuple<size_t, size_t, std::optional<double>, std::optional<double>>, size_t> positions;
+        for (const Link& link : m_group.links) {
+            if (link.isStub)
+                continue;
+            const LayoutProblem::Edge edge{
+                .from = link.from == kNoItem ? m_entryBoxes.at(link.producer) : m_childBoxes.at(link.from),
+                .to = link.to == kNoItem ? m_exitBoxes.at(link.producer) : m_childBoxes.at(link.to),
+                .tailPort = portOf(link.from, &Block::exits, link.producer),
+                .headPort = portOf(link.to, &Block::entries, link.producer)};
+            const auto [position, isNew] =
+                positions.try_emplace({edge.from, edge.to, edge.tailPort, edge.headPort}, positions.size());
+            if (isNew) {
+                m_problem.edges.push_back(edge);
+                m_linksOfEdges.emplace_back();
+            }
+            m_linksOfEdges[position->second].push_back(&link);
+        }
     }
 
-    /// Adds the header and the margins, and puts the ports on the border. The gap under the row of entry
-    /// ports doubles as the header.
+    /// Adds the header and the margins, wide enough for the entering wires to pass between the header's
+    /// texts.
     void frame() {
-        const double width =
-            std::max(m_placement.size.width() + 2 * kPadding, m_inputs.measure(m_group, true).width());
-        const QPointF offset((width - m_placement.size.width()) / 2,
-                             kGroupHeaderHeight + kPadding - (m_entryBoxes.empty() ? 0 : kRowGap));
-        const double height = offset.y() + m_placement.size.height() + (m_exitBoxes.empty() ? kPadding : 0);
-        m_block.scene.size = {width, height};
+        const double header = m_inputs.measure(m_group, true).width();
+        double left = std::min(-kPadding, (m_placement.size.width() - header) / 2);
+        double right = m_placement.size.width() - left;
+        for (const auto& [producer, box] : m_entryBoxes) {
+            left = std::min(left, m_placement.boxes[box].left() - header / 2);
+            right = std::max(right, m_placement.boxes[box].left() + header / 2);
+        }
+        // With no wire entering, there may still be stubs above the first row.
+        const double top = kPadding + (m_group.parent == kNoItem ? 0 : kGroupHeaderHeight);
+        const QPointF offset(-left, m_entryBoxes.empty() ? top : 0);
+        m_block.scene.size = {right - left,
+                              offset.y() + m_placement.size.height() + (m_exitBoxes.empty() ? kPadding : 0)};
         for (QRectF& box : m_placement.boxes)
             box.translate(offset);
         for (Route& route : m_placement.routes) {
@@ -114,9 +125,9 @@ private:
                 point += offset;
         }
         for (const auto& [producer, box] : m_entryBoxes)
-            m_block.entries[producer] = {m_placement.boxes[box].center().x(), 0};
+            m_block.entries[producer] = m_placement.boxes[box].left() - (right - left) / 2;
         for (const auto& [producer, box] : m_exitBoxes)
-            m_block.exits[producer] = {m_placement.boxes[box].center().x(), height};
+            m_block.exits[producer] = m_placement.boxes[box].left() - (right - left) / 2;
     }
 
     const QRectF& rectOf(ItemId child) const { return m_placement.boxes[m_childBoxes.at(child)]; }
@@ -140,41 +151,45 @@ private:
         }
     }
 
-    QPointF entryOfOpenChild(const Link& link) const {
-        return rectOf(link.to).topLeft() + m_inner.at(link.to).entries.at(link.producer);
+    void addWire(size_t edge) {
+        const Link& link = *m_linksOfEdges[edge].front();
+        Route route = std::move(m_placement.routes[edge]);
+        if (link.from == kNoItem) {
+            Route whole{{route.front().x(), 0}};
+            extendRoute(whole, route.front());
+            whole.insert(whole.end(), route.begin() + 1, route.end());
+            route = std::move(whole);
+        }
+        m_block.scene.wires.push_back({.route = std::move(route),
+                                       .links = std::move(m_linksOfEdges[edge]),
+                                       .hasArrow = link.to != kNoItem && !m_problem.edges[edge].headPort});
     }
 
-    Route routeFor(const Link& link) const {
-        Route route = m_placement.routes[m_edges.at(endsOf(link))];
-        if (link.from == kNoItem)
-            moveStart(route, m_block.entries.at(link.producer));
-        else if (m_inner.contains(link.from))
-            moveStart(route, rectOf(link.from).topLeft() + m_inner.at(link.from).exits.at(link.producer));
-        if (link.to == kNoItem)
-            moveEnd(route, m_block.exits.at(link.producer));
-        else if (m_inner.contains(link.to))
-            moveEnd(route, entryOfOpenChild(link));
-        return route;
-    }
-
-    Route stubFor(const Link& link) {
-        const QRectF& box = rectOf(link.to);
-        const double x =
-            std::max(box.right() - kStubSpacing * ++m_stubCounts[link.to], box.left() + kStubSpacing);
-        const QPointF end = m_inner.contains(link.to) ? entryOfOpenChild(link) : QPointF(x, box.top());
-        const QPointF start = end - QPointF(0, kStubLength);
-        return {start, start, end, end};
-    }
-
-    /// Links between the same two points share a wire.
-    void addWire(const Link& link, Route route) {
+    /// Stubs stand in the right half of a closed box's top, or of its bottom if they leave the group. Those
+    /// that find no room there share the last wire.
+    void addStubs() {
         std::vector<Scene::Wire>& wires = m_block.scene.wires;
-        const std::array ends{route.front().x(), route.front().y(), route.back().x(), route.back().y()};
-        const auto [position, isNew] = m_wires.try_emplace(ends, wires.size());
-        if (isNew)
-            wires.push_back(
-                {.route = std::move(route), .hasArrow = link.to != kNoItem && !m_inner.contains(link.to)});
-        wires[position->second].links.push_back(&link);
+        std::map<std::pair<ItemId, bool>, std::vector<size_t>> wiresBySide;
+        for (const Link& link : m_group.links) {
+            const bool leaves = link.to == kNoItem;
+            const ItemId child = leaves ? link.from : link.to;
+            const std::optional<double> exit = portOf(link.from, &Block::exits, link.producer);
+            if (!link.isStub || (m_inner.contains(child) && !(leaves && exit)))
+                continue;
+            const QRectF& box = rectOf(child);
+            std::vector<size_t>& earlier = wiresBySide[{child, leaves}];
+            double x = box.right() - kStubSpacing * static_cast<double>(earlier.size() + 1);
+            if (leaves && exit) {
+                x = box.center().x() + *exit;
+            } else if (!earlier.empty() && x < box.center().x() + 2 * kStubSpacing) {
+                wires[earlier.back()].links.push_back(&link);
+                continue;
+            }
+            Route route{{x, leaves ? box.bottom() : box.top() - kStubLength}};
+            extendRoute(route, route.front() + QPointF(0, kStubLength));
+            earlier.push_back(wires.size());
+            wires.push_back({.route = std::move(route), .links = {&link}, .hasArrow = true});
+        }
     }
 
     const SceneInputs& m_inputs;
@@ -187,16 +202,14 @@ private:
     std::map<ItemId, size_t> m_childBoxes;
     std::map<ItemId, size_t> m_entryBoxes;
     std::map<ItemId, size_t> m_exitBoxes;
-    std::map<std::pair<size_t, size_t>, size_t> m_edges;
-    std::map<std::array<double, 4>, size_t> m_wires;
-    std::map<ItemId, int> m_stubCounts;
+    std::vector<std::vector<const Link*>> m_linksOfEdges;
 };
 
 } // namespace
 
 const Scene::Box* Scene::find(ItemId item) const {
-    const auto found = std::ranges::find(boxes, item, &Box::item);
-    return found == boxes.end() ? nullptr : &*found;
+    const auto found = positions.find(item);
+    return found == positions.end() ? nullptr : &boxes[found->second];
 }
 
 const Scene::Box* Scene::boxAt(QPointF point) const {
@@ -210,7 +223,10 @@ const Scene::Box* Scene::boxAt(QPointF point) const {
 Scene buildScene(const ModuleTree& tree, const std::set<ItemId>& openGroups, const Measure& measure,
                  LayoutEngine& engine, const std::stop_token& stop) {
     const SceneInputs inputs{tree, openGroups, measure, engine, stop};
-    return BlockBuilder(inputs, kRootItem).build().scene;
+    Scene scene = BlockBuilder(inputs, kRootItem).build().scene;
+    for (size_t i = 0; i < scene.boxes.size(); ++i)
+        scene.positions.emplace(scene.boxes[i].item, i);
+    return scene;
 }
 
 } // namespace fxsleuth::viewers

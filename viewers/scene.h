@@ -26,6 +26,8 @@ struct Scene {
     std::vector<Box> boxes; ///< A group comes before what is in it.
     std::vector<Wire> wires;
     bool usedFallback = false;
+    /// Of each visible item, in `boxes`.
+    std::unordered_map<ItemId, size_t> positions;
 
     /// Null if the item is inside a closed group.
     const Box* find(ItemId item) const;
@@ -33,7 +35,8 @@ struct Scene {
     const Box* boxAt(QPointF point) const;
 };
 
-/// The size of a closed item; for an open group, the least that its header needs.
+/// The size of a closed item; for an open group, the least that its header needs. Half of that width stays
+/// clear on either side of the wires that enter.
 using Measure = std::function<QSizeF(const Item& item, bool isOpen)>;
 
 /// Lays out each open group on its own, from the inside out. Throws Cancelled.
