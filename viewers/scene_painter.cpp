@@ -2,7 +2,6 @@
 
 #include "viewers/theme.h"
 
-#include <QFontMetricsF>
 #include <QPainter>
 #include <QPainterPath>
 
@@ -11,137 +10,116 @@
 namespace fxsleuth::viewers {
 namespace {
 
-constexpr double kBoxHeight = 38;
-constexpr double kMinBoxWidth = 132;
-constexpr double kInset = 10;
-constexpr double kToggleWidth = 24;
-constexpr double kBadgeRadius = 8;
-constexpr double kMinTextZoom = 0.25;
-constexpr qsizetype kMaxLabelLength = 40;
+/// How far a badge reaches beyond its box.
+constexpr double kOverhang = 16;
+// These are on the screen.
+constexpr double kMinGroupSize = 6;
+constexpr double kMinWireLength = 3;
+constexpr double kMinSignalSize = 3;
+constexpr double kSignHeight = 18;
 
-QFont titleFont() {
-    return textFont(13, QFont::Medium);
-}
-
-QFont smallFont() {
-    return textFont(11);
-}
-
-QString labelOf(const std::string& text) {
-    const QString label = displayText(text);
-    return label.size() <= kMaxLabelLength
-               ? label
-               : label.left(kMaxLabelLength / 2) + "…" + label.right(kMaxLabelLength / 2 - 1);
-}
-
-double widthOf(const std::string& text, const QFont& font) {
-    return QFontMetricsF(font).horizontalAdvance(labelOf(text));
-}
-
-QString groupSummary(const Item& group) {
-    return group.caption.empty() ? labelOf(group.detail)
-                                 : labelOf(group.caption) + " · " + labelOf(group.detail);
-}
+/// In the order in which they are painted.
+enum class Stress { Dimmed, Plain, Traced, Selected };
 
 class ScenePainter {
 public:
-    ScenePainter(QPainter& painter, const ModuleTree& tree, const Emphasis& emphasis)
-        : m_painter(painter), m_tree(tree), m_emphasis(emphasis),
-          m_showsText(painter.worldTransform().m11() >= kMinTextZoom) {}
-
-    void paintFrame(const Scene::Box& box) {
-        QColor fill = colors().group;
-        fill.setAlpha(110);
-        m_painter.setPen(QPen(box.item == m_emphasis.hovered ? colors().faint : colors().border, 1));
-        m_painter.setBrush(fill);
-        m_painter.drawRoundedRect(box.rect, 9, 9);
+    ScenePainter(QPainter& painter, const Frame& frame)
+        : m_painter(painter), m_frame(frame), m_drawing(frame.drawing), m_marks(frame.marks), m_boxes(painter, frame) {
+        const double margin = kOverhang / std::min(1.0, frame.zoom);
+        const QRectF reach = frame.visible.adjusted(-margin, -margin, margin, margin);
+        for (const Scene::Box& box : m_drawing.scene.boxes) {
+            if (box.rect.intersects(reach))
+                (box.isOpen ? m_open : m_closed).push_back(&box);
+        }
+        std::erase_if(m_open, [&](const Scene::Box* box) { return box->rect.height() * frame.zoom < kMinGroupSize; });
     }
 
-    void paintHeader(const Scene::Box& box) {
-        const Item& group = m_tree[box.item];
-        const QRectF row(box.rect.left() + kToggleWidth, box.rect.top() + 1,
-                         box.rect.width() - kToggleWidth - kInset, kGroupHeaderHeight);
-        paintToggle(box);
-        paintText(row, Qt::AlignLeft, labelOf(group.title), m_titleFont, colors().text);
-        paintText(row, Qt::AlignRight, labelOf(group.caption), m_smallFont, colors().muted);
+    void paint() {
+        m_painter.setRenderHint(QPainter::Antialiasing);
+        for (const Scene::Box* box : m_open)
+            m_boxes.paintGround(*box);
+        paintWires();
+        if (m_frame.zoom >= kMinSmallTextZoom) {
+            paintShapes();
+            for (const Scene::Box* box : m_open)
+                m_boxes.paintHeader(*box);
+        }
+        if (m_frame.zoom >= kMinOutlineZoom) {
+            for (const Scene::Box* box : m_closed)
+                m_boxes.paintClosed(*box);
+        } else {
+            paintSpecks();
+        }
+        if (m_frame.zoom < kMinSmallTextZoom)
+            paintSigns();
+        paintBadges();
     }
 
-    bool isSelected(const Scene::Wire& wire) const {
-        const auto isSelectedItem = [&](ItemId item) { return m_emphasis.selected.contains(item); };
-        return std::ranges::any_of(wire.links, [&](const Link* link) {
-            return isSelectedItem(link->producer) || std::ranges::any_of(link->consumers, isSelectedItem);
-        });
+private:
+    Stress stressOf(const Link& link) const {
+        const auto anyConsumer = [&](auto predicate) { return std::ranges::any_of(link.consumers, predicate); };
+        const auto isSelected = [&](ItemId item) { return m_marks.has(Mark::Selected, item); };
+        const auto isLit = [&](ItemId item) { return !m_marks.isDimmed(item); };
+        if (m_marks.isOn(Mark::Selected) && (isSelected(link.producer) || anyConsumer(isSelected)))
+            return Stress::Selected;
+        if (!isLit(link.producer) || !anyConsumer(isLit))
+            return Stress::Dimmed;
+        return m_marks.isOn(Mark::Traced) ? Stress::Traced : Stress::Plain;
     }
 
-    void paintWire(const Scene::Wire& wire, bool isSelected) {
+    Stress stressOf(const Scene::Wire& wire) const {
+        Stress stress = Stress::Dimmed;
+        for (const Link* link : wire.links)
+            stress = std::max(stress, stressOf(*link));
+        return stress;
+    }
+
+    QPen penFor(Stress stress) const {
+        const Colors& theme = colors();
+        const bool isBold = stress >= Stress::Traced;
+        QPen pen(stress == Stress::Selected ? theme.accent
+                 : stress == Stress::Traced ? blend(theme.text, theme.accent, 0.35)
+                 : stress == Stress::Plain  ? blend(theme.faint, theme.muted, m_frame.zoom < 1 ? 0 : 0.25)
+                                            : dimmed(theme.faint, groundAt(1)),
+                 isBold ? 1.7 : 1.0, Qt::SolidLine, Qt::FlatCap);
+        // Qt draws a line of one pixel many times faster than a wider one.
+        if (pen.widthF() * m_painter.deviceTransform().m11() < 1.3)
+            pen.setWidth(0);
+        return pen;
+    }
+
+    void paintWires() {
+        std::map<Stress, std::vector<const Scene::Wire*>> layers;
+        for (size_t i = 0; i < m_drawing.wireBounds.size(); ++i) {
+            const QRectF& bounds = m_drawing.wireBounds[i];
+            if (bounds.intersects(m_frame.visible) && (bounds.width() + bounds.height()) * m_frame.zoom > kMinWireLength)
+                layers[stressOf(m_drawing.scene.wires[i])].push_back(&m_drawing.scene.wires[i]);
+        }
+        for (const auto& [stress, wires] : layers) {
+            const QPen pen = penFor(stress);
+            for (const Scene::Wire* wire : wires)
+                paintWire(*wire, pen);
+        }
+    }
+
+    void paintWire(const Scene::Wire& wire, const QPen& pen) {
         const Route& route = wire.route;
-        const QPen pen(isSelected ? colors().accent : colors().faint, isSelected ? 1.6 : 1.2);
         QPainterPath path(route.front());
         for (size_t i = 1; i + 2 < route.size(); i += 3)
             path.cubicTo(route[i], route[i + 1], route[i + 2]);
         m_painter.strokePath(path, pen);
+        if (m_frame.zoom < kMinTitleZoom)
+            return;
         if (wire.links.front()->isStub) {
             m_painter.setPen(pen);
-            m_painter.setBrush(colors().paper);
+            m_painter.setBrush(colors().canvas);
             m_painter.drawEllipse(route.front(), 2.5, 2.5);
         }
         if (wire.hasArrow)
             paintArrow(route, pen.color());
     }
 
-    void paintClosedBox(const Scene::Box& box) {
-        const Item& item = m_tree[box.item];
-        const bool isSelected = m_emphasis.selected.contains(box.item);
-        const bool isBlamed = m_emphasis.blamed.contains(box.item);
-        const bool isTerminal = item.kind == Item::Kind::Input || item.kind == Item::Kind::Output;
-        const double radius = isTerminal ? kBoxHeight / 2 : 6;
-
-        QColor fill = item.isGroup() ? colors().group : isTerminal ? colors().successWash : colors().paper;
-        QPen outline(box.item == m_emphasis.hovered ? colors().text : colors().faint, 1);
-        if (isBlamed || isSelected) {
-            fill = isBlamed ? colors().failureWash : colors().accentWash;
-            outline = QPen(isSelected ? colors().accent : colors().failure, 2);
-        }
-        m_painter.setPen(outline);
-        m_painter.setBrush(fill);
-        m_painter.drawRoundedRect(box.rect, radius, radius);
-
-        const double inset = isTerminal ? 1.6 * kInset : kInset;
-        const QRectF text = box.rect.adjusted(item.isGroup() ? kToggleWidth : inset, 3, -inset, -3);
-        const QRectF upper(text.topLeft(), QSizeF(text.width(), 17));
-        const QRectF lower(upper.bottomLeft(), text.bottomRight());
-        paintText(upper, Qt::AlignLeft, labelOf(item.title), m_titleFont,
-                  isBlamed ? colors().failure : colors().text);
-        if (item.isGroup()) {
-            paintToggle(box);
-            paintText(lower, Qt::AlignLeft, groupSummary(item), m_smallFont, colors().muted);
-        } else {
-            paintText(upper, Qt::AlignRight, labelOf(item.caption), m_smallFont, colors().muted);
-            paintText(lower, Qt::AlignLeft, labelOf(item.detail), m_smallFont, colors().type);
-        }
-        if (isBlamed)
-            paintFailureBadge(box.rect.topRight());
-    }
-
-private:
-    void paintText(const QRectF& rect, Qt::Alignment side, const QString& text, const QFont& font,
-                   QColor color) {
-        if (!m_showsText)
-            return;
-        m_painter.setFont(font);
-        m_painter.setPen(color);
-        m_painter.drawText(rect, static_cast<int>(side | Qt::AlignVCenter) | Qt::TextDontClip, text);
-    }
-
-    void paintToggle(const Scene::Box& box) {
-        const QPointF centre = toggleArea(box).center() + QPointF(1, 0);
-        const QPointF tip = box.isOpen ? QPointF(0, 2) : QPointF(2, 0);
-        const QPointF wing = 2 * tip.transposed();
-        m_painter.setPen(QPen(colors().muted, 1.6, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-        m_painter.drawPolyline(QPolygonF{centre - tip - wing, centre + tip, centre - tip + wing});
-    }
-
-    void paintArrow(const Route& route, QColor color) {
+    void paintArrow(const Route& route, const QColor& color) {
         const QPointF tip = route.back();
         const QPointF direction = tip - route[route.size() - 2];
         const double length = std::hypot(direction.x(), direction.y());
@@ -149,77 +127,113 @@ private:
         const QPointF across(-along.y(), along.x());
         m_painter.setPen(Qt::NoPen);
         m_painter.setBrush(color);
-        m_painter.drawPolygon(QPolygonF{tip, tip - 7 * along + 3.5 * across, tip - 7 * along - 3.5 * across});
+        m_painter.drawPolygon(QPolygonF{tip, tip - 6.5 * along + 3.2 * across, tip - 6.5 * along - 3.2 * across});
     }
 
-    /// Keeps its size on the screen when zoomed out, so that a failure can be found in a large graph.
-    void paintFailureBadge(QPointF centre) {
-        const double scale = std::max(1.0, 1 / m_painter.worldTransform().m11());
-        m_painter.setPen(Qt::NoPen);
-        m_painter.setBrush(colors().failure);
-        m_painter.drawEllipse(centre, kBadgeRadius * scale, kBadgeRadius * scale);
-        m_painter.setPen(QPen(colors().paper, 2 * scale, Qt::SolidLine, Qt::RoundCap));
-        m_painter.drawLine(centre - QPointF(0, 4 * scale), centre + QPointF(0, 0.5 * scale));
-        m_painter.drawPoint(centre + QPointF(0, 4 * scale));
+    void paintShapes() {
+        for (const EdgeLabel& label : m_drawing.labels) {
+            if (!label.rect.intersects(m_frame.visible))
+                continue;
+            const QColor ground = groundAt(m_drawing.depths[label.group]);
+            const Link& link = *m_drawing.scene.wires[label.wire].links.front();
+            if (label.coversEdge)
+                m_painter.fillRect(label.rect.adjusted(-1, 1, 1, -1), ground);
+            m_frame.lettering.draw(m_painter, label.rect, Qt::AlignLeft, label.text, Face::Shape,
+                                   m_marks.isDimmed(link.from) ? dimmed(colors().type, ground) : colors().type);
+        }
+    }
+
+    /// Boxes too small for an outline are plain bars, and then vanish. Marked ones always stay.
+    void paintSpecks() {
+        const double pixel = 1 / m_frame.zoom;
+        const QColor plain = blend(colors().border, colors().faint, 0.6);
+        const QColor faint = dimmed(plain, groundAt(1));
+        m_painter.setRenderHint(QPainter::Antialiasing, false);
+        std::vector<std::pair<const Scene::Box*, QColor>> marked;
+        for (const Scene::Box* box : m_closed) {
+            const bool isDimmed = m_marks.isDimmed(box->item);
+            const bool isSpared = !isDimmed && (m_marks.isOn(Mark::Suspect) || m_marks.isOn(Mark::Traced));
+            if (const QColor signal = signalOf(m_marks, box->item); signal.isValid() || isSpared)
+                marked.emplace_back(box, signal.isValid() ? signal : colors().muted);
+            else if (box->rect.height() >= pixel || m_drawing.depths[box->item] == 1)
+                m_painter.fillRect(atLeast(box->rect, pixel), isDimmed ? faint : plain);
+        }
+        std::ranges::stable_sort(marked, {}, [&](const auto& speck) { return urgencyOf(m_marks, speck.first->item); });
+        for (const auto& [box, color] : marked)
+            m_painter.fillRect(atLeast(box->rect, kMinSignalSize * pixel), color);
+        m_painter.setRenderHint(QPainter::Antialiasing);
+    }
+
+    static QRectF atLeast(const QRectF& rect, double side) {
+        QRectF grown({}, rect.size().expandedTo({side, side}));
+        grown.moveCenter(rect.center());
+        return grown;
+    }
+
+    /// From afar, open groups have titles of a readable size, the outer ones first, where there is room.
+    void paintSigns() {
+        const double zoom = m_frame.zoom;
+        std::vector<const Scene::Box*> groups = m_open;
+        std::ranges::stable_sort(groups, {}, [&](const Scene::Box* box) { return m_drawing.depths[box->item]; });
+        const auto toScreen = [&](const QRectF& rect) {
+            return QRectF((rect.topLeft() - m_frame.visible.topLeft()) * zoom, rect.size() * zoom);
+        };
+        m_painter.save();
+        m_painter.translate(m_frame.visible.topLeft());
+        m_painter.scale(1 / zoom, 1 / zoom);
+        std::vector<QRectF> taken;
+        for (const Scene::Box* box : groups) {
+            const QRectF place = toScreen(box->rect);
+            if (place.height() < 1.5 * kSignHeight || place.top() < -kSignHeight)
+                continue;
+            const Item& group = (*m_drawing.tree)[box->item];
+            const QString title = shortLabel(group.title);
+            const QSizeF size(std::ceil(widthOf(title, Face::Title)) + 12, kSignHeight);
+            // It hangs out to the left of a narrow group, and so leaves the boxes uncovered.
+            const double left = place.left() + std::min(0.0, place.width() / 2 - 4 - size.width());
+            const double top = place.top() + std::min(0.0, (kGroupHeaderHeight + 8) * zoom - kSignHeight) / 2;
+            QRectF sign(QPointF(std::round(left) + 0.5, std::round(top) + 0.5), size);
+            const auto overlaps = [&](const QRectF& other) { return other.intersects(sign); };
+            if (std::ranges::any_of(taken, overlaps))
+                continue;
+            taken.push_back(sign.adjusted(-2, -1, 2, 1));
+            m_painter.setPen(QPen(m_marks.isWhollySelected(box->item) ? colors().accent : colors().border, 1));
+            m_painter.setBrush(colors().paper);
+            m_painter.drawRoundedRect(sign, 5, 5);
+            m_frame.lettering.draw(m_painter, sign, Qt::AlignHCenter, title, Face::Title,
+                                   m_marks.isDimmed(box->item) ? colors().faint : colors().text);
+        }
+        m_painter.restore();
+    }
+
+    void paintBadges() {
+        // From afar, the badges of neighbours would pile up.
+        const double spacing = m_frame.zoom < kMinSmallTextZoom ? kOverhang / m_frame.zoom : 0;
+        std::optional<QPointF> last;
+        for (const Scene::Box* box : m_closed) {
+            if (spacing > 0 && !m_marks.isAtFault(box->item))
+                continue;
+            if (last && (*last - box->rect.topRight()).manhattanLength() < spacing)
+                continue;
+            last = box->rect.topRight();
+            m_boxes.paintBadges(*box);
+        }
     }
 
     QPainter& m_painter;
-    const ModuleTree& m_tree;
-    const Emphasis& m_emphasis;
-    bool m_showsText;
-    QFont m_titleFont = titleFont();
-    QFont m_smallFont = smallFont();
+    const Frame& m_frame;
+    const Drawing& m_drawing;
+    const GraphMarks& m_marks;
+    BoxPainter m_boxes;
+    // Those in view.
+    std::vector<const Scene::Box*> m_open;
+    std::vector<const Scene::Box*> m_closed;
 };
 
 } // namespace
 
-QSizeF measureItem(const Item& item, bool isOpen) {
-    const double title = widthOf(item.title, titleFont());
-    const double caption = widthOf(item.caption, smallFont());
-    double width = 0;
-    // The middle of a header is left to the edges that enter.
-    if (isOpen)
-        width = 2 * (std::max(kToggleWidth + title, caption + kInset) + kInset);
-    else if (item.isGroup())
-        width = kToggleWidth +
-                std::max(title, QFontMetricsF(smallFont()).horizontalAdvance(groupSummary(item))) + kInset;
-    else
-        width = std::max(title + kInset + caption, widthOf(item.detail, smallFont())) + 3.2 * kInset;
-    // Rounded, so that blocks which differ only in their numbering share one layout.
-    return {std::max(kMinBoxWidth, std::ceil(width / 12) * 12), kBoxHeight};
-}
-
-QRectF toggleArea(const Scene::Box& box) {
-    return {box.rect.topLeft(), QSizeF(kToggleWidth, box.isOpen ? kGroupHeaderHeight + 2 : kBoxHeight)};
-}
-
-void paintScene(QPainter& painter, const ModuleTree& tree, const Scene& scene, const Emphasis& emphasis,
-                const QRectF& visible) {
-    ScenePainter scenePainter(painter, tree, emphasis);
-    const QRectF reach = visible.adjusted(-kInset, -kInset, kInset, kInset);
-    for (const Scene::Box& box : scene.boxes) {
-        if (box.isOpen && box.rect.intersects(reach))
-            scenePainter.paintFrame(box);
-    }
-    std::vector<const Scene::Wire*> selectedWires;
-    for (const Scene::Wire& wire : scene.wires) {
-        if (wire.route.back().y() < reach.top() || wire.route.front().y() > reach.bottom())
-            continue;
-        if (scenePainter.isSelected(wire))
-            selectedWires.push_back(&wire);
-        else
-            scenePainter.paintWire(wire, false);
-    }
-    for (const Scene::Wire* wire : selectedWires)
-        scenePainter.paintWire(*wire, true);
-    for (const Scene::Box& box : scene.boxes) {
-        if (!box.rect.intersects(reach))
-            continue;
-        if (box.isOpen)
-            scenePainter.paintHeader(box);
-        else
-            scenePainter.paintClosedBox(box);
-    }
+void paintScene(QPainter& painter, const Frame& frame) {
+    ScenePainter(painter, frame).paint();
 }
 
 } // namespace fxsleuth::viewers

@@ -73,7 +73,12 @@ TEST_F(Views, ALineRevealsEveryNodeThatItCameFrom) {
     click(listing.viewport(), listing.rectOf(3).center());
     settle();
     EXPECT_EQ(graph.emphasis().selected, (std::set{item("m"), item("conv"), item("relu")}));
-    EXPECT_TRUE(QRectF(graph.rect()).contains(box("relu")));
+    EXPECT_TRUE(box("conv").isNull()) << "a module that is selected as a whole stays closed";
+    click(listing.viewport(), listing.rectOf(2).center());
+    settle();
+    EXPECT_EQ(graph.emphasis().selected, (std::set{item("m"), item("conv")}));
+    EXPECT_FALSE(box("conv").isNull());
+    EXPECT_TRUE(QRectF(graph.rect()).contains(box("conv")));
 }
 
 TEST_F(Views, SaysWhenNothingCorresponds) {
