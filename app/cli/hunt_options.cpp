@@ -14,6 +14,8 @@ constexpr std::array kNamedKinds{Kind::Auto, Kind::Convert, Kind::Run,        Ki
 constexpr std::array kSecondsInUnit{std::pair{'s', 1}, std::pair{'m', 60}, std::pair{'h', 3600}};
 // Keeps a deadline within the clock's range.
 constexpr Seconds kLongestBudget = std::chrono::years(100);
+constexpr std::pair kSmallestWindow{640, 480};
+constexpr int kLongestWindowSide = 8192;
 
 template <typename Number>
 std::optional<Number> positiveNumber(std::string_view text) {
@@ -70,6 +72,19 @@ int readCount(std::string_view option, std::string_view value) {
     if (const auto count = positiveNumber<int>(value))
         return *count;
     throw Error("{} takes a whole number from 1 up, not {}", option, printable(value));
+}
+
+std::pair<int, int> readWindowSize(std::string_view value) {
+    const size_t cross = value.find('x');
+    const int width = positiveNumber<int>(value.substr(0, cross)).value_or(0);
+    const int height =
+        cross == std::string_view::npos ? 0 : positiveNumber<int>(value.substr(cross + 1)).value_or(0);
+    if (width < kSmallestWindow.first || height < kSmallestWindow.second ||
+        std::max(width, height) > kLongestWindowSide) {
+        throw Error("--size takes WIDTHxHEIGHT from {0}x{1} to {2}x{2}, not {3}", kSmallestWindow.first,
+                    kSmallestWindow.second, kLongestWindowSide, printable(value));
+    }
+    return {width, height};
 }
 
 std::vector<std::string> optionsIgnoredBy(Kind kind) {

@@ -11,6 +11,7 @@ inline constexpr const char* kPredicateChoices = "auto|convert|run|mismatch|op=N
 void readPredicate(std::string_view value, minifier::PredicateSettings& predicate);
 void readBudget(const std::string& value, minifier::Budget& budget);
 int readCount(std::string_view option, std::string_view value);
+std::pair<int, int> readWindowSize(std::string_view value);
 
 /// The options that would do nothing under this kind of predicate.
 std::vector<std::string> optionsIgnoredBy(minifier::PredicateSettings::Kind kind);

@@ -15,6 +15,10 @@ struct Options {
     fs::path output;
     fs::path stagesFolder;
     fs::path screenshot;
+    /// Width and height; by default the window's own.
+    std::optional<std::pair<int, int>> windowSize;
+    /// "light" or "dark"; by default the window's own.
+    std::string theme;
     fs::path artifact;
     std::vector<std::string> convertersToInstall;
     Failure::Kind searchUntil = Failure::Kind::Convert;
