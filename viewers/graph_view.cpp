@@ -21,14 +21,13 @@ QPointF topOf(const QRectF& rect) {
 
 } // namespace
 
-GraphView::GraphView(SelectionModel& selection, QWidget* parent)
-    : QWidget(parent), m_selection(selection), m_minimap(new Minimap(
-                                                   this, [this]() -> const GraphMarks& { return marks(); },
-                                                   [this](QPointF point) {
-                                                       m_viewport.centreOn(point);
-                                                       noteUserMoved();
-                                                   })),
-      m_notice(new Notice(this)) {
+GraphView::GraphView(SelectionModel& selection, QWidget* parent, std::shared_ptr<LayoutEngine> engine)
+    : QWidget(parent), m_selection(selection), m_engine(std::move(engine)), m_notice(new Notice(this)) {
+    const auto goTo = [this](QPointF point) {
+        m_viewport.centreOn(point);
+        noteUserMoved();
+    };
+    m_minimap = new Minimap(this, [this]() -> const GraphMarks& { return marks(); }, goTo);
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAttribute(Qt::WA_OpaquePaintEvent);
@@ -45,7 +44,8 @@ GraphView::GraphView(SelectionModel& selection, QWidget* parent)
     m_patience.setSingleShot(true);
     m_patience.setInterval(kPatience);
     connect(&m_patience, &QTimer::timeout, this, [this] {
-        m_notice->showProgress(m_layoutJob.isRunning() ? "Laying out…" : "Exporting…", [this] { cancelWork(); });
+        m_notice->showProgress(m_layoutJob.isRunning() ? "Laying out…" : "Exporting…",
+                               [this] { cancelWork(); });
     });
 }
 
@@ -95,7 +95,7 @@ const GraphMarks& GraphView::marks() const {
 }
 
 QRectF GraphView::rectOf(ItemId item) const {
-    const Scene::Box* box = m_drawing ? m_drawing->find(item) : nullptr;
+    const Scene::Box* box = m_drawing ? m_drawing->scene.find(item) : nullptr;
     return box == nullptr ? QRectF() : m_viewport.toScreen(box->rect);
 }
 
@@ -153,12 +153,15 @@ void GraphView::expandLevel() {
 
 void GraphView::startLayout(ItemId anchor) {
     m_problem.clear();
+    m_notice->hide();
     m_layoutJob.start(
-        [this, anchor, tree = m_tree, engine = m_engine, open = m_openGroups](const BackgroundJob::Context& job) {
+        [this, anchor, tree = m_tree, engine = m_engine,
+         open = m_openGroups](const BackgroundJob::Context& job) {
             Scene scene = buildScene(*tree, open, measureItem, *engine, job.stop);
-            return [this, anchor, drawing = std::make_shared<const Drawing>(tree, std::move(scene), job.stop)] {
-                showDrawing(drawing, anchor);
-            };
+            return
+                [this, anchor, drawing = std::make_shared<const Drawing>(tree, std::move(scene), job.stop)] {
+                    showDrawing(drawing, anchor);
+                };
         },
         [this](const QString& cause) { abandonLayout("Cannot lay out the graph: " + cause); });
     announce();
@@ -170,7 +173,7 @@ void GraphView::showDrawing(std::shared_ptr<const Drawing> drawing, ItemId ancho
     m_drawing = std::move(drawing);
     m_lastPicture = {};
     m_viewport.setBounds(m_drawing->bounds);
-    if (const Scene::Box* box = m_drawing->find(anchor); box != nullptr && !before.isNull()) {
+    if (const Scene::Box* box = m_drawing->scene.find(anchor); box != nullptr && !before.isNull()) {
         m_viewport.panBy(topOf(before) - topOf(rectOf(anchor)));
         if (!box->isOpen)
             m_viewport.bringIntoView(box->rect);
@@ -217,6 +220,7 @@ void GraphView::exportPicture(const std::filesystem::path& path) {
         return;
     }
     m_problem.clear();
+    m_notice->hide();
     m_exportJob.start(
         [this, path, drawing = m_drawing, marks = marks()](const BackgroundJob::Context& job) {
             const auto paint = [&](QPainter& painter, double zoom) {
@@ -253,7 +257,7 @@ void GraphView::announce() {
         m_patience.stop();
     else if (!m_patience.isActive())
         m_patience.start();
-    if (m_problem.isEmpty())
+    if (!isBusy() && m_problem.isEmpty())
         m_notice->hide();
     Q_EMIT noteChanged(m_note);
     redraw();
@@ -262,7 +266,8 @@ void GraphView::announce() {
 /// The selected boxes first, then those in the middle of the view.
 std::vector<GraphView::Landmark> GraphView::landmarks() const {
     std::vector<const Scene::Box*> boxes = closedBoxesIn(*m_drawing, m_viewport.visible());
-    std::ranges::stable_partition(boxes, [&](const Scene::Box* box) { return marks().has(Mark::Selected, box->item); });
+    std::ranges::stable_partition(
+        boxes, [&](const Scene::Box* box) { return marks().has(Mark::Selected, box->item); });
     boxes.resize(std::min(boxes.size(), kMaxLandmarks));
     std::vector<Landmark> found;
     for (const Scene::Box* box : boxes) {
@@ -332,7 +337,8 @@ void GraphView::paintEvent(QPaintEvent*) {
         return;
     }
     if (m_drawing->scene.boxes.empty())
-        m_lettering.draw(painter, rect(), Qt::AlignHCenter, "This graph is empty.", Face::Title, colors().muted);
+        m_lettering.draw(painter, rect(), Qt::AlignHCenter, "This graph is empty.", Face::Title,
+                         colors().muted);
     const Frame frame{*m_drawing, marks(), m_lettering, m_viewport.visible(), m_viewport.zoom(), m_hovered};
     painter.save();
     painter.translate(m_viewport.offset());

@@ -34,7 +34,8 @@ class GraphView : public QWidget {
     Q_OBJECT
 
 public:
-    explicit GraphView(SelectionModel& selection, QWidget* parent = nullptr);
+    explicit GraphView(SelectionModel& selection, QWidget* parent = nullptr,
+                       std::shared_ptr<LayoutEngine> engine = std::make_shared<LayoutEngine>());
 
     /// Clears the tints.
     void setTree(std::shared_ptr<const ModuleTree> tree, TreeOptions options = {});
@@ -129,7 +130,7 @@ private:
     mutable bool m_isSelectionStale = false;
     mutable bool m_areMarksStale = false;
 
-    std::shared_ptr<LayoutEngine> m_engine = std::make_shared<LayoutEngine>();
+    std::shared_ptr<LayoutEngine> m_engine;
     std::set<ItemId> m_openGroups;
     GroupMemory m_groupMemory;
     std::shared_ptr<const Drawing> m_drawing;
@@ -150,7 +151,7 @@ private:
     QPixmap m_lastPicture;
 
     Lettering m_lettering;
-    Minimap* m_minimap;
+    Minimap* m_minimap = nullptr;
     Notice* m_notice;
     ItemId m_hovered = kNoItem;
     std::optional<Drag> m_drag;

@@ -84,8 +84,9 @@ ItemId GraphView::currentItem() const {
     const std::vector<ItemId> selected = m_drawing ? marks().outermostSelected() : std::vector<ItemId>();
     if (selected.empty())
         return kNoItem;
-    const auto inView = std::ranges::find_if(
-        selected, [&](ItemId item) { return m_drawing->standIn(item)->rect.intersects(m_viewport.visible()); });
+    const auto inView = std::ranges::find_if(selected, [&](ItemId item) {
+        return m_drawing->standIn(item)->rect.intersects(m_viewport.visible());
+    });
     return m_drawing->standIn(inView != selected.end() ? *inView : selected.front())->item;
 }
 
@@ -99,7 +100,7 @@ void GraphView::walk(Direction direction) {
         next = inView.front()->item;
     if (next == kNoItem)
         return;
-    m_viewport.bringIntoView(m_drawing->find(next)->rect);
+    m_viewport.bringIntoView(m_drawing->scene.find(next)->rect);
     noteUserMoved();
     select({next}, false);
 }
@@ -119,8 +120,8 @@ bool GraphView::event(QEvent* event) {
         const Scene::Box* box = boxAt(help->pos());
         const bool isOnBox = box != nullptr && (!box->isOpen || m_viewport.toScene(help->pos()).y() <
                                                                     box->rect.top() + kGroupHeaderHeight);
-        QToolTip::showText(help->globalPos(), isOnBox ? plainToolTip(describeItem(*m_tree, marks(), box->item)) : "",
-                           this);
+        QToolTip::showText(help->globalPos(),
+                           isOnBox ? plainToolTip(describeItem(*m_tree, marks(), box->item)) : "", this);
         return true;
     }
     if (event->type() == QEvent::NativeGesture) {
@@ -138,7 +139,8 @@ void GraphView::mousePressEvent(QMouseEvent* event) {
     if (event->button() != Qt::RightButton) {
         m_drag = {.start = event->position(),
                   .last = event->position(),
-                  .isBand = event->button() == Qt::LeftButton && event->modifiers().testFlag(Qt::ShiftModifier)};
+                  .isBand =
+                      event->button() == Qt::LeftButton && event->modifiers().testFlag(Qt::ShiftModifier)};
     }
 }
 
@@ -179,7 +181,8 @@ void GraphView::mouseReleaseEvent(QMouseEvent* event) {
     }
     const Scene::Box* box = boxAt(event->position());
     // From afar there is no arrow to click.
-    m_didToggleOnClick = box != nullptr && (*m_tree)[box->item].isGroup() && m_viewport.zoom() >= kMinSmallTextZoom &&
+    m_didToggleOnClick = box != nullptr && (*m_tree)[box->item].isGroup() &&
+                         m_viewport.zoom() >= kMinSmallTextZoom &&
                          toggleArea(*box).contains(m_viewport.toScene(event->position()));
     if (m_didToggleOnClick)
         toggle(box->item);
@@ -201,7 +204,8 @@ void GraphView::contextMenuEvent(QContextMenuEvent* event) {
     if (event->reason() == QContextMenuEvent::Keyboard) {
         if (const QRectF current = rectOf(currentItem()) & rect(); !current.isEmpty())
             point = mapToGlobal(current.center().toPoint());
-    } else if (const Scene::Box* box = boxAt(event->pos()); box != nullptr && !marks().isWhollySelected(box->item)) {
+    } else if (const Scene::Box* box = boxAt(event->pos());
+               box != nullptr && !marks().isWhollySelected(box->item)) {
         select({box->item}, false);
     }
     Q_EMIT m_selection.menuRequested(point);
@@ -224,7 +228,8 @@ void GraphView::keyPressEvent(QKeyEvent* event) {
             panBy(arrow->pan);
         return;
     }
-    const bool isZoom = event->key() == Qt::Key_Plus || event->key() == Qt::Key_Equal || event->key() == Qt::Key_Minus;
+    const bool isZoom =
+        event->key() == Qt::Key_Plus || event->key() == Qt::Key_Equal || event->key() == Qt::Key_Minus;
     if (!m_tree || (!isZoom && event->modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier))) {
         QWidget::keyPressEvent(event);
         return;

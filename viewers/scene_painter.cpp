@@ -24,14 +24,16 @@ enum class Stress { Dimmed, Plain, Traced, Selected };
 class ScenePainter {
 public:
     ScenePainter(QPainter& painter, const Frame& frame)
-        : m_painter(painter), m_frame(frame), m_drawing(frame.drawing), m_marks(frame.marks), m_boxes(painter, frame) {
+        : m_painter(painter), m_frame(frame), m_drawing(frame.drawing), m_marks(frame.marks),
+          m_boxes(painter, frame) {
         const double margin = kOverhang / std::min(1.0, frame.zoom);
         const QRectF reach = frame.visible.adjusted(-margin, -margin, margin, margin);
         for (const Scene::Box& box : m_drawing.scene.boxes) {
             if (box.rect.intersects(reach))
                 (box.isOpen ? m_open : m_closed).push_back(&box);
         }
-        std::erase_if(m_open, [&](const Scene::Box* box) { return box->rect.height() * frame.zoom < kMinGroupSize; });
+        std::erase_if(m_open,
+                      [&](const Scene::Box* box) { return box->rect.height() * frame.zoom < kMinGroupSize; });
     }
 
     void paint() {
@@ -57,7 +59,9 @@ public:
 
 private:
     Stress stressOf(const Link& link) const {
-        const auto anyConsumer = [&](auto predicate) { return std::ranges::any_of(link.consumers, predicate); };
+        const auto anyConsumer = [&](auto predicate) {
+            return std::ranges::any_of(link.consumers, predicate);
+        };
         const auto isSelected = [&](ItemId item) { return m_marks.has(Mark::Selected, item); };
         const auto isLit = [&](ItemId item) { return !m_marks.isDimmed(item); };
         if (m_marks.isOn(Mark::Selected) && (isSelected(link.producer) || anyConsumer(isSelected)))
@@ -92,7 +96,8 @@ private:
         std::map<Stress, std::vector<const Scene::Wire*>> layers;
         for (size_t i = 0; i < m_drawing.wireBounds.size(); ++i) {
             const QRectF& bounds = m_drawing.wireBounds[i];
-            if (bounds.intersects(m_frame.visible) && (bounds.width() + bounds.height()) * m_frame.zoom > kMinWireLength)
+            if (bounds.intersects(m_frame.visible) &&
+                (bounds.width() + bounds.height()) * m_frame.zoom > kMinWireLength)
                 layers[stressOf(m_drawing.scene.wires[i])].push_back(&m_drawing.scene.wires[i]);
         }
         for (const auto& [stress, wires] : layers) {
@@ -110,12 +115,15 @@ private:
         m_painter.strokePath(path, pen);
         if (m_frame.zoom < kMinTitleZoom)
             return;
-        if (wire.links.front()->isStub) {
+        const Link& link = *wire.links.front();
+        // The dot stands for the end that is not drawn.
+        const bool endsInDot = link.isStub && link.to == kNoItem;
+        if (link.isStub) {
             m_painter.setPen(pen);
             m_painter.setBrush(colors().canvas);
-            m_painter.drawEllipse(route.front(), 2.5, 2.5);
+            m_painter.drawEllipse(endsInDot ? route.back() : route.front(), 2.5, 2.5);
         }
-        if (wire.hasArrow)
+        if (wire.hasArrow && !endsInDot)
             paintArrow(route, pen.color());
     }
 
@@ -127,7 +135,8 @@ private:
         const QPointF across(-along.y(), along.x());
         m_painter.setPen(Qt::NoPen);
         m_painter.setBrush(color);
-        m_painter.drawPolygon(QPolygonF{tip, tip - 6.5 * along + 3.2 * across, tip - 6.5 * along - 3.2 * across});
+        m_painter.drawPolygon(
+            QPolygonF{tip, tip - 6.5 * along + 3.2 * across, tip - 6.5 * along - 3.2 * across});
     }
 
     void paintShapes() {
@@ -135,32 +144,24 @@ private:
             if (!label.rect.intersects(m_frame.visible))
                 continue;
             const QColor ground = groundAt(m_drawing.depths[label.group]);
-            const Link& link = *m_drawing.scene.wires[label.wire].links.front();
             if (label.coversEdge)
                 m_painter.fillRect(label.rect.adjusted(-1, 1, 1, -1), ground);
             m_frame.lettering.draw(m_painter, label.rect, Qt::AlignLeft, label.text, Face::Shape,
-                                   m_marks.isDimmed(link.from) ? dimmed(colors().type, ground) : colors().type);
+                                   m_marks.isDimmed(label.source) ? dimmed(colors().type, ground)
+                                                                  : colors().type);
         }
     }
 
     /// Boxes too small for an outline are plain bars, and then vanish. Marked ones always stay.
     void paintSpecks() {
         const double pixel = 1 / m_frame.zoom;
-        const QColor plain = blend(colors().border, colors().faint, 0.6);
-        const QColor faint = dimmed(plain, groundAt(1));
         m_painter.setRenderHint(QPainter::Antialiasing, false);
-        std::vector<std::pair<const Scene::Box*, QColor>> marked;
-        for (const Scene::Box* box : m_closed) {
-            const bool isDimmed = m_marks.isDimmed(box->item);
-            const bool isSpared = !isDimmed && (m_marks.isOn(Mark::Suspect) || m_marks.isOn(Mark::Traced));
-            if (const QColor signal = signalOf(m_marks, box->item); signal.isValid() || isSpared)
-                marked.emplace_back(box, signal.isValid() ? signal : colors().muted);
-            else if (box->rect.height() >= pixel || m_drawing.depths[box->item] == 1)
-                m_painter.fillRect(atLeast(box->rect, pixel), isDimmed ? faint : plain);
+        for (const Speck& speck : specksOf(m_marks, m_closed)) {
+            if (speck.urgency > 0)
+                m_painter.fillRect(atLeast(speck.rect, kMinSignalSize * pixel), speck.color);
+            else if (speck.rect.height() >= pixel / 2)
+                m_painter.fillRect(atLeast(speck.rect, pixel), speck.color);
         }
-        std::ranges::stable_sort(marked, {}, [&](const auto& speck) { return urgencyOf(m_marks, speck.first->item); });
-        for (const auto& [box, color] : marked)
-            m_painter.fillRect(atLeast(box->rect, kMinSignalSize * pixel), color);
         m_painter.setRenderHint(QPainter::Antialiasing);
     }
 
@@ -174,7 +175,8 @@ private:
     void paintSigns() {
         const double zoom = m_frame.zoom;
         std::vector<const Scene::Box*> groups = m_open;
-        std::ranges::stable_sort(groups, {}, [&](const Scene::Box* box) { return m_drawing.depths[box->item]; });
+        std::ranges::stable_sort(groups, {},
+                                 [&](const Scene::Box* box) { return m_drawing.depths[box->item]; });
         const auto toScreen = [&](const QRectF& rect) {
             return QRectF((rect.topLeft() - m_frame.visible.topLeft()) * zoom, rect.size() * zoom);
         };
@@ -190,14 +192,20 @@ private:
             const QString title = shortLabel(group.title);
             const QSizeF size(std::ceil(widthOf(title, Face::Title)) + 12, kSignHeight);
             // It hangs out to the left of a narrow group, and so leaves the boxes uncovered.
-            const double left = place.left() + std::min(0.0, place.width() / 2 - 4 - size.width());
-            const double top = place.top() + std::min(0.0, (kGroupHeaderHeight + 8) * zoom - kSignHeight) / 2;
+            const double overhang = std::max(0.0, size.width() + 4 - place.width() / 2);
+            const bool isBeside = overhang > 0 && zoom < kMinTitleZoom;
+            const double left = std::max(2.0, place.left() - (isBeside ? size.width() + 3 : overhang));
+            if (place.right() < left)
+                continue;
+            const double top =
+                place.top() - (isBeside ? 0 : std::max(0.0, kSignHeight - (kGroupHeaderHeight + 8) * zoom));
             QRectF sign(QPointF(std::round(left) + 0.5, std::round(top) + 0.5), size);
             const auto overlaps = [&](const QRectF& other) { return other.intersects(sign); };
             if (std::ranges::any_of(taken, overlaps))
                 continue;
             taken.push_back(sign.adjusted(-2, -1, 2, 1));
-            m_painter.setPen(QPen(m_marks.isWhollySelected(box->item) ? colors().accent : colors().border, 1));
+            m_painter.setPen(
+                QPen(m_marks.isWhollySelected(box->item) ? colors().accent : colors().border, 1));
             m_painter.setBrush(colors().paper);
             m_painter.drawRoundedRect(sign, 5, 5);
             m_frame.lettering.draw(m_painter, sign, Qt::AlignHCenter, title, Face::Title,

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kNodeHeight = 28;
 constexpr double kGroupHeight = 40;
-constexpr double kMinNodeWidth = 108;
+constexpr double kMinNodeWidth = 120;
 constexpr double kMinGroupWidth = 144;
 constexpr double kInset = 10;
 constexpr double kWordGap = 7;
@@ -28,7 +28,9 @@ bool isTerminal(const Item& item) {
 
 /// Beside the title. A node's shape is on its edge.
 QString asideOf(const Item& item) {
-    return shortLabel(isTerminal(item) ? item.detail : item.caption);
+    if (isTerminal(item))
+        return shortLabel(item.detail);
+    return item.caption == item.title ? QString() : shortLabel(item.caption);
 }
 
 QString repeatsOf(const Item& group) {
@@ -41,7 +43,8 @@ double roomForRepeats(const Item& group) {
 
 double widthOfLine(const Item& item) {
     const QString aside = asideOf(item);
-    return widthOf(shortLabel(item.title), Face::Title) + (aside.isEmpty() ? 0 : kWordGap + widthOf(aside, Face::Caption));
+    return widthOf(shortLabel(item.title), Face::Title) +
+           (aside.isEmpty() ? 0 : kWordGap + widthOf(aside, Face::Caption));
 }
 
 QString summaryOf(const Item& group, const QString& size) {
@@ -51,8 +54,8 @@ QString summaryOf(const Item& group, const QString& size) {
 } // namespace
 
 QSizeF measureItem(const Item& item, bool isOpen) {
-    // Rounded, so that blocks which differ only in their numbering share one layout.
-    const auto rounded = [](double width) { return std::ceil(width / 12) * 12; };
+    // Rounded, so that neighbours line up, and blocks which differ only in their numbering share one layout.
+    const auto rounded = [](double width) { return std::ceil(width / 24) * 24; };
     if (!item.isGroup()) {
         // Half of the box, and a little of the gap beside it, is the room for the shape under it.
         const double forShape = isTerminal(item) ? 0 : 2 * widthOf(shapeLabel(item.detail), Face::Shape) - 8;
@@ -63,7 +66,7 @@ QSizeF measureItem(const Item& item, bool isOpen) {
     if (isOpen) {
         // The middle of a header is left to the edges that enter.
         const double right = widthOf(shortLabel(item.caption), Face::Caption) + roomForRepeats(item) + kInset;
-        return {rounded(2 * (std::max(title, right) + kInset)), kGroupHeight};
+        return {rounded(2 * (std::max(title, right) + kWordGap)), kGroupHeight};
     }
     const double summary = kToggleWidth + widthOf(summaryOf(item, shortLabel(item.detail)), Face::Caption);
     return {rounded(std::max(kMinGroupWidth, std::max(title, summary) + roomForRepeats(item) + kInset)),
@@ -75,14 +78,15 @@ QRectF toggleArea(const Scene::Box& box) {
 }
 
 BoxPainter::BoxPainter(QPainter& painter, const Frame& frame)
-    : m_painter(painter), m_frame(frame), m_tree(*frame.drawing.tree), m_toDevice(painter.deviceTransform()) {}
+    : m_painter(painter), m_frame(frame), m_tree(*frame.drawing.tree), m_toDevice(painter.deviceTransform()) {
+}
 
 /// On whole pixels of the device, so that outlines are sharp at any zoom.
 void BoxPainter::paintCard(const QRectF& rect, double radius, const QColor& fill, const QColor& outline,
                            double width) {
     const double scale = m_toDevice.m11();
     const double pixels = std::max(1.0, std::round(width * scale * std::max(1.0, 0.8 / m_frame.zoom)));
-    const double inset = pixels / 2;
+    const double inset = outline.isValid() ? pixels / 2 : 0;
     const QRectF exact = m_toDevice.mapRect(rect);
     const QRectF snapped(QPointF(std::round(exact.left()) + inset, std::round(exact.top()) + inset),
                          QPointF(std::round(exact.right()) - inset, std::round(exact.bottom()) - inset));
@@ -110,13 +114,34 @@ void BoxPainter::paintHeader(const Scene::Box& openGroup) {
     const auto ink = [&](const QColor& color) {
         return m_frame.marks.isDimmed(openGroup.item) ? dimmed(color, ground) : color;
     };
-    QRectF row(openGroup.rect.left() + kToggleWidth, openGroup.rect.top() + 1,
-               openGroup.rect.width() - kToggleWidth - kInset, kGroupHeaderHeight);
+    const QRectF whole(openGroup.rect.left() + kToggleWidth, openGroup.rect.top() + 1,
+                       openGroup.rect.width() - kToggleWidth - kInset, kGroupHeaderHeight);
+    if (whole.bottom() < m_frame.visible.top())
+        return;
     paintToggle(openGroup, ink(colors().muted));
-    m_frame.lettering.draw(m_painter, row, Qt::AlignLeft, shortLabel(group.title), Face::Title, ink(colors().text));
-    row.setWidth(row.width() - paintRepeats(group, row, ink(colors().text), ground));
-    m_frame.lettering.draw(m_painter, row, Qt::AlignRight, shortLabel(group.caption), Face::Caption,
-                           ink(colors().muted));
+
+    // The title of a wide group slides along to stay in view, and then may lie over an edge.
+    const QString title = shortLabel(group.title);
+    QRectF place(whole.topLeft(), QSizeF(widthOf(title, Face::Title), whole.height()));
+    place.moveLeft(
+        std::max(whole.left(), std::min(m_frame.visible.left() + kInset, whole.right() - place.width())));
+    if (place.left() > whole.left())
+        m_painter.fillRect(place.adjusted(-2, 4, 2, -4), ground);
+    m_frame.lettering.draw(m_painter, place, Qt::AlignLeft, title, Face::Title, ink(colors().text));
+
+    const QString caption = shortLabel(group.caption);
+    QRectF rest(place.topRight(), whole.bottomRight());
+    if (rest.width() < widthOf(caption, Face::Caption) + roomForRepeats(group) + kWordGap)
+        return;
+    rest.setWidth(rest.width() - paintRepeats(group, rest, ink(colors().text), ground));
+    m_frame.lettering.draw(m_painter, rest, Qt::AlignRight, caption, Face::Caption, ink(colors().muted));
+}
+
+void BoxPainter::paintHalo(const QRectF& rect, double radius) {
+    constexpr double kWidth = 3;
+    QColor glow = colors().accent;
+    glow.setAlpha(56);
+    paintCard(rect.adjusted(-kWidth, -kWidth, kWidth, kWidth), radius + kWidth, glow, {}, 0);
 }
 
 void BoxPainter::paintClosed(const Scene::Box& box) {
@@ -125,8 +150,11 @@ void BoxPainter::paintClosed(const Scene::Box& box) {
     BoxStyle style = styleOf(m_tree, m_frame.marks, box.item, ground);
     if (box.item == m_frame.hovered && style.outlineWidth == 1)
         style.outline = colors().muted;
-    if (const QColor signal = signalOf(m_frame.marks, box.item); signal.isValid() && m_frame.zoom < kMinTitleZoom)
-        style.fill = style.outline = signal;
+    if (m_frame.zoom < kMinTitleZoom) {
+        style.fill = blend(style.fill, style.outline, 0.35);
+        if (const QColor signal = signalOf(m_frame.marks, box.item); signal.isValid())
+            style.fill = style.outline = signal;
+    }
 
     const double radius = isTerminal(item) ? kNodeHeight / 2 : kRadius;
     QRectF face = box.rect;
@@ -134,10 +162,12 @@ void BoxPainter::paintClosed(const Scene::Box& box) {
         face.setHeight(kGroupHeight);
         for (int card = kCardsBelow; card > 0; --card) {
             const double step = card * kCardStep;
-            paintCard(face.adjusted(1.5 * step, step, -1.5 * step, step), radius, blend(style.fill, ground, 0.2 * card),
-                      blend(style.outline, ground, 0.15 * card), 1);
+            paintCard(face.adjusted(1.5 * step, step, -1.5 * step, step), radius,
+                      blend(style.fill, ground, 0.2 * card), blend(style.outline, ground, 0.15 * card), 1);
         }
     }
+    if (m_frame.marks.isWhollySelected(box.item))
+        paintHalo(face, radius);
     paintCard(face, radius, style.fill, style.outline, style.outlineWidth);
 
     if (m_frame.zoom < kMinTitleZoom)
@@ -167,7 +197,8 @@ void BoxPainter::paintGroupText(const Scene::Box& box, const QRectF& rect, const
     paintToggle(box, style.caption);
     text.setWidth(text.width() - paintRepeats(group, text, style.title, style.fill));
     const QRectF upper(text.topLeft(), QSizeF(text.width(), 17));
-    m_frame.lettering.draw(m_painter, upper, Qt::AlignLeft, shortLabel(group.title), Face::Title, style.title);
+    m_frame.lettering.draw(m_painter, upper, Qt::AlignLeft, shortLabel(group.title), Face::Title,
+                           style.title);
 
     // What a hunt has left matters more than the class.
     const QString size = sizeOfGroup(m_tree, m_frame.marks, box.item);
@@ -177,12 +208,14 @@ void BoxPainter::paintGroupText(const Scene::Box& box, const QRectF& rect, const
                            isHunted ? style.title : style.caption);
 }
 
-double BoxPainter::paintRepeats(const Item& group, const QRectF& row, const QColor& ink, const QColor& ground) {
+double BoxPainter::paintRepeats(const Item& group, const QRectF& row, const QColor& ink,
+                                const QColor& ground) {
     const double room = roomForRepeats(group);
     if (room == 0)
         return 0;
     constexpr double kHeight = 18;
-    const QRectF pill(row.right() - room + kWordGap, row.center().y() - kHeight / 2, room - kWordGap, kHeight);
+    const QRectF pill(row.right() - room + kWordGap, row.center().y() - kHeight / 2, room - kWordGap,
+                      kHeight);
     paintCard(pill, kHeight / 2, blend(ground, ink, 0.12), {}, 0);
     m_frame.lettering.draw(m_painter, pill, Qt::AlignHCenter, repeatsOf(group), Face::Title, ink);
     return room;
@@ -216,14 +249,14 @@ void BoxPainter::paintBadges(const Scene::Box& box) {
     const auto shade = [&](const QColor& color) { return isDimmed ? dimmed(color, ground) : color; };
     double right = 6;
     for (const Badge& badge : badges) {
-        const double width = std::max(kBadgeHeight, widthOf(badge.text, Face::Badge) + 9);
+        const double width = std::max(kBadgeHeight, widthOf(badge.text, badge.face) + 8);
         if (width - right > box.rect.width() && &badge != &badges.front())
             break;
         const QRectF pill(right - width, 4 - kBadgeHeight, width, kBadgeHeight);
         m_painter.setPen(QPen(shade(blend(badge.fill, colors().text, 0.25)), 0.8));
         m_painter.setBrush(shade(badge.fill));
         m_painter.drawRoundedRect(pill, kBadgeHeight / 2, kBadgeHeight / 2);
-        m_frame.lettering.draw(m_painter, pill, Qt::AlignHCenter, badge.text, Face::Badge, shade(badge.ink));
+        m_frame.lettering.draw(m_painter, pill, Qt::AlignHCenter, badge.text, badge.face, shade(badge.ink));
         right -= width + 2;
     }
     m_painter.restore();

@@ -42,7 +42,9 @@ public:
 
 private:
     QColor groundUnder(const Scene::Box& box) const { return groundAt(m_frame.drawing.depths[box.item] - 1); }
-    void paintCard(const QRectF& rect, double radius, const QColor& fill, const QColor& outline, double width);
+    void paintCard(const QRectF& rect, double radius, const QColor& fill, const QColor& outline,
+                   double width);
+    void paintHalo(const QRectF& rect, double radius);
     void paintNodeText(const Item& item, const QRectF& rect, const BoxStyle& style);
     void paintGroupText(const Scene::Box& box, const QRectF& rect, const BoxStyle& style);
     /// Returns the width that it took from the right of `row`.

@@ -24,8 +24,8 @@ std::vector<QLineF> flatten(const Route& route) {
         for (int step = 1; step <= kStepsPerCurve; ++step) {
             const double t = static_cast<double>(step) / kStepsPerCurve;
             const double u = 1 - t;
-            const QPointF next = u * u * u * route[i] + 3 * u * u * t * route[i + 1] + 3 * u * t * t * route[i + 2] +
-                                 t * t * t * route[i + 3];
+            const QPointF next = u * u * u * route[i] + 3 * u * u * t * route[i + 1] +
+                                 3 * u * t * t * route[i + 2] + t * t * t * route[i + 3];
             lines.emplace_back(std::exchange(last, next), next);
         }
     }
@@ -63,7 +63,9 @@ public:
 
 private:
     static std::vector<std::pair<int, int>> cellsOf(const QRectF& place) {
-        const auto cellAt = [](double position) { return static_cast<int>(std::floor(position / kCellSize)); };
+        const auto cellAt = [](double position) {
+            return static_cast<int>(std::floor(position / kCellSize));
+        };
         std::vector<std::pair<int, int>> cells;
         for (int row = cellAt(place.top()); row <= cellAt(place.bottom()); ++row) {
             for (int column = cellAt(place.left()); column <= cellAt(place.right()); ++column)
@@ -75,7 +77,8 @@ private:
     QHash<std::pair<int, int>, std::vector<Thing>> m_cells;
 };
 
-/// Labels each value once, where it leaves a closed box. A label that has no room is left out.
+/// Labels each value once, where it leaves a closed box or the groups around that. A label that has no room
+/// is left out.
 class LabelPlacer {
 public:
     LabelPlacer(const Drawing& drawing, const std::stop_token& stop)
@@ -91,12 +94,14 @@ public:
             for (const QLineF& line : flatten(wire.route))
                 m_lines.add(QRectF(line.p1(), line.p2()).normalized(), line);
             if (const QString text = textOf(wire); !text.isEmpty())
-                wiresByLabel[{wire.links.front()->from, text}].push_back(i);
+                wiresByLabel[{m_drawing.standIn(wire.links.front()->producer)->item, text}].push_back(i);
         }
         std::vector<EdgeLabel> labels;
-        for (const auto& [key, wires] : wiresByLabel) {
+        for (auto& [key, wires] : wiresByLabel) {
             throwIfCancelled(m_stop);
-            if (std::optional<EdgeLabel> label = findRoom(key.second, m_tree[key.first].parent, wires)) {
+            std::ranges::stable_sort(wires, {},
+                                     [&](size_t i) { return m_drawing.scene.wires[i].route.front().y(); });
+            if (std::optional<EdgeLabel> label = findRoom(key.first, key.second, wires)) {
                 m_solids.add(label->rect, label->rect);
                 labels.push_back(std::move(*label));
             }
@@ -121,16 +126,17 @@ private:
     QString textOf(const Scene::Wire& wire) const {
         const Link& link = *wire.links.front();
         // An input's own box gives its shape.
-        if (link.from == kNoItem || link.isStub || m_drawing.find(link.from)->isOpen ||
-            m_tree[link.from].kind == Item::Kind::Input)
+        if (link.from == kNoItem || link.isStub || m_tree[link.from].kind == Item::Kind::Input ||
+            (m_drawing.scene.find(link.from)->isOpen && wire.links.size() > 1))
             return {};
-        const QString shape = shapeLabel(link.type != nullptr ? formatType(*link.type) : m_tree[link.producer].detail);
+        const QString shape =
+            shapeLabel(link.type != nullptr ? formatType(*link.type) : m_tree[link.producer].detail);
         return wire.links.size() == 1 ? shape : shape + " +" + QString::number(wire.links.size() - 1);
     }
 
     bool isFree(const QRectF& rect, ItemId group) const {
         const QRectF padded = rect.adjusted(-2, -1, 2, 1);
-        return (group == kRootItem || m_drawing.find(group)->rect.contains(padded)) &&
+        return (group == kRootItem || m_drawing.scene.find(group)->rect.contains(padded)) &&
                !m_solids.anyNear(padded, [&](const QRectF& solid) { return solid.intersects(padded); });
     }
 
@@ -160,18 +166,20 @@ private:
                 {(left + right - width) / 2, top, width, kLabelHeight}};
     }
 
-    std::optional<EdgeLabel> findRoom(const QString& text, ItemId group, const std::vector<size_t>& wires) const {
+    std::optional<EdgeLabel> findRoom(ItemId source, const QString& text,
+                                      const std::vector<size_t>& wires) const {
         const double width = std::ceil(widthOf(text, Face::Shape));
         std::optional<EdgeLabel> lastResort;
         for (const double drop : {4.0, 2.0, 9.0, kRowGap + 4}) {
             for (const size_t wire : wires) {
+                const ItemId group = m_tree[m_drawing.scene.wires[wire].links.front()->from].parent;
                 for (const QRectF& rect : placesAlong(wire, drop, width)) {
                     if (!isFree(rect, group))
                         continue;
                     if (!coversEdge(rect))
-                        return EdgeLabel{rect, text, wire, group};
+                        return EdgeLabel{rect, text, source, group};
                     if (!lastResort)
-                        lastResort = {rect, text, wire, group, true};
+                        lastResort = {rect, text, source, group, true};
                 }
             }
         }
@@ -188,9 +196,8 @@ private:
 } // namespace
 
 Drawing::Drawing(std::shared_ptr<const ModuleTree> itsTree, Scene itsScene, const std::stop_token& stop)
-    : tree(std::move(itsTree)), scene(std::move(itsScene)), boxPositions(tree->size(), -1), depths(tree->size()) {
-    for (int position = 0; const Scene::Box& box : scene.boxes) {
-        boxPositions[box.item] = position++;
+    : tree(std::move(itsTree)), scene(std::move(itsScene)), depths(tree->size()) {
+    for (const Scene::Box& box : scene.boxes) {
         depths[box.item] = depths[(*tree)[box.item].parent] + 1;
         bounds |= box.rect;
     }
@@ -205,15 +212,10 @@ Drawing::Drawing(std::shared_ptr<const ModuleTree> itsTree, Scene itsScene, cons
     bounds.adjust(-kMargin, -kMargin, kMargin, kMargin);
 }
 
-const Scene::Box* Drawing::find(ItemId item) const {
-    const bool isDrawn = item >= 0 && item < tree->size() && boxPositions[item] >= 0;
-    return isDrawn ? &scene.boxes[boxPositions[item]] : nullptr;
-}
-
 const Scene::Box* Drawing::standIn(ItemId item) const {
-    while (item != kNoItem && find(item) == nullptr)
+    while (item != kNoItem && scene.find(item) == nullptr)
         item = (*tree)[item].parent;
-    return find(item);
+    return scene.find(item);
 }
 
 } // namespace fxsleuth::viewers

@@ -10,7 +10,8 @@ namespace fxsleuth::viewers {
 struct EdgeLabel {
     QRectF rect;
     QString text;
-    size_t wire = 0;
+    /// The closed box that the value comes from.
+    ItemId source = kNoItem;
     /// The open group that it lies in.
     ItemId group = kRootItem;
     /// There was no room beside the edges, so it needs a background.
@@ -22,8 +23,6 @@ struct Drawing {
     /// Slow for a large scene, and safe on any thread. Throws Cancelled.
     Drawing(std::shared_ptr<const ModuleTree> itsTree, Scene itsScene, const std::stop_token& stop);
 
-    /// Null if the item is inside a closed group.
-    const Scene::Box* find(ItemId item) const;
     /// The item's own box, or else that of the closed group that hides it.
     const Scene::Box* standIn(ItemId item) const;
 
@@ -34,8 +33,7 @@ struct Drawing {
     std::vector<QRectF> wireBounds;
     /// They overlap no closed box, no header, no group's border and no other label.
     std::vector<EdgeLabel> labels;
-    // By ItemId, for the items that are drawn. The root's children are at depth 1.
-    std::vector<int> boxPositions;
+    /// By ItemId, for the items that are drawn. The root's children are at depth 1.
     std::vector<int> depths;
 };
 

@@ -42,7 +42,8 @@ private:
 
 /// Two arrowheads, one above the other, with their tips and their wings this far from the middle.
 Glyph chevrons(double tip, double wing) {
-    return {QList<QPointF>{{-4, -wing}, {0, -tip}, {4, -wing}}, QList<QPointF>{{-4, wing}, {0, tip}, {4, wing}}};
+    return {QList<QPointF>{{-4, -wing}, {0, -tip}, {4, -wing}},
+            QList<QPointF>{{-4, wing}, {0, tip}, {4, wing}}};
 }
 
 Glyph corners() {

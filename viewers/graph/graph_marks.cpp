@@ -60,7 +60,8 @@ void GraphMarks::readMarks(const SelectionModel& selection) {
     set(Mark::Culprit, m_tree->itemsFrom(marks.culprits));
     set(Mark::Pinned, m_tree->itemsFrom(marks.pinned));
     set(Mark::Match, m_tree->itemsFrom(marks.matches));
-    for (const auto& [mark, origins] : {std::pair(Mark::Suspect, &marks.suspects), {Mark::Traced, &marks.traced}}) {
+    for (const auto& [mark, origins] :
+         {std::pair(Mark::Suspect, &marks.suspects), {Mark::Traced, &marks.traced}}) {
         countsOf(mark).clear();
         if (!*origins)
             continue;
@@ -112,7 +113,8 @@ std::set<ItemId> GraphMarks::itemsWith(Mark mark) const {
 }
 
 bool GraphMarks::isDimmed(ItemId item) const {
-    return (isOn(Mark::Suspect) && !has(Mark::Suspect, item)) || (isOn(Mark::Traced) && !has(Mark::Traced, item));
+    return (isOn(Mark::Suspect) && !has(Mark::Suspect, item)) ||
+           (isOn(Mark::Traced) && !has(Mark::Traced, item));
 }
 
 bool GraphMarks::isWhollySelected(ItemId item) const {

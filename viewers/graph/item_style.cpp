@@ -51,11 +51,27 @@ BoxStyle plainStyle(const Item& item) {
 
 Badge partitionBadge(const GraphMarks& marks, ItemId item, bool isGroup) {
     const auto [first, last] = marks.partitionsOf(item);
-    const QString numbers = QString::number(first + 1LL) + (first == last ? "" : "–" + QString::number(last + 1LL));
+    const QString numbers =
+        QString::number(first + 1LL) + (first == last ? "" : "–" + QString::number(last + 1LL));
     const QColor fill = first == last ? partitionColor(first) : colors().muted;
     const QString count = isGroup ? QString::number(marks.count(Mark::Delegated, item)) + " " : "";
     return {"P" + numbers, fill, inkOn(fill),
             count + (first == last ? "delegated, in partition " : "delegated, in partitions ") + numbers};
+}
+
+QColor speckColor() {
+    return blend(colors().border, colors().faint, 0.6);
+}
+
+double urgencyOf(const GraphMarks& marks, ItemId item) {
+    if (marks.isAtFault(item))
+        return 4;
+    if (marks.has(Mark::Selected, item))
+        return 3;
+    if (marks.has(Mark::Match, item))
+        return 2;
+    const Heat* heat = marks.heatOf(item);
+    return heat == nullptr ? 0.5 : heat->level < 1 ? 0.2 + 0.8 * heat->level : 1;
 }
 
 } // namespace
@@ -70,7 +86,7 @@ QColor groundAt(int depth) {
 }
 
 QColor dimmed(const QColor& color, const QColor& ground) {
-    return blend(color, ground, 0.7);
+    return blend(color, ground, 0.64);
 }
 
 QColor signalOf(const GraphMarks& marks, ItemId item) {
@@ -83,8 +99,10 @@ QColor signalOf(const GraphMarks& marks, ItemId item) {
         return theme.warning;
     if (marks.isDimmed(item))
         return {};
+    // The coolest fills would vanish with no outline around them.
     if (const Heat* heat = marks.heatOf(item))
-        return heatColor(heat->level);
+        return blend(heatColor(heat->level), speckColor(),
+                     heat->level < 0.3 ? 0.8 * (1 - heat->level / 0.3) : 0);
     for (const auto& [mark, color] : {std::pair(Mark::Pinned, theme.op),
                                       {Mark::Removed, theme.failure},
                                       {Mark::Added, theme.success},
@@ -96,15 +114,22 @@ QColor signalOf(const GraphMarks& marks, ItemId item) {
     return marks.has(Mark::Delegated, item) ? partitionColor(marks.partitionsOf(item).first) : QColor();
 }
 
-double urgencyOf(const GraphMarks& marks, ItemId item) {
-    if (marks.isAtFault(item))
-        return 4;
-    if (marks.has(Mark::Selected, item))
-        return 3;
-    if (marks.has(Mark::Match, item))
-        return 2;
-    const Heat* heat = marks.heatOf(item);
-    return heat == nullptr ? 0 : heat->level < 1 ? heat->level : 1;
+std::vector<Speck> specksOf(const GraphMarks& marks, const std::vector<const Scene::Box*>& closedBoxes) {
+    const bool dims = marks.isOn(Mark::Suspect) || marks.isOn(Mark::Traced);
+    const QColor plain = dims ? colors().muted : speckColor();
+    const QColor faint = dimmed(speckColor(), groundAt(1));
+    std::vector<Speck> specks;
+    specks.reserve(closedBoxes.size());
+    for (const Scene::Box* box : closedBoxes) {
+        if (const QColor signal = signalOf(marks, box->item); signal.isValid())
+            specks.push_back({box->rect, signal, urgencyOf(marks, box->item)});
+        else if (marks.isDimmed(box->item))
+            specks.push_back({box->rect, faint, 0});
+        else
+            specks.push_back({box->rect, plain, dims ? 0.1 : 0});
+    }
+    std::ranges::stable_sort(specks, {}, &Speck::urgency);
+    return specks;
 }
 
 BoxStyle styleOf(const ModuleTree& tree, const GraphMarks& marks, ItemId item, const QColor& ground) {
@@ -117,7 +142,8 @@ BoxStyle styleOf(const ModuleTree& tree, const GraphMarks& marks, ItemId item, c
         style.outline = theme.warning;
     }
     if (const QColor tint = tintOf(tree, marks, item); tint.isValid()) {
-        style.fill = blend(theme.paper, tint, isDark() ? 0.22 : 0.14);
+        style.fill =
+            tint == theme.warning ? theme.warningWash : blend(theme.paper, tint, isDark() ? 0.22 : 0.14);
         style.outline = tint;
     }
     if (marks.isAtFault(item)) {
@@ -149,7 +175,7 @@ std::vector<Badge> badgesOf(const ModuleTree& tree, const GraphMarks& marks, Ite
         if (!marks.has(mark, item))
             return;
         const QString count = isGroup ? QString::number(marks.count(mark, item)) : "";
-        badges.push_back({sign + count, fill, inkOn(fill), (count + " " + meaning).trimmed()});
+        badges.push_back({sign + count, fill, inkOn(fill), (count + " " + meaning).trimmed(), Face::Sign});
     };
     const auto addWord = [&](Mark mark, const QString& one, const QString& many, const QColor& fill) {
         const int count = marks.count(mark, item);
@@ -163,7 +189,8 @@ std::vector<Badge> badgesOf(const ModuleTree& tree, const GraphMarks& marks, Ite
     addWord(Mark::Culprit, "culprit", "culprits", theme.failure);
     if (const Heat* heat = marks.heatOf(item); heat != nullptr && !heat->label.isEmpty()) {
         const QColor fill = heatColor(heat->level);
-        badges.push_back({heat->label, fill, inkOn(fill), (isGroup ? "worst error " : "error ") + heat->label});
+        badges.push_back(
+            {heat->label, fill, inkOn(fill), (isGroup ? "worst error " : "error ") + heat->label});
     }
     addWord(Mark::Match, "match", "matches", theme.warning);
     addWord(Mark::Pinned, "pinned", "pinned", theme.op);
@@ -186,7 +213,8 @@ QString describeItem(const ModuleTree& tree, const GraphMarks& marks, ItemId id)
     const Item& item = tree[id];
     QString text = item.node != nullptr
                        ? displayText(formatNode(tree.graph(), *item.node))
-                       : displayText((item.path.empty() ? item.title : item.path) + "  " + item.caption) + "\n" +
+                       : displayText((item.path.empty() ? item.title : item.path) + "  " + item.caption) +
+                             "\n" +
                              (item.isGroup() ? sizeOfGroup(tree, marks, id) : displayText(item.detail));
     if (text.size() > kMaxDescriptionLength)
         text = text.left(kMaxDescriptionLength) + "…";
@@ -194,7 +222,8 @@ QString describeItem(const ModuleTree& tree, const GraphMarks& marks, ItemId id)
     for (const Link& link : tree[item.parent].links) {
         const Item& producer = tree[link.producer];
         if (link.isStub && link.to == id && ++sharedInputs <= kMaxSharedInputs)
-            text += "\nShared input: %" + displayText(producer.node != nullptr ? producer.node->name : producer.title);
+            text += "\nShared input: %" +
+                    displayText(producer.node != nullptr ? producer.node->name : producer.title);
     }
     QStringList notes;
     for (const Badge& badge : badgesOf(tree, marks, id))

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "viewers/graph/graph_marks.h"
+#include "viewers/graph/lettering.h"
+#include "viewers/scene.h"
 
 #include <QColor>
 
@@ -13,11 +15,20 @@ struct Badge {
     QColor ink;
     /// In words, for a tooltip.
     QString meaning;
+    Face face = Face::Badge;
 };
 
 struct BoxStyle {
     QColor fill, outline, title, caption, shape;
     double outlineWidth = 1;
+};
+
+/// A closed box that is too small for anything but a colour.
+struct Speck {
+    QRectF rect;
+    QColor color;
+    /// Above 0 for one that must be seen however small it is; above 1 if it is not just one of a pattern.
+    double urgency = 0;
 };
 
 /// Of an open group at that depth; the root is at 0.
@@ -27,8 +38,8 @@ QColor dimmed(const QColor& color, const QColor& ground);
 
 /// The colour of the item's most telling mark, for where it is too small for more. Invalid if it has none.
 QColor signalOf(const GraphMarks& marks, ItemId item);
-/// Where signals share a pixel, the one for which this is greatest shows.
-double urgencyOf(const GraphMarks& marks, ItemId item);
+/// In the order in which to paint them, so that where they share a pixel, the most urgent shows.
+std::vector<Speck> specksOf(const GraphMarks& marks, const std::vector<const Scene::Box*>& closedBoxes);
 /// Of a node or a closed group that lies on `ground`.
 BoxStyle styleOf(const ModuleTree& tree, const GraphMarks& marks, ItemId item, const QColor& ground);
 /// The most telling first.

@@ -20,6 +20,7 @@ QFont fontOf(Face face) {
     case Face::Caption: return textFont(11);
     case Face::Shape: return textFont(10);
     case Face::Badge: return textFont(10, QFont::Bold);
+    case Face::Sign: return textFont(13, QFont::Bold);
     case Face::FarTitle: break;
     }
     return textFont(19, QFont::Medium);
@@ -79,8 +80,8 @@ const Lettering::Line& Lettering::Style::line(const QString& text, int maxWidth)
     return lines[key] = made;
 }
 
-void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment side, const QString& text, Face face,
-                     const QColor& ink) {
+void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment side, const QString& text,
+                     Face face, const QColor& ink) {
     if (text.isEmpty() || rect.width() < 1)
         return;
     Style& style = m_styles.at(static_cast<size_t>(face));
@@ -90,7 +91,8 @@ void Lettering::draw(QPainter& painter, const QRectF& rect, Qt::Alignment side, 
     painter.setFont(style.font);
     painter.setPen(ink);
     painter.drawStaticText(
-        QPointF(rect.left() + share * (rect.width() - line.width), rect.center().y() - style.height / 2), line.text);
+        QPointF(rect.left() + share * (rect.width() - line.width), rect.center().y() - style.height / 2),
+        line.text);
 }
 
 } // namespace fxsleuth::viewers

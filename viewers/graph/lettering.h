@@ -11,7 +11,7 @@ class QPainter;
 
 namespace fxsleuth::viewers {
 
-enum class Face { Title, Caption, Shape, Badge, FarTitle };
+enum class Face { Title, Caption, Shape, Badge, Sign, FarTitle };
 
 /// Text from a model, with its middle left out if it is long.
 QString shortLabel(std::string_view text);

@@ -69,7 +69,8 @@ std::set<ItemId> GroupMemory::recall(const ModuleTree& tree) const {
     return open;
 }
 
-std::vector<ItemId> openAround(const ModuleTree& tree, const std::vector<ItemId>& items, std::set<ItemId>& open) {
+std::vector<ItemId> openAround(const ModuleTree& tree, const std::vector<ItemId>& items,
+                               std::set<ItemId>& open) {
     std::vector<ItemId> shown;
     size_t budget = kMaxFurtherBoxes;
     for (const ItemId item : items) {
@@ -110,13 +111,14 @@ std::vector<const Scene::Box*> closedBoxesIn(const Drawing& drawing, const QRect
         if (!box.isOpen && box.rect.intersects(area))
             found.push_back(&box);
     }
-    std::ranges::stable_sort(
-        found, {}, [&](const Scene::Box* box) { return (box->rect.center() - area.center()).manhattanLength(); });
+    std::ranges::stable_sort(found, {}, [&](const Scene::Box* box) {
+        return (box->rect.center() - area.center()).manhattanLength();
+    });
     return found;
 }
 
 ItemId neighbourOf(const Drawing& drawing, ItemId item, Direction direction) {
-    const Scene::Box& from = *drawing.find(item);
+    const Scene::Box& from = *drawing.scene.find(item);
     if (from.isOpen && direction == Direction::Down)
         return (*drawing.tree)[item].children.front();
     const bool isSideways = direction == Direction::Left || direction == Direction::Right;

@@ -17,7 +17,8 @@ private:
 
 /// Opens the groups around the first item, and around further ones while that adds only a few boxes.
 /// Returns the items that can then be seen.
-std::vector<ItemId> openAround(const ModuleTree& tree, const std::vector<ItemId>& items, std::set<ItemId>& open);
+std::vector<ItemId> openAround(const ModuleTree& tree, const std::vector<ItemId>& items,
+                               std::set<ItemId>& open);
 
 /// The nodes, inputs and outputs in an item, or the item itself.
 std::vector<ItemId> leavesOf(const ModuleTree& tree, ItemId item);

@@ -27,13 +27,14 @@ void paintPlate(QPainter& painter, const QRectF& rect) {
     painter.drawRoundedRect(rect.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
 }
 
-void paintHeatLegend(QPainter& painter, const Frame& frame, const QRectF& view, const Heat& worst) {
-    constexpr double kBarWidth = 64;
-    const QString before = "Error  low";
-    const QString after = worst.label.isEmpty() ? "high" : "high · worst " + worst.label;
+void paintHeatLegend(QPainter& painter, const Frame& frame, const QRectF& view) {
+    constexpr double kBarWidth = 56;
+    const QString before = "Error: low";
+    const QString after = "high";
     const double left = std::ceil(widthOf(before, Face::Caption));
     const double right = std::ceil(widthOf(after, Face::Caption));
-    const QRectF plate(kGap, view.bottom() - kGap - kPlateHeight, left + kBarWidth + right + 4 * kGap, kPlateHeight);
+    const QRectF plate(kGap, view.bottom() - kGap - kPlateHeight, left + kBarWidth + right + 4 * kGap,
+                       kPlateHeight);
     paintPlate(painter, plate);
     const QRectF row = plate.adjusted(kGap, 0, -kGap, 0);
     frame.lettering.draw(painter, row, Qt::AlignLeft, before, Face::Caption, colors().muted);
@@ -48,27 +49,31 @@ void paintHeatLegend(QPainter& painter, const Frame& frame, const QRectF& view, 
 }
 
 void paintWhereabouts(QPainter& painter, const Frame& frame, const QRectF& view) {
-    const QPointF probe(frame.visible.center().x(), frame.visible.top() + (kPlateHeight + 2 * kGap) / frame.zoom);
+    const QPointF probe(frame.visible.center().x(),
+                        frame.visible.top() + (kPlateHeight + 2 * kGap) / frame.zoom);
     QStringList titles;
     for (const Scene::Box& box : frame.drawing.scene.boxes) {
-        if (box.isOpen && box.rect.top() + kGroupHeaderHeight < frame.visible.top() && box.rect.contains(probe))
+        if (box.isOpen && box.rect.top() + kGroupHeaderHeight < frame.visible.top() &&
+            box.rect.contains(probe))
             titles += shortLabel((*frame.drawing.tree)[box.item].title);
     }
     if (titles.isEmpty())
         return;
     const QString text = titles.join("  ›  ");
-    const QRectF plate(kGap, kGap, std::min(std::ceil(widthOf(text, Face::Caption)) + 2 * kGap, view.width() - 2 * kGap),
+    const QRectF plate(kGap, kGap,
+                       std::min(std::ceil(widthOf(text, Face::Caption)) + 2 * kGap, view.width() - 2 * kGap),
                        kPlateHeight);
     paintPlate(painter, plate);
-    frame.lettering.draw(painter, plate.adjusted(kGap, 0, -kGap, 0), Qt::AlignLeft, text, Face::Caption, colors().text);
+    frame.lettering.draw(painter, plate.adjusted(kGap, 0, -kGap, 0), Qt::AlignLeft, text, Face::Caption,
+                         colors().text);
 }
 
 } // namespace
 
 void paintLegends(QPainter& painter, const Frame& frame, const QRectF& view) {
     paintWhereabouts(painter, frame, view);
-    if (const Heat* worst = frame.marks.heatOf(kRootItem))
-        paintHeatLegend(painter, frame, view, *worst);
+    if (frame.marks.heatOf(kRootItem) != nullptr)
+        paintHeatLegend(painter, frame, view);
 }
 
 Minimap::Minimap(QWidget* view, std::function<const GraphMarks&()> marks, std::function<void(QPointF)> goTo)
@@ -93,7 +98,8 @@ void Minimap::follow(std::shared_ptr<const Drawing> drawing, const QRectF& visib
     // Most models are so much longer than wide that a true picture would be a hair.
     const QSizeF view = parentWidget()->size();
     const QSizeF room = kMaxMapSize.boundedTo({view.width() / 5, view.height() * 0.4});
-    const QSizeF map = m_drawing->bounds.size().scaled(room, Qt::KeepAspectRatio).expandedTo({kMinMapSide, kMinMapSide});
+    const QSizeF map =
+        m_drawing->bounds.size().scaled(room, Qt::KeepAspectRatio).expandedTo({kMinMapSide, kMinMapSide});
     resize(map.toSize() + 2 * QSize(kPadding, kPadding));
     move(parentWidget()->width() - width() - kGap, parentWidget()->height() - height() - kGap);
     update();
@@ -119,30 +125,23 @@ void Minimap::paintPicture() {
     paintPlate(painter, rect());
     painter.setRenderHint(QPainter::Antialiasing, false);
 
-    const GraphMarks& marks = m_marks();
     const QTransform transform = fromScene();
-    const auto fill = [&](const Scene::Box& box, QSizeF least, const QColor& color) {
-        const QRectF exact = transform.mapRect(box.rect);
+    std::vector<const Scene::Box*> closed;
+    for (const Scene::Box& box : m_drawing->scene.boxes) {
+        if (box.isOpen)
+            painter.fillRect(transform.mapRect(box.rect),
+                             m_drawing->depths[box.item] % 2 == 1 ? colors().chrome : colors().canvas);
+        else
+            closed.push_back(&box);
+    }
+    for (const Speck& speck : specksOf(m_marks(), closed)) {
+        const QSizeF least = speck.urgency > 1   ? QSizeF(8, 3)
+                             : speck.urgency > 0 ? QSizeF(4, 2)
+                                                 : QSizeF(1, 1);
+        const QRectF exact = transform.mapRect(speck.rect);
         QRectF place({}, exact.size().expandedTo(least));
         place.moveCenter(exact.center());
-        painter.fillRect(place, color);
-    };
-    const QColor plain = blend(colors().border, colors().faint, marks.isOn(Mark::Suspect) ? 1 : 0.6);
-    const QColor faint = dimmed(plain, colors().paper);
-    std::vector<std::pair<double, const Scene::Box*>> lit;
-    for (const Scene::Box& box : m_drawing->scene.boxes) {
-        const bool hasSignal = !box.isOpen && signalOf(marks, box.item).isValid();
-        if (box.isOpen)
-            fill(box, {}, m_drawing->depths[box.item] % 2 == 1 ? colors().chrome : colors().canvas);
-        else if (marks.isDimmed(box.item) && !hasSignal)
-            fill(box, {1, 1}, faint);
-        else
-            lit.emplace_back(hasSignal ? urgencyOf(marks, box.item) : -1, &box);
-    }
-    std::ranges::sort(lit);
-    for (const auto& [urgency, box] : lit) {
-        const QSizeF least = urgency < 0 ? QSizeF(1, 1) : urgency <= 1 ? QSizeF(4, 2) : QSizeF(8, 3);
-        fill(*box, least, urgency < 0 ? plain : signalOf(marks, box->item));
+        painter.fillRect(place, speck.color);
     }
 }
 
@@ -155,7 +154,8 @@ void Minimap::paintEvent(QPaintEvent*) {
     painter.drawPixmap(0, 0, m_picture);
     QRectF lens = fromScene().mapRect(m_visible);
     const double lack = std::max(0.0, kPadding - lens.height()) / 2;
-    lens = QRectF(lens.adjusted(0, -lack, 0, lack).toRect() & rect().adjusted(2, 2, -3, -3)).translated(0.5, 0.5);
+    lens = QRectF(lens.adjusted(0, -lack, 0, lack).toRect() & rect().adjusted(2, 2, -3, -3))
+               .translated(0.5, 0.5);
     QColor wash = colors().accent;
     wash.setAlpha(24);
     painter.setRenderHint(QPainter::Antialiasing);
@@ -216,8 +216,8 @@ void Notice::present(const QString& text, bool isProgress, std::function<void()>
 }
 
 void Notice::place() {
-    const int wanted = m_label->fontMetrics().horizontalAdvance(m_label->text()) + m_button->sizeHint().width() + 32 +
-                       (m_bar->isHidden() ? 0 : m_bar->width() + 10);
+    const int wanted = m_label->fontMetrics().horizontalAdvance(m_label->text()) +
+                       m_button->sizeHint().width() + 32 + (m_bar->isHidden() ? 0 : m_bar->width() + 10);
     const int fitting = std::min(wanted, parentWidget()->width() - 2 * kGap);
     setGeometry((parentWidget()->width() - fitting) / 2, 2 * kGap, fitting, heightForWidth(fitting));
 }

@@ -15,7 +15,9 @@ public:
     QPointF offset() const { return m_offset; }
     QPointF toScene(QPointF point) const { return (point - m_offset) / m_zoom; }
     QRectF toScene(const QRectF& rect) const { return {toScene(rect.topLeft()), rect.size() / m_zoom}; }
-    QRectF toScreen(const QRectF& rect) const { return {rect.topLeft() * m_zoom + m_offset, rect.size() * m_zoom}; }
+    QRectF toScreen(const QRectF& rect) const {
+        return {rect.topLeft() * m_zoom + m_offset, rect.size() * m_zoom};
+    }
     QRectF visible() const { return toScene(QRectF({}, m_size)); }
 
     void setSize(QSizeF size) { m_size = size; }
