@@ -13,11 +13,6 @@ namespace {
 
 /// Work that ends sooner shows no progress, which would only flicker.
 constexpr std::chrono::milliseconds kPatience(400);
-constexpr size_t kMaxLandmarks = 16;
-
-QPointF topOf(const QRectF& rect) {
-    return {rect.center().x(), rect.top()};
-}
 
 } // namespace
 
@@ -56,7 +51,7 @@ void GraphView::setTree(std::shared_ptr<const ModuleTree> tree, TreeOptions opti
         m_groupMemory.remember(*m_tree, m_openGroups);
         reveals = !m_revealed.empty() || m_revealsWhenShown || rectOf(currentItem()).intersects(rect());
         if (m_drawing) {
-            m_landmarks = landmarks();
+            m_landmarks = landmarksIn(*m_drawing, marks(), m_viewport);
             m_lastPicture = isVisible() ? grab() : QPixmap();
         }
     } else {
@@ -169,7 +164,8 @@ void GraphView::startLayout(ItemId anchor) {
 
 void GraphView::showDrawing(std::shared_ptr<const Drawing> drawing, ItemId anchor) {
     const QRectF before = rectOf(anchor);
-    const std::vector<Landmark> known = m_drawing ? landmarks() : std::exchange(m_landmarks, {});
+    const std::vector<Landmark> known =
+        m_drawing ? landmarksIn(*m_drawing, marks(), m_viewport) : std::exchange(m_landmarks, {});
     m_drawing = std::move(drawing);
     m_lastPicture = {};
     m_viewport.setBounds(m_drawing->bounds);
@@ -178,7 +174,7 @@ void GraphView::showDrawing(std::shared_ptr<const Drawing> drawing, ItemId ancho
         if (!box->isOpen)
             m_viewport.bringIntoView(box->rect);
     } else {
-        returnTo(known);
+        returnTo(known, *m_drawing, m_viewport);
     }
     settleViewport();
     announce();
@@ -261,33 +257,6 @@ void GraphView::announce() {
         m_notice->hide();
     Q_EMIT noteChanged(m_note);
     redraw();
-}
-
-/// The selected boxes first, then those in the middle of the view.
-std::vector<GraphView::Landmark> GraphView::landmarks() const {
-    std::vector<const Scene::Box*> boxes = closedBoxesIn(*m_drawing, m_viewport.visible());
-    std::ranges::stable_partition(
-        boxes, [&](const Scene::Box* box) { return marks().has(Mark::Selected, box->item); });
-    boxes.resize(std::min(boxes.size(), kMaxLandmarks));
-    std::vector<Landmark> found;
-    for (const Scene::Box* box : boxes) {
-        ItemId first = box->item;
-        while ((*m_tree)[first].isGroup())
-            first = (*m_tree)[first].children.front();
-        if (const auto& origins = (*m_tree)[first].origins; !origins.empty())
-            found.push_back({origins.front(), topOf(rectOf(box->item))});
-    }
-    return found;
-}
-
-void GraphView::returnTo(const std::vector<Landmark>& landmarks) {
-    for (const Landmark& landmark : landmarks) {
-        if (const std::vector<ItemId> items = m_tree->itemsFrom({landmark.origin}); !items.empty()) {
-            m_viewport.panBy(landmark.point - topOf(rectOf(m_drawing->standIn(items.front())->item)));
-            return;
-        }
-    }
-    m_viewport.panBy({});
 }
 
 void GraphView::settleViewport() {

@@ -2,7 +2,6 @@
 
 #include "viewers/background_job.h"
 #include "viewers/graph/navigation.h"
-#include "viewers/graph/viewport.h"
 #include "viewers/scene_painter.h"
 
 #include <QPixmap>
@@ -82,12 +81,6 @@ protected:
 private:
     static constexpr double kZoomStep = 1.25;
 
-    /// Something of the model that was in view, and where the top of its box was.
-    struct Landmark {
-        std::string origin;
-        QPointF point;
-    };
-
     struct Drag {
         QPointF start;
         QPointF last;
@@ -106,8 +99,6 @@ private:
     void cancelWork();
     void announce();
 
-    std::vector<Landmark> landmarks() const;
-    void returnTo(const std::vector<Landmark>& landmarks);
     /// Frames the graph and the revealed items, as far as the user has not taken over.
     void settleViewport();
     void noteUserMoved();

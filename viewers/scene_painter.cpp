@@ -186,9 +186,11 @@ private:
         std::vector<QRectF> taken;
         for (const Scene::Box* box : groups) {
             const QRectF place = toScreen(box->rect);
-            if (place.height() < 1.5 * kSignHeight || place.top() < -kSignHeight)
-                continue;
             const Item& group = (*m_drawing.tree)[box->item];
+            // The layers of a fold are a ruler, however small they are.
+            const bool isLayer = (*m_drawing.tree)[group.parent].repeats > 0;
+            if ((!isLayer && place.height() < 1.5 * kSignHeight) || place.top() < -kSignHeight)
+                continue;
             const QString title = shortLabel(group.title);
             const QSizeF size(std::ceil(widthOf(title, Face::Title)) + 12, kSignHeight);
             // It hangs out to the left of a narrow group, and so leaves the boxes uncovered.
@@ -203,7 +205,7 @@ private:
             const auto overlaps = [&](const QRectF& other) { return other.intersects(sign); };
             if (std::ranges::any_of(taken, overlaps))
                 continue;
-            taken.push_back(sign.adjusted(-2, -1, 2, 1));
+            taken.push_back(sign.adjusted(-2, -4, 2, 4));
             m_painter.setPen(
                 QPen(m_marks.isWhollySelected(box->item) ? colors().accent : colors().border, 1));
             m_painter.setBrush(colors().paper);

@@ -124,6 +124,18 @@ TEST_F(Views, DraggingPansWithoutSelectingAndFitUndoesIt) {
     EXPECT_EQ(box("pool"), before);
 }
 
+TEST_F(Views, KeysStepToTheSideAndOutOfAGroup) {
+    const bool isDeadOnTheRight = box("dead").left() > box("conv").left();
+    click(&graph, box("conv").center());
+    QTest::keyClick(&graph, isDeadOnTheRight ? Qt::Key_Left : Qt::Key_Right, Qt::ControlModifier);
+    EXPECT_THAT(selection.selected(), ElementsAre("conv"));
+    QTest::keyClick(&graph, isDeadOnTheRight ? Qt::Key_Right : Qt::Key_Left, Qt::ControlModifier);
+    EXPECT_THAT(selection.selected(), ElementsAre("dead"));
+    click(&graph, box("relu").center());
+    QTest::keyClick(&graph, Qt::Key_Down, Qt::ControlModifier);
+    EXPECT_THAT(selection.selected(), ElementsAre("pool"));
+}
+
 TEST_F(Views, MarksRollUpIntoClosedGroups) {
     const auto badges = [&](std::string_view title) {
         QStringList texts;

@@ -103,14 +103,14 @@ QColor signalOf(const GraphMarks& marks, ItemId item) {
     if (const Heat* heat = marks.heatOf(item))
         return blend(heatColor(heat->level), speckColor(),
                      heat->level < 0.3 ? 0.8 * (1 - heat->level / 0.3) : 0);
-    for (const auto& [mark, color] : {std::pair(Mark::Pinned, theme.op),
-                                      {Mark::Removed, theme.failure},
-                                      {Mark::Added, theme.success},
-                                      {Mark::Rewritten, theme.warning},
-                                      {Mark::Fallback, theme.warning}}) {
-        if (marks.has(mark, item))
-            return color;
-    }
+    if (marks.has(Mark::Pinned, item))
+        return theme.op;
+    const bool gained = marks.has(Mark::Added, item);
+    const bool lost = marks.has(Mark::Removed, item);
+    if (marks.has(Mark::Rewritten, item) || marks.has(Mark::Fallback, item) || (gained && lost))
+        return theme.warning;
+    if (gained || lost)
+        return gained ? theme.success : theme.failure;
     return marks.has(Mark::Delegated, item) ? partitionColor(marks.partitionsOf(item).first) : QColor();
 }
 

@@ -8,6 +8,7 @@ namespace fxsleuth::viewers {
 namespace {
 
 constexpr size_t kMaxFurtherBoxes = 40;
+constexpr size_t kMaxLandmarks = 16;
 
 /// Each group after the one around it. A module goes by its path, and any other group by its place.
 std::vector<std::pair<ItemId, size_t>> keysOf(const ModuleTree& tree) {
@@ -67,6 +68,40 @@ std::set<ItemId> GroupMemory::recall(const ModuleTree& tree) const {
             open.insert(up);
     }
     return open;
+}
+
+std::vector<Landmark> landmarksIn(const Drawing& drawing, const GraphMarks& marks, const Viewport& viewport) {
+    const ModuleTree& tree = *drawing.tree;
+    std::vector<const Scene::Box*> boxes = closedBoxesIn(drawing, viewport.visible());
+    std::ranges::stable_partition(
+        boxes, [&](const Scene::Box* box) { return marks.has(Mark::Selected, box->item); });
+    boxes.resize(std::min(boxes.size(), kMaxLandmarks));
+    std::vector<Landmark> found;
+    for (const Scene::Box* box : boxes) {
+        ItemId first = box->item;
+        while (!tree[first].children.empty())
+            first = tree[first].children.front();
+        if (!tree[first].origins.empty())
+            found.push_back({tree[first].origins.front(), topOf(viewport.toScreen(box->rect))});
+    }
+    return found;
+}
+
+void returnTo(const std::vector<Landmark>& landmarks, const Drawing& drawing, Viewport& viewport) {
+    for (const Landmark& landmark : landmarks) {
+        // Several items can share an origin, as all outputs do. The nearest is most likely the same one.
+        std::optional<QPointF> shortest;
+        for (const ItemId item : drawing.tree->itemsFrom({landmark.origin})) {
+            const QPointF distance = landmark.point - topOf(viewport.toScreen(drawing.standIn(item)->rect));
+            if (!shortest || distance.manhattanLength() < shortest->manhattanLength())
+                shortest = distance;
+        }
+        if (shortest) {
+            viewport.panBy(*shortest);
+            return;
+        }
+    }
+    viewport.panBy({});
 }
 
 std::vector<ItemId> openAround(const ModuleTree& tree, const std::vector<ItemId>& items,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "viewers/graph/drawing.h"
+#include "viewers/graph/graph_marks.h"
+#include "viewers/graph/viewport.h"
 
 namespace fxsleuth::viewers {
 
@@ -14,6 +16,22 @@ public:
 private:
     std::unordered_map<size_t, bool> m_isOpen;
 };
+
+/// The point of a box that stays where it is when the layout changes.
+inline QPointF topOf(const QRectF& rect) {
+    return {rect.center().x(), rect.top()};
+}
+
+/// Something of the model that is in view, and where on the screen the top of its box is.
+struct Landmark {
+    std::string origin;
+    QPointF point;
+};
+
+/// The selected boxes first, then those in the middle of the view.
+std::vector<Landmark> landmarksIn(const Drawing& drawing, const GraphMarks& marks, const Viewport& viewport);
+/// Puts the first landmark that the drawing has back in its place.
+void returnTo(const std::vector<Landmark>& landmarks, const Drawing& drawing, Viewport& viewport);
 
 /// Opens the groups around the first item, and around further ones while that adds only a few boxes.
 /// Returns the items that can then be seen.

@@ -18,6 +18,7 @@ constexpr int kGap = 8;
 constexpr int kPadding = 5;
 constexpr double kPlateHeight = 22;
 constexpr QSizeF kMaxMapSize(120, 260);
+constexpr double kMaxMapScale = 0.13;
 constexpr double kMinMapSide = 36;
 
 void paintPlate(QPainter& painter, const QRectF& rect) {
@@ -49,23 +50,19 @@ void paintHeatLegend(QPainter& painter, const Frame& frame, const QRectF& view) 
 }
 
 void paintWhereabouts(QPainter& painter, const Frame& frame, const QRectF& view) {
-    const QPointF probe(frame.visible.center().x(),
-                        frame.visible.top() + (kPlateHeight + 2 * kGap) / frame.zoom);
+    const QPointF probe(frame.visible.center().x(), frame.visible.top() + kPlateHeight / frame.zoom);
     QStringList titles;
     for (const Scene::Box& box : frame.drawing.scene.boxes) {
-        if (box.isOpen && box.rect.top() + kGroupHeaderHeight < frame.visible.top() &&
-            box.rect.contains(probe))
+        if (box.isOpen && box.rect.top() < frame.visible.top() && box.rect.contains(probe))
             titles += shortLabel((*frame.drawing.tree)[box.item].title);
     }
     if (titles.isEmpty())
         return;
-    const QString text = titles.join("  ›  ");
-    const QRectF plate(kGap, kGap,
-                       std::min(std::ceil(widthOf(text, Face::Caption)) + 2 * kGap, view.width() - 2 * kGap),
-                       kPlateHeight);
-    paintPlate(painter, plate);
-    frame.lettering.draw(painter, plate.adjusted(kGap, 0, -kGap, 0), Qt::AlignLeft, text, Face::Caption,
-                         colors().text);
+    const QRectF strip(0, 0, view.width(), kPlateHeight);
+    painter.fillRect(strip, colors().paper);
+    painter.fillRect(QRectF(strip.bottomLeft(), QSizeF(strip.width(), 1)), colors().border);
+    frame.lettering.draw(painter, strip.adjusted(12, 0, -12, 0), Qt::AlignLeft, titles.join("  ›  "),
+                         Face::Caption, colors().muted);
 }
 
 } // namespace
@@ -97,7 +94,8 @@ void Minimap::follow(std::shared_ptr<const Drawing> drawing, const QRectF& visib
         return;
     // Most models are so much longer than wide that a true picture would be a hair.
     const QSizeF view = parentWidget()->size();
-    const QSizeF room = kMaxMapSize.boundedTo({view.width() / 5, view.height() * 0.4});
+    const QSizeF room = kMaxMapSize.boundedTo({view.width() / 5, view.height() * 0.4})
+                            .boundedTo(m_drawing->bounds.size() * kMaxMapScale);
     const QSizeF map =
         m_drawing->bounds.size().scaled(room, Qt::KeepAspectRatio).expandedTo({kMinMapSide, kMinMapSide});
     resize(map.toSize() + 2 * QSize(kPadding, kPadding));

@@ -61,14 +61,16 @@ public:
     /// Moves only if it has to, and says whether it did.
     bool bringIntoView(const QRectF& sceneRect) {
         // What is too long to be centred starts in view.
-        const auto shift = [](double begin, double end, double room) {
-            if (begin >= 0 && end <= room)
+        const auto shift = [](double begin, double end, double least, double room) {
+            if (begin >= least && end <= room)
                 return 0.0;
             return end - begin > room - 2 * kMargin ? kMargin - begin : (room - begin - end) / 2;
         };
         const QRectF target = toScreen(sceneRect);
-        const QPointF distance(shift(target.left(), target.right(), m_size.width()),
-                               shift(target.top(), target.bottom(), m_size.height()));
+        // Once the scene's top is out of sight, a strip may cover that of the view.
+        const double covered = toScreen(m_bounds).top() < -1 ? kMargin - 1 : 0;
+        const QPointF distance(shift(target.left(), target.right(), 0, m_size.width()),
+                               shift(target.top(), target.bottom(), covered, m_size.height()));
         panBy(distance);
         return !distance.isNull();
     }
@@ -76,7 +78,7 @@ public:
 private:
     static constexpr double kMaxZoom = 3;
     static constexpr double kKeptInView = 80;
-    static constexpr double kMargin = 24;
+    static constexpr double kMargin = 28;
 
     double fittedZoom() const {
         return std::min({1.0, m_size.width() / m_bounds.width(), m_size.height() / m_bounds.height()});
