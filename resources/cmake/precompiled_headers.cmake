@@ -14,7 +14,15 @@ set(FXSLEUTH_HEADERS_qt_test ${FXSLEUTH_HEADERS_qt} gmock/gmock.h)
 # Other flags, such as a sanitizer's, would not match the precompiled ones.
 option(FXSLEUTH_PRECOMPILE "Precompile third-party headers" ON)
 
+function(fxsleuth_compile_header header output)
+    if(NOT EXISTS ${output})
+        execute_process(COMMAND_ERROR_IS_FATAL ANY
+            COMMAND ${CMAKE_CXX_COMPILER} ${ARGN} -Xclang -fno-pch-timestamp -c -x c++-header ${header} -o ${output})
+    endif()
+endfunction()
+
 # Makes the target start from the named set of headers, compiled at the given optimisation level.
+# Sets tidy_flags in the caller's scope.
 function(fxsleuth_precompile target set level)
     if(NOT FXSLEUTH_PRECOMPILE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
         return()
@@ -26,10 +34,13 @@ function(fxsleuth_precompile target set level)
     list(TRANSFORM FXSLEUTH_HEADERS_${set} REPLACE "(.+)" "#include <\\1>\n" OUTPUT_VARIABLE lines)
     string(SHA1 key "${flags};${lines}")
     set(header ${FXSLEUTH_ENV}/precompiled/${set}-${key}.h)
-    if(NOT EXISTS ${header}.pch)
+    if(NOT EXISTS ${header})
         file(WRITE ${header} ${lines})
-        execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${CMAKE_CXX_COMPILER} ${flags} -fpch-instantiate-templates
-            -Xclang -fno-pch-timestamp -c -x c++-header ${header} -o ${header}.pch)
     endif()
+    fxsleuth_compile_header(${header} ${header}.pch ${flags} -fpch-instantiate-templates)
+    # clang-tidy walks all that a header defines, and reports on none of it, so its copy has no function bodies.
+    # Without them our code can look unused, which is for the compiler to judge.
+    fxsleuth_compile_header(${header} ${header}.tidy.pch ${flags} -Xclang -skip-function-bodies)
+    set(tidy_flags --extra-arg=-include-pch --extra-arg=${header}.tidy.pch --extra-arg=-Wno-error PARENT_SCOPE)
     target_compile_options(${target} PRIVATE -fPIC "SHELL:-include-pch \"${header}.pch\"")
 endfunction()

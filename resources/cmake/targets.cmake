@@ -8,7 +8,8 @@ function(fxsleuth_add_to_tidy target)
     foreach(source IN LISTS sources)
         set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}.o)
         add_custom_command(OUTPUT ${object}.tidy DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
-            COMMAND ${FXSLEUTH_ENV}/bin/clang-tidy --quiet -p ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+            COMMAND ${FXSLEUTH_ENV}/bin/clang-tidy --quiet -p ${PROJECT_BINARY_DIR} ${ARGN}
+                ${CMAKE_CURRENT_SOURCE_DIR}/${source}
             COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
             COMMENT "Linting ${source}" VERBATIM)
         list(APPEND stamps ${object}.tidy)
@@ -25,7 +26,7 @@ function(fxsleuth_configure target headers level)
         set(headers standard)
     endif()
     fxsleuth_precompile(${target} ${headers} ${level})
-    fxsleuth_add_to_tidy(${target})
+    fxsleuth_add_to_tidy(${target} ${tidy_flags})
 endfunction()
 
 # fxsleuth_library(NAME SOURCES file... [PUBLIC library...] [PRIVATE library...] [HEADERS qt|torch])
