@@ -11,6 +11,11 @@ constexpr auto kStyleSheet = R"(
     QLabel[ink=failure] { color: {failure}; }
     QLabel[look=code] { background: {paper}; border: 1px solid {border}; border-radius: 6px; padding: 12px; }
     QLabel[look=caution] { color: {warning}; background: {warningWash}; padding: 5px 10px; }
+    QFrame[tone] { border-left: 4px solid; border-bottom: 1px solid {border}; }
+    QFrame[tone=accent] { background: {accentWash}; border-left-color: {accent}; }
+    QFrame[tone=success] { background: {successWash}; border-left-color: {success}; }
+    QFrame[tone=warning] { background: {warningWash}; border-left-color: {warning}; }
+    QFrame[tone=failure] { background: {failureWash}; border-left-color: {failure}; }
 
     QPushButton { background: {paper}; border: 1px solid {edge}; border-radius: 5px; padding: 4px 12px; }
     QPushButton:hover, QPushButton:focus { border-color: {accent}; }
@@ -96,7 +101,9 @@ QString styleSheetFor(const Colors& colors) {
         {"{success}", colors.success},
         {"{warning}", colors.warning},
         {"{warningWash}", colors.warningWash},
-        {"{failure}", colors.failure}};
+        {"{failure}", colors.failure},
+        {"{failureWash}", colors.failureWash},
+        {"{successWash}", colors.successWash}};
     QString sheet = kStyleSheet;
     for (const auto& [name, color] : named)
         sheet.replace(name, color.name());

@@ -3,6 +3,7 @@
 #include "app/cli/files.h"
 #include "app/cli/json_output.h"
 #include "app/cli/verdict_text.h"
+#include "core/converter/artifact_file.h"
 #include "core/converter/registry.h"
 #include "core/support/text.h"
 
@@ -48,14 +49,6 @@ std::vector<fs::path> writeStages(const Verdict& verdict, const fs::path& folder
     return files;
 }
 
-void writeDataFiles(const Artifact& artifact, const fs::path& output) {
-    for (const fs::path& data : artifact.dataFiles) {
-        const fs::path target = output.parent_path() / data.filename();
-        writeFile(target, mapFile(data).text());
-        printNote(fmt::format("wrote its weights to {}", target.string()));
-    }
-}
-
 } // namespace
 
 int convertCommand(const Options& options) {
@@ -78,13 +71,9 @@ int convertCommand(const Options& options) {
     printWarnings(verdict.conversion.warnings);
     const auto stageFiles =
         wantsStages ? writeStages(verdict, options.stagesFolder) : std::vector<fs::path>();
-    // A converter that can has written its artifact in place already.
-    std::error_code ignored;
-    if (verdict.conversion.artifact &&
-        !fs::equivalent(verdict.conversion.artifact->path, options.output, ignored)) {
-        file.write(mapFile(verdict.conversion.artifact->path).bytes());
-        writeDataFiles(*verdict.conversion.artifact, options.output);
-        file.commit();
+    if (verdict.conversion.artifact) {
+        for (const fs::path& data : storeArtifact(*verdict.conversion.artifact, options.output, file))
+            printNote(fmt::format("wrote its weights to {}", data.string()));
     }
 
     if (options.json) {

@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "core/artifact/artifact.h"
+#include "core/converter/artifact_file.h"
 
 namespace fxsleuth::cli {
 namespace {
@@ -25,12 +26,7 @@ Model openModel(const Options& options) {
 }
 
 void refuseToOverwriteInputs(const Options& options, const fs::path& output) {
-    for (const fs::path& input : {options.file, options.open.inputsFile}) {
-        std::error_code ignored;
-        if (fs::equivalent(input, output, ignored))
-            throw Error("cannot write {}: it is an input of this command; choose another name",
-                        output.string());
-    }
+    refuseToOverwrite({options.file, options.open.inputsFile}, output);
 }
 
 } // namespace fxsleuth::cli

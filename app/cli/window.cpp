@@ -14,7 +14,9 @@ int windowCommand(const Options& options) {
                            .open = options.open,
                            .settings = options.settings,
                            .screenshot = options.screenshot,
-                           .artifact = options.artifact});
+                           .artifact = options.artifact,
+                           .size = options.windowSize,
+                           .theme = options.theme});
 }
 
 } // namespace fxsleuth::cli

@@ -8,24 +8,23 @@
 #include <QPlainTextEdit>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QStyle>
 
 namespace fxsleuth::app {
 namespace {
 
-using viewers::colors;
-
 constexpr qsizetype kMaxTextLength = 400;
 
-/// The ink and the background.
-std::pair<QColor, QColor> colorsOf(Banner::Tone tone) {
+/// The tone's name in the style sheet, and the ink of its title.
+std::pair<const char*, viewers::Ink> lookOf(Banner::Tone tone) {
     switch (tone) {
-    case Banner::Tone::Success: return {colors().success, colors().successWash};
-    case Banner::Tone::Warning: return {colors().warning, colors().warningWash};
-    case Banner::Tone::Failure: return {colors().failure, colors().failureWash};
+    case Banner::Tone::Success: return {"success", viewers::Ink::Success};
+    case Banner::Tone::Warning: return {"warning", viewers::Ink::Warning};
+    case Banner::Tone::Failure: return {"failure", viewers::Ink::Failure};
     case Banner::Tone::Busy:
     case Banner::Tone::Notice: break;
     }
-    return {colors().accent, colors().accentWash};
+    return {"accent", viewers::Ink::Accent};
 }
 
 } // namespace
@@ -34,7 +33,7 @@ Banner::Banner(const QString& name)
     : m_row(new QHBoxLayout(this)), m_title(viewers::plainLabel()), m_text(viewers::plainLabel()),
       m_activity(new QProgressBar) {
     setObjectName(name);
-    setMinimumHeight(42);
+    setMinimumHeight(36);
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
     m_title->setFont(viewers::textFont(14, QFont::Bold));
     m_text->setWordWrap(true);
@@ -43,7 +42,7 @@ Banner::Banner(const QString& name)
     m_activity->setRange(0, 0);
     m_activity->setFixedSize(120, 10);
     m_activity->setTextVisible(false);
-    m_row->setContentsMargins(12, 6, 10, 6);
+    m_row->setContentsMargins(12, 4, 10, 4);
     m_row->setSpacing(10);
     m_row->addWidget(m_title);
     m_row->addWidget(m_text, 1);
@@ -53,12 +52,10 @@ Banner::Banner(const QString& name)
 }
 
 void Banner::present(const Message& message) {
-    if (styleSheet().isEmpty() || message.tone != m_message.tone) {
-        const auto [ink, background] = colorsOf(message.tone);
-        setStyleSheet(
-            QString("#%1 { background: %2; border-left: 4px solid %3; border-bottom: 1px solid %4; }")
-                .arg(objectName(), background.name(), ink.name(), background.darker(110).name()));
-        m_title->setStyleSheet("QLabel { color: " + ink.name() + "; }");
+    if (const auto [tone, ink] = lookOf(message.tone); property("tone") != tone) {
+        setProperty("tone", tone);
+        style()->polish(this);
+        viewers::setInk(*m_title, ink);
     }
     m_message = message;
     const bool isCut = message.text.size() > kMaxTextLength;

@@ -18,8 +18,6 @@ public:
     bool isBusy() const { return m_workbench.isBusy(); }
 
 private:
-    void showBlame();
-
     Workbench m_workbench;
 };
 

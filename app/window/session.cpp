@@ -2,8 +2,6 @@
 
 #include "app/window/checking.h"
 #include "core/converter/registry.h"
-#include "minifier/export.h"
-#include "viewers/theme.h"
 
 namespace fxsleuth::app {
 namespace {
@@ -52,9 +50,6 @@ void Session::adopt(std::shared_ptr<Document> document, minifier::HuntSettings s
 
 void Session::replaceWhole(std::shared_ptr<Document> document) {
     m_opening.clear();
-    m_huntJob.drop();
-    m_result.reset();
-    m_culprit.reset();
     m_whole = std::move(document);
     Q_EMIT fileOpened();
     if (m_whole->artifact)
@@ -89,14 +84,24 @@ void Session::show(std::shared_ptr<Document> document) {
 }
 
 void Session::setConverter(const ConverterSettings& converter) {
+    m_earlierConverters[m_settings.converter.name] = m_settings.converter;
     m_settings.converter = converter;
     Q_EMIT settingsChanged();
-    for (const auto& document : {m_whole, m_culprit}) {
-        if (document) {
-            document->comparedArtifact.clear();
-            document->forgetCheck();
-        }
-    }
+    if (m_whole)
+        m_whole->comparedArtifact.clear();
+    checkAfresh();
+}
+
+ConverterSettings Session::settingsFor(const std::string& converter) const {
+    if (converter == m_settings.converter.name)
+        return m_settings.converter;
+    const auto earlier = m_earlierConverters.find(converter);
+    return earlier != m_earlierConverters.end() ? earlier->second : ConverterSettings{.name = converter};
+}
+
+void Session::checkAfresh() {
+    if (m_whole)
+        m_whole->forgetCheck();
     check();
 }
 
@@ -132,9 +137,11 @@ std::vector<std::string> Session::commandFor(std::string_view command) const {
     return words;
 }
 
-void Session::showSubgraph(std::shared_ptr<Document> subgraph) {
-    m_culprit = std::move(subgraph);
-    if (const auto& document = m_culprit ? m_culprit : m_whole; document && document != m_shown)
+void Session::showSubgraph(const std::shared_ptr<Document>& subgraph) {
+    // It may have been checked with other settings.
+    if (subgraph && subgraph != m_shown)
+        subgraph->forgetCheck();
+    if (const auto& document = subgraph ? subgraph : m_whole; document && document != m_shown)
         show(document);
 }
 
@@ -143,7 +150,7 @@ void Session::compareWith(const fs::path& artifact) {
         return;
     m_whole->comparedArtifact = artifact;
     m_whole->forgetCheck();
-    if (showsCulprit())
+    if (showsSubgraph())
         show(m_whole);
     else
         check();
@@ -172,75 +179,6 @@ void Session::stopCheck() {
     m_checkJob.drop();
     m_shown->problem = "The check was stopped.";
     Q_EMIT stateChanged();
-}
-
-void Session::minify(const minifier::PredicateSettings& predicate) {
-    if (!m_whole || !m_whole->model || isMinifying())
-        return;
-    const Model model = *m_whole->model;
-    m_settings.predicate = predicate;
-    m_progress = {};
-    m_isCancelling = false;
-    m_huntJob.start(
-        [this, model, settings = m_settings](const Job& job) {
-            const auto onProgress = [&](const minifier::Progress& progress) {
-                job.post([this, progress] {
-                    m_progress = progress;
-                    Q_EMIT stateChanged();
-                });
-            };
-            const minifier::HuntResult result =
-                minifier::hunt(model, settings, {.onTrial = onProgress}, job.stop);
-            const auto culprit =
-                result.culprits.empty() ? nullptr : makeDocument(result.culprits.front().model);
-            return [this, result, culprit] { finishHunt(result, culprit); };
-        },
-        reportAs("Cannot minify"));
-    Q_EMIT stateChanged();
-}
-
-void Session::cancelMinify() {
-    m_isCancelling = true;
-    m_huntJob.requestStop();
-    Q_EMIT stateChanged();
-}
-
-void Session::finishHunt(const minifier::HuntResult& result, std::shared_ptr<Document> culprit) {
-    if (!culprit) {
-        Q_EMIT noticed(result.wasCancelled ? "No result" : "Nothing to minify",
-                       viewers::displayText(result.note));
-        Q_EMIT stateChanged();
-        return;
-    }
-    m_result = std::make_shared<minifier::HuntResult>(result);
-    m_culprit = std::move(culprit);
-    show(m_culprit);
-}
-
-void Session::showCulprit(bool show) {
-    if (const auto& document = show ? m_culprit : m_whole; document && document != m_shown)
-        this->show(document);
-}
-
-void Session::exportResult(const fs::path& folder) {
-    if (!m_result || isExporting())
-        return;
-    m_exportJob.start(
-        [this, result = m_result, folder](const Job&) {
-            std::string text = "repro.pt2, repro.py and report.md are in " + (folder / "culprit-1").string();
-            for (const std::string& warning : minifier::exportResult(*result, folder))
-                text += "; " + warning;
-            return [this, text] {
-                Q_EMIT noticed("Exported", viewers::displayText(text));
-                Q_EMIT stateChanged();
-            };
-        },
-        reportAs("Cannot export"));
-    Q_EMIT stateChanged();
-}
-
-bool Session::isBusy() const {
-    return m_openJob.isRunning() || m_checkJob.isRunning() || isMinifying() || isExporting();
 }
 
 viewers::BackgroundJob::ErrorHandler Session::reportAs(const QString& title) {

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "app/window/document.h"
-#include "app/window/window.h"
-#include "minifier/hunt.h"
+#include "minifier/settings.h"
 #include "viewers/background_job.h"
 
 #include <QObject>
@@ -28,43 +27,35 @@ public:
     void setOperators(OperatorSources operators) { m_operators = std::move(operators); }
     const OperatorSources& operators() const { return m_operators; }
     void setConverter(const ConverterSettings& converter);
+    /// Those that the converter had when it was last chosen, since a Python and options are for it alone.
+    ConverterSettings settingsFor(const std::string& converter) const;
     /// Starts no check, so it suits a hunt's own settings, and those for a file that is about to open.
     void setSettings(minifier::HuntSettings settings);
     /// Checks the whole model against that file, or with an empty path against a conversion again.
     void compareWith(const fs::path& artifact);
     void check();
+    /// Also forgets the verdict on the whole model, while a subgraph is shown.
+    void checkAfresh();
     void stopCheck();
 
     /// Shows a part of the model, with a check of its own, in place of the whole. Null shows the whole.
-    void showSubgraph(std::shared_ptr<Document> subgraph);
+    void showSubgraph(const std::shared_ptr<Document>& subgraph);
 
     /// The arguments that make that command do to the whole model what the window does.
     std::vector<std::string> commandFor(std::string_view command) const;
-
-    /// Always starts from the whole model.
-    void minify(const minifier::PredicateSettings& predicate);
-    /// The best result so far still arrives.
-    void cancelMinify();
-    void showCulprit(bool show);
-    void exportResult(const fs::path& folder);
 
     const minifier::HuntSettings& settings() const { return m_settings; }
     /// Null until a file is open.
     const Document* wholeModel() const { return m_whole.get(); }
     const Document* shown() const { return m_shown.get(); }
-    bool showsCulprit() const { return m_shown != m_whole; }
+    bool showsSubgraph() const { return m_shown != m_whole; }
+    bool showsCulprit() const { return showsSubgraph(); }
     /// Whether a model is open, and not an artifact by itself.
     bool hasModel() const { return m_whole && m_whole->model; }
     /// The file being read; empty if there is none.
     const fs::path& opening() const { return m_opening; }
 
-    bool isMinifying() const { return m_huntJob.isRunning(); }
-    bool isCancelling() const { return isMinifying() && m_isCancelling; }
-    const minifier::Progress& progress() const { return m_progress; }
-    /// The last result that has a culprit, or null.
-    const minifier::HuntResult* result() const { return m_result.get(); }
-    bool isExporting() const { return m_exportJob.isRunning(); }
-    bool isBusy() const;
+    bool isBusy() const { return m_openJob.isRunning() || m_checkJob.isRunning(); }
 
 Q_SIGNALS:
     void shownModelChanged();
@@ -82,23 +73,17 @@ Q_SIGNALS:
 private:
     void replaceWhole(std::shared_ptr<Document> document);
     void show(std::shared_ptr<Document> document);
-    void finishHunt(const minifier::HuntResult& result, std::shared_ptr<Document> culprit);
     viewers::BackgroundJob::ErrorHandler reportAs(const QString& title);
 
     minifier::HuntSettings m_settings;
+    std::map<std::string, ConverterSettings> m_earlierConverters;
     OperatorSources m_operators;
     std::shared_ptr<Document> m_whole;
-    std::shared_ptr<Document> m_culprit;
     std::shared_ptr<Document> m_shown;
     fs::path m_opening;
-    minifier::Progress m_progress;
-    bool m_isCancelling = false;
-    std::shared_ptr<const minifier::HuntResult> m_result;
 
     viewers::BackgroundJob m_openJob;
     viewers::BackgroundJob m_checkJob;
-    viewers::BackgroundJob m_huntJob;
-    viewers::BackgroundJob m_exportJob;
 };
 
 } // namespace fxsleuth::app

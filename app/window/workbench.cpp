@@ -66,6 +66,10 @@ void Workbench::refreshActions() {
         action->setEnabled(isEnabled());
 }
 
+void Workbench::trigger(const QString& action) {
+    m_window.findChild<QAction*>(action)->trigger();
+}
+
 void Workbench::addBanner(QWidget* banner) {
     m_banners->addWidget(banner);
 }

@@ -54,6 +54,8 @@ public:
     QMenu& menu(Menu which) const { return *m_menus.at(static_cast<size_t>(which)); }
     QAction* addAction(Menu where, const ActionSpec& spec, const std::function<void()>& act);
     void refreshActions();
+    /// Does what another feature's action does.
+    void trigger(const QString& action);
     QToolBar& toolBar() { return *m_toolBar; }
     /// Above the panes, below the banners that were added before it.
     void addBanner(QWidget* banner);

@@ -1,6 +1,6 @@
 fxsleuth_library(converter
     SOURCES
-        builtin_converter.cpp catalogue.cpp check.cpp converter.cpp environments.cpp external_stages.cpp
+        artifact_file.cpp builtin_converter.cpp catalogue.cpp check.cpp converter.cpp environments.cpp external_stages.cpp
         litert_runtime.cpp messages.cpp python_converter.cpp python_worker.cpp registry.cpp
 
         numerics/arbiter.cpp numerics/dither.cpp numerics/precision.cpp numerics/float64.cpp

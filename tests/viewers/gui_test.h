@@ -12,10 +12,12 @@
 
 namespace fxsleuth::test {
 
-/// Gives each test an application that draws offscreen.
+/// Gives each test an application, which draws offscreen by default.
 class GuiTest : public testing::Test {
 protected:
-    GuiTest() { viewers::applyTheme(); }
+    explicit GuiTest(const char* platform = "offscreen") : m_words{"test", "-platform", platform} {
+        viewers::applyTheme();
+    }
     ~GuiTest() override { viewers::BackgroundJob::waitForAll(); }
 
     /// The limit only turns a hang into a failure.
@@ -30,7 +32,7 @@ protected:
     }
 
 private:
-    std::array<std::string, 3> m_words{"test", "-platform", "offscreen"};
+    std::array<std::string, 3> m_words;
     std::array<char*, 4> m_arguments{m_words[0].data(), m_words[1].data(), m_words[2].data(), nullptr};
     int m_count = 3;
     QApplication m_application{m_count, m_arguments.data()};

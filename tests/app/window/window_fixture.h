@@ -30,6 +30,8 @@ inline fs::path example() {
 /// Works the real window as a user does, with the real converter, runtime and minifier behind it.
 class Window : public test::GuiTest {
 protected:
+    using GuiTest::GuiTest;
+
     void SetUp() override {
         // Preferences and recent files must not be the user's own.
         qputenv("XDG_CONFIG_HOME", (folder.path() / "config").c_str());

@@ -1,21 +1,17 @@
-#include "app/window/banner_stack.h"
+#include "app/window/convert/banner_stack.h"
 
-#include "app/window/banner.h"
 #include "app/window/session.h"
 #include "core/support/text.h"
 #include "viewers/theme.h"
 
 #include <QBoxLayout>
 #include <QPushButton>
-#include <fmt/ranges.h>
 
 namespace fxsleuth::app {
 namespace {
 
 using Tone = Banner::Tone;
 using viewers::displayText;
-
-constexpr size_t kMaxNamedOperators = 4;
 
 QString titleOf(Failure::Kind kind) {
     switch (kind) {
@@ -82,68 +78,62 @@ QStringList warningsOf(const Document& document) {
     return warnings;
 }
 
-Banner::Message describeProgress(const Session& session) {
-    const minifier::Progress& progress = session.progress();
-    const QString title = session.isCancelling() ? "Stopping" : "Minifying";
-    if (progress.best.empty())
-        return {Tone::Busy, title, "Trying the whole model"};
-    return {Tone::Busy, title,
-            displayText(fmt::format("Down to {} of {} after trial {} ({})", progress.best.size(),
-                                    countOf(progress.modelSize, "node"), progress.trial, progress.pass))};
-}
-
-Banner::Message describeResult(const minifier::HuntResult& result) {
-    const minifier::Culprit& culprit = result.culprits.front();
-    std::string text = fmt::format("{} of {}", culprit.nodes.size(), countOf(result.modelSize, "node"));
-    if (culprit.ops.size() <= kMaxNamedOperators)
-        text += fmt::format(" ({})", fmt::join(culprit.ops, ", "));
-    text += fmt::format(" after {}, judged by {}", countOf(result.trials, "trial"), result.judge);
-    if (!result.note.empty())
-        text += "; " + result.note;
-    for (const std::string& warning : result.warnings)
-        text += "; " + warning;
-    if (culprit.findings.passingVariant)
-        text += ". The nearest variant that passes: " + culprit.findings.passingVariant->change;
-    return {Tone::Notice, result.wasCancelled ? "Best so far" : "Minified", displayText(text)};
-}
-
 } // namespace
 
 BannerStack::BannerStack(Session& session)
-    : m_session(session), m_message(new Banner("message")), m_minify(new Banner("minifyStatus")),
-      m_verdict(new Banner("verdict")), m_warnings(new Banner("warnings")),
+    : m_session(session), m_message(new Banner("message")), m_verdict(new Banner("verdict")),
+      m_warnings(new Banner("warnings")),
       m_dismiss(m_message->addButton("dismiss", "Dismiss", [this] { m_message->hide(); })),
-      m_cancel(m_minify->addButton("cancel", "Cancel", [this] { m_session.cancelMinify(); })),
-      m_showWhole(m_minify->addButton("showWhole", "Back to the whole model",
-                                      [this] { m_session.showCulprit(false); })),
-      m_showCulprit(
-          m_minify->addButton("showCulprit", "Show the result", [this] { m_session.showCulprit(true); })),
-      m_export(m_minify->addButton("export", "Export repro…", [this] { Q_EMIT exportRequested(); })),
+      m_cancel(m_message->addButton("cancelActivity", "Cancel",
+                                    [this] {
+                                        m_session.stopOpening();
+                                        Q_EMIT cancelRequested();
+                                    })),
       m_stop(m_verdict->addButton("stop", "Stop", [this] { m_session.stopCheck(); })),
+      m_setUp(m_verdict->addButton("setUp", "Converters…", [this] { Q_EMIT setUpRequested(); })),
       m_checkAgain(m_verdict->addButton("checkAgain", "Check again", [this] { m_session.check(); })),
       m_convertInstead(
           m_verdict->addButton("convertInstead", "Convert instead", [this] { m_session.compareWith({}); })) {
-    m_cancel->setToolTip("Stop, and keep the smallest failing subgraph so far");
-    m_export->setProperty("primary", true);
+    m_warnings->addButton("dismissWarnings", "Dismiss", [this] {
+        m_dismissedWarnings = warningsOf(*m_session.shown());
+        refresh();
+    });
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
-    for (Banner* banner : {m_message, m_minify, m_verdict, m_warnings})
+    for (Banner* banner : {m_message, m_verdict, m_warnings})
         column->addWidget(banner);
 
     connect(&session, &Session::stateChanged, this, &BannerStack::refresh);
-    connect(&session, &Session::fileOpened, m_message, &QWidget::hide);
-    connect(&session, &Session::noticed, this, [this](const QString& title, const QString& text) {
-        m_message->present({Tone::Notice, title, text});
+    connect(&session, &Session::fileOpened, this, [this] {
+        m_message->hide();
+        m_dismissedWarnings.clear();
     });
-    connect(&session, &Session::failed, this, [this](const QString& title, const QString& cause) {
-        m_message->present({Tone::Failure, title, cause});
+    // What an earlier action had to say is out of date once the next one starts.
+    connect(&session, &Session::commandStarted, this, [this] {
+        if (m_message->message().tone != Tone::Busy)
+            m_message->hide();
     });
+    connect(&session, &Session::noticed, this,
+            [this](const QString& title, const QString& text) { showMessage(Tone::Notice, title, text); });
+    connect(&session, &Session::failed, this,
+            [this](const QString& title, const QString& cause) { showMessage(Tone::Failure, title, cause); });
+}
+
+void BannerStack::showActivity(const QString& title) {
+    showMessage(Tone::Busy, title, {});
+    m_message->setVisible(!title.isEmpty());
+}
+
+void BannerStack::showMessage(Tone tone, const QString& title, const QString& text) {
+    m_message->present({tone, title, text});
+    m_dismiss->setVisible(tone != Tone::Busy);
+    m_cancel->setVisible(tone == Tone::Busy);
 }
 
 void BannerStack::refresh() {
-    refreshMessage();
-    refreshMinify();
+    if (!m_session.opening().empty())
+        showMessage(Tone::Busy, "Opening", displayText(m_session.opening().filename().string()));
     const Document* document = m_session.shown();
     if (document == nullptr)
         return;
@@ -151,38 +141,15 @@ void BannerStack::refresh() {
     m_stop->setVisible(m_verdict->message().tone == Tone::Busy);
     m_convertInstead->setVisible(!document->comparedArtifact.empty());
     m_checkAgain->setVisible(!document->problem.isEmpty());
+    m_setUp->setVisible(!document->problem.isEmpty() &&
+                        m_session.settings().converter.name != ConverterSettings().name);
 
     const QStringList warnings = warningsOf(*document);
-    if (warnings.isEmpty())
+    if (warnings.isEmpty() || warnings == m_dismissedWarnings)
         m_warnings->hide();
     else
         m_warnings->present({Tone::Warning, displayText(countOf(warnings.size(), "warning")),
                              warnings.front(), warnings.size() > 1 ? warnings.join('\n') : ""});
-}
-
-void BannerStack::refreshMessage() {
-    // What an earlier attempt had to say is out of date once the next one starts.
-    if (!std::exchange(m_wasMinifying, m_session.isMinifying()) && m_session.isMinifying())
-        m_message->hide();
-    if (!m_session.opening().empty())
-        m_message->present({Tone::Busy, "Opening", displayText(m_session.opening().filename().string())});
-    m_dismiss->setVisible(m_session.opening().empty());
-}
-
-void BannerStack::refreshMinify() {
-    const bool showsResult = !m_session.isMinifying() && m_session.result() != nullptr;
-    m_cancel->setVisible(m_session.isMinifying());
-    m_cancel->setEnabled(!m_session.isCancelling());
-    m_showWhole->setVisible(showsResult && m_session.showsCulprit());
-    m_showCulprit->setVisible(showsResult && !m_session.showsCulprit());
-    m_export->setVisible(showsResult);
-    m_export->setEnabled(!m_session.isExporting());
-    if (m_session.isMinifying())
-        m_minify->present(describeProgress(m_session));
-    else if (showsResult)
-        m_minify->present(describeResult(*m_session.result()));
-    else
-        m_minify->hide();
 }
 
 } // namespace fxsleuth::app

@@ -1,43 +1,40 @@
 #pragma once
 
-#include <QWidget>
-
-class QPushButton;
+#include "app/window/banner.h"
 
 namespace fxsleuth::app {
 
-class Banner;
 class Session;
 
-/// Says where a session stands: messages, the minifier's progress or result, the verdict and the warnings.
+/// Says where a session stands: messages, the verdict and the warnings.
 class BannerStack : public QWidget {
     Q_OBJECT
 
 public:
     explicit BannerStack(Session& session);
 
+    /// Until the next message. An empty title ends it.
+    void showActivity(const QString& title);
+
 Q_SIGNALS:
-    void exportRequested();
+    void cancelRequested();
+    void setUpRequested();
 
 private:
     void refresh();
-    void refreshMessage();
-    void refreshMinify();
+    void showMessage(Banner::Tone tone, const QString& title, const QString& text);
 
     Session& m_session;
     Banner* m_message;
-    Banner* m_minify;
     Banner* m_verdict;
     Banner* m_warnings;
     QPushButton* m_dismiss;
     QPushButton* m_cancel;
-    QPushButton* m_showWhole;
-    QPushButton* m_showCulprit;
-    QPushButton* m_export;
     QPushButton* m_stop;
+    QPushButton* m_setUp;
     QPushButton* m_checkAgain;
     QPushButton* m_convertInstead;
-    bool m_wasMinifying = false;
+    QStringList m_dismissedWarnings;
 };
 
 } // namespace fxsleuth::app
