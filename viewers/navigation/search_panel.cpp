@@ -162,6 +162,7 @@ SearchPanel::SearchPanel(SelectionModel& selection)
 
 void SearchPanel::setModel(std::shared_ptr<const IndexedGraph> model) {
     m_haystack.model = std::move(model);
+    m_pendingStep = 0;
     m_job.drop();
     present(nullptr);
     setStages({});
