@@ -36,6 +36,7 @@ struct Item {
     /// For a fold of repeated layers, which are in it: how many they are. Otherwise 0.
     size_t repeats = 0;
     ItemId parent = kNoItem;
+    /// Null for a node in a body of control flow, which has the origins of the operator that it is in.
     const Node* node = nullptr;
     std::vector<std::string> origins; ///< Empty for a group, and for a stage's node of unknown origin.
     size_t nodeCount = 0;
@@ -44,6 +45,7 @@ struct Item {
     std::vector<Link> links;
 
     bool isGroup() const { return kind == Kind::Group; }
+    bool isNode() const { return kind == Kind::Node; }
 };
 
 /// A graph's nodes, nested by the module calls that made them. Weights are left to the nodes that read them.

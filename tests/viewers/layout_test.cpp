@@ -107,6 +107,22 @@ TEST(Grouping, CutsAFlatGraphIntoNestedSectionsWhereOneValueCrosses) {
     EXPECT_EQ(tree.originsUnder(kRootItem).size(), 2102);
 }
 
+TEST(Grouping, ABodyIsAGroupBetweenItsOperatorAndTheOperands) {
+    Graph graph = *Sketch().node("a", "", {"x"}).node("cond", "", {"x"}).graph();
+    // A body's names are its own: its `x` is the outer `a`.
+    const auto body = Sketch().node("a", "", {"x"}).node("b", "", {"a"}).graph();
+    for (const Argument& value : {Argument(Subgraph{"then", body}), Argument(ArgumentList{ValueRef{"a"}})})
+        graph.nodes[1].arguments.push_back({.value = value});
+    const ModuleTree tree(std::make_shared<Graph>(graph));
+    EXPECT_EQ(outline(tree), "x a then{a b} cond output");
+    std::vector<std::string> links;
+    for (const Link& link : tree[kRootItem].links)
+        links.push_back(tree[link.from].title + ">" + tree[link.to].title);
+    EXPECT_THAT(links, testing::UnorderedElementsAre("x>a", "x>cond", "a>then", "then>cond", "cond>output"));
+    EXPECT_EQ(tree.originsUnder(itemTitled(tree, "then")), OriginSet{"cond"});
+    EXPECT_EQ(tree.itemsFrom({"a"}).size(), 1);
+}
+
 std::string titlesIn(const ModuleTree& tree, ItemId group = kRootItem) {
     std::string text;
     for (const ItemId child : tree[group].children) {

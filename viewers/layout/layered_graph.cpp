@@ -8,7 +8,7 @@ namespace {
 
 using Pin = LayoutProblem::Pin;
 
-constexpr size_t kMaxBoxesInRow = 7;
+constexpr size_t kMaxBoxesInRow = 16;
 constexpr int kMaxSweeps = 8;
 constexpr int kMaxSwapRounds = 8;
 

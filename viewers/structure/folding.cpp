@@ -71,8 +71,7 @@ private:
         m_signatures.resize(m_items.size());
         for (ItemId id = 1; id < static_cast<ItemId>(m_items.size()); ++id) {
             const Item& item = m_items[id];
-            const size_t own =
-                mix(hashOf(item.node != nullptr ? item.node->op : item.caption), hashOf(item.detail));
+            const size_t own = mix(hashOf(item.isGroup() ? item.caption : item.title), hashOf(item.detail));
             for (ItemId around = id; around != kRootItem; around = m_items[around].parent) {
                 size_t& signature = m_signatures[around];
                 signature = mix(signature, own);
@@ -88,7 +87,7 @@ private:
     const std::string& moduleNameOf(ItemId id) const {
         static const std::string kNone;
         const Item& item = m_items[id];
-        return item.isGroup() ? item.title : item.node != nullptr ? item.caption : kNone;
+        return item.isGroup() ? item.title : item.isNode() ? item.caption : kNone;
     }
 
     /// Puts `members` into a new group, and leaves it to the caller to list that among its siblings.
@@ -166,9 +165,7 @@ private:
     /// Long stretches of a module's own code, such as the making of a mask, would crowd out its submodules.
     /// A stretch that is most of its module is what the user opened the module to see.
     void foldInlineCode(ItemId group) {
-        const auto isInline = [&](ItemId id) {
-            return m_items[id].node != nullptr && m_items[id].caption.empty();
-        };
+        const auto isInline = [&](ItemId id) { return m_items[id].isNode() && m_items[id].caption.empty(); };
         const std::vector<ItemId> children = std::exchange(m_items[group].children, {});
         std::vector<ItemId> folded;
         for (auto first = children.begin(); first != children.end();) {
@@ -217,9 +214,9 @@ private:
 
     std::string nameInRange(ItemId id) const {
         const Item& item = m_items[id];
-        return item.node != nullptr && item.caption.empty() ? item.node->name
-               : item.node != nullptr                       ? item.caption
-                                                            : item.title;
+        if (!moduleNameOf(id).empty())
+            return moduleNameOf(id);
+        return item.node != nullptr ? item.node->name : item.title;
     }
 
     void cutIntoSections(ItemId group) {

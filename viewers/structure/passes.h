@@ -13,10 +13,19 @@ struct Flow {
     const ValueType* type = nullptr;
 };
 
-// The steps that finish a ModuleTree. Both take the flows sorted by producer, then by consumer.
+struct Nesting {
+    /// Each group is followed by all that is in it.
+    std::vector<Item> items;
+    /// Sorted by producer, then by consumer.
+    std::vector<Flow> flows;
+};
+
+// The steps that make a ModuleTree, in order.
+
+/// A group for each call of a module, and for each body of control flow.
+Nesting nestByModules(const Graph& graph, const Graph* model);
 
 /// Adds the groups that are no modules: folds of repeated layers, inline code and sections.
-/// Each group of `items` must be followed by all that is in it.
 void foldGroups(std::vector<Item>& items, std::span<const Flow> flows);
 
 /// Splits each flow at the borders that it crosses, and chooses the stubs.
