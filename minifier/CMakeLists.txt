@@ -1,6 +1,7 @@
 fxsleuth_library(minifier
     SOURCES
-        hunt.cpp node_set.cpp result_json.cpp settings.cpp signature.cpp trial.cpp
+        arguments.cpp hunt.cpp node_set.cpp result_json.cpp settings.cpp signature.cpp stored.cpp trial.cpp
+        selection/node_list.cpp selection/tester.cpp
         hunt/chase.cpp hunt/control.cpp hunt/other_failures.cpp hunt/places.cpp hunt/polish.cpp hunt/pursuit.cpp
         hunt/remainder.cpp hunt/subject.cpp
         search/companions.cpp search/forecast.cpp search/search.cpp search/space.cpp search/twins.cpp

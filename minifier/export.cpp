@@ -1,6 +1,7 @@
 #include "minifier/export.h"
 
 #include "minifier/repro/culprit_folder.h"
+#include "minifier/repro/report.h"
 #include "minifier/repro/repro.h"
 #include "minifier/result_json.h"
 
@@ -152,6 +153,10 @@ std::vector<std::string> exportResult(const HuntResult& result, const fs::path& 
     return warnings;
 } catch (const fs::filesystem_error& error) {
     failToWrite(folder, error);
+}
+
+std::string reportText(const HuntResult& result, const Culprit& culprit) {
+    return reportMarkdown(result, culprit, chosenScript(result, culprit), {});
 }
 
 } // namespace fxsleuth::minifier

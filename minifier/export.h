@@ -12,4 +12,7 @@ void requireExportable(const fs::path& folder, bool mayFindSeveral = false);
 /// each, such as that a zip is too large to attach. Throws Error.
 std::vector<std::string> exportResult(const HuntResult& result, const fs::path& folder);
 
+/// The culprit's report.md, for pasting. It writes no file. Throws Error.
+std::string reportText(const HuntResult& result, const Culprit& culprit);
+
 } // namespace fxsleuth::minifier

@@ -3,6 +3,8 @@
 #include "core/support/installation.h"
 #include "core/support/text.h"
 #include "minifier/hunt/chase.h"
+#include "minifier/selection/node_list.h"
+#include "minifier/selection/tester.h"
 
 #include <fmt/ranges.h>
 
@@ -11,32 +13,29 @@
 namespace fxsleuth::minifier {
 namespace {
 
-/// Whoever saved the model can load that layout. torch 2.5's is the exception, since no later torch reads it.
-TorchRelease releaseThatSaved(const Program& program) try {
-    const TorchRelease release = TorchRelease::parse(program.torchVersion);
-    return release.isAtLeast(2, 6) ? release : TorchRelease();
-} catch (const Error&) {
-    return {};
-}
-
-/// Tries the whole model, sets up the chase, and says how it ended.
+/// Tries the whole model or the selection, sets up the chase, and says how it ended.
 class Hunt {
 public:
     Hunt(const Model& model, const HuntSettings& settings, const PredicateFactory& makePredicate,
          const HuntObserver& observer, const std::stop_token& stop)
         : m_model(model), m_settings(settings), m_observer(observer), m_stop(stop),
-          m_runner(model, settings, makePredicate, std::bind_front(&Hunt::report, this), stop),
+          m_scope{positionsOf(model.graph(), settings.within), positionsOf(model.graph(), settings.pinned)},
+          m_runner(model, settings, makePredicate, {observer.beforeTrial, std::bind_front(&Hunt::report, this)}, stop),
           m_signer(model.graph()), m_others(m_signer),
           m_result{.settings = settings,
                    .judge = m_runner.predicate().judge(),
                    .versions = {{"fxsleuth", std::string(installation::version())}},
-                   .release = settings.release.value_or(releaseThatSaved(model.program())),
+                   .release = releaseFor(model, settings),
                    .modelName = settings.anonymizes ? "model.pt2" : model.path().filename().string()} {
         for (const Model& method : model.allMethods()) {
             method.requireRunnable(); // Before a long conversion.
             m_signer.learn(method.graph());
-            m_result.modelSize += method.graph().nodes.size();
+            for (const Node& node : method.graph().nodes)
+                m_names.push_back(node.name);
         }
+        m_result.modelSize = m_names.size();
+        if (!isWithin())
+            m_scope.nodes = nodeRange(0, m_names.size());
         m_reference.warmUp();
         if (settings.replays)
             m_replayer.emplace(settings).warmUp();
@@ -65,46 +64,77 @@ public:
     }
 
 private:
+    bool isWithin() const { return !m_settings.within.empty(); }
+
     void chase() {
-        const Answer answer = m_runner.askWholeModel(m_model);
+        const Model first = isWithin() ? cutSelection() : m_model;
+        const Answer answer = m_runner.askFirst(first, !isWithin());
         // The failure that --match describes may hide behind another.
         if (!answer.failure || (!answer.isWanted && m_settings.predicate.match.empty())) {
-            m_runner.count(kWholeModelPass, m_result.modelSize,
-                           answer.failure ? Outcome::OtherFailure : Outcome::Pass);
-            m_result.note = m_runner.predicate().explainAbsence(answer);
+            reportFirst(answer);
+            explainAbsence(answer);
             // One trial that goes wrong, as with a device unplugged, must not cost the hunt being resumed.
             if (!m_settings.resumes)
                 m_runner.journal().remove();
             return;
         }
-        const Model failing = answer.withFailingInputs.value_or(m_model);
+        const Model failing = answer.withFailingInputs.value_or(first);
         prepare(failing);
-        m_chase->run({.nodes = nodeRange(0, m_result.modelSize),
+        m_chase->run({.nodes = m_scope.nodes,
                       .model = failing,
                       .failure = *answer.failure,
                       .isWanted = answer.isWanted,
-                      .isCut = false});
+                      .isCut = isWithin()},
+                     [&] { reportFirst(answer); });
         if (m_result.culprits.empty())
-            m_result.note = m_runner.predicate().explainAbsence(answer);
+            explainAbsence(answer);
         else if (!m_chase->hasProgressed())
             explainUncutModel();
     }
 
-    void prepare(const Model& failing) {
-        m_result.timeout = m_runner.limits().timeout;
-        const Limits limits{m_result.timeout, m_stop};
-        Predicate& predicate = m_runner.predicate();
-        m_result.versions.merge(predicate.versions(limits));
-        const std::optional<TorchRelease> release = predicate.torchRelease(limits);
+    Model cutSelection() try {
+        makeSubject(m_model);
+        return m_subject->candidate(m_scope.nodes).model();
+    } catch (const CutError& error) {
+        throw Error("the selection cannot be cut out: {}; choose other nodes", error.what());
+    }
+
+    void makeSubject(const Model& model) {
+        const auto release = m_runner.predicate().torchRelease({m_runner.limits().timeout, m_stop});
         if (release)
             m_result.release = m_settings.release.value_or(*release);
+        m_subject.emplace(model, m_reference, release.value_or(TorchRelease()),
+                          Limits{m_settings.timeout, m_runner.allowance().stop()});
+        m_scope.pinned = m_subject->space().withCompanions(m_scope.pinned);
+        m_scope.nodes = m_subject->space().withCompanions(unionOf(m_scope.nodes, m_scope.pinned));
+    }
+
+    void prepare(const Model& failing) {
+        m_result.timeout = m_runner.limits().timeout;
+        m_result.versions.merge(m_runner.predicate().versions({m_result.timeout, m_stop}));
+        if (!m_subject)
+            makeSubject(failing);
         if (!m_runner.journal().begin(m_result.versions))
             m_result.warnings.emplace_back("the earlier hunt ran with another version of the converter or "
                                            "the script, so this one started afresh");
-        m_subject.emplace(failing, m_reference, release.value_or(TorchRelease()),
-                          Limits{m_settings.timeout, m_runner.allowance().stop()});
-        m_chase.emplace(HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others},
+        m_chase.emplace(HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others, m_scope},
                         m_result, m_replayer ? &*m_replayer : nullptr, m_observer.onCulprit);
+    }
+
+    void reportFirst(const Answer& answer) {
+        const Outcome without = answer.isSkipped && isWithin() ? Outcome::Invalid : Outcome::Pass;
+        const Outcome with = answer.isWanted ? Outcome::SameFailure : Outcome::OtherFailure;
+        m_runner.count({isWithin() ? "selection" : "whole model", m_scope.nodes, m_scope.nodes.size(),
+                        answer.failure ? with : without, answer});
+    }
+
+    void explainAbsence(const Answer& answer) {
+        if (!isWithin()) {
+            m_result.note = m_runner.predicate().explainAbsence(answer);
+            return;
+        }
+        m_result.note = summariseSelection(m_result.judge, m_scope.nodes.size(), answer) +
+                        "; there is nothing to minify in it, so choose other nodes or the whole model";
     }
 
     void explainUncutModel() {
@@ -195,24 +225,33 @@ private:
             m_settings.anonymizes ? "" : fmt::format(" (first {})", m_subject->node(seeded[0]).op)));
     }
 
-    void report(std::string_view pass, size_t candidateSize, Outcome outcome) {
+    void report(const TrialReport& trial) {
         m_result.trials = m_runner.counts().all;
         m_result.searchTrials = m_runner.counts().search;
         if (!m_observer.onTrial)
             return;
+        std::vector<std::string> candidate(trial.origin.size());
+        std::ranges::transform(trial.origin, candidate.begin(), [&](size_t node) { return m_names[node]; });
         m_observer.onTrial(
             {.trial = m_result.trials,
-             .pass = std::string(pass),
-             .candidateSize = candidateSize,
-             .outcome = outcome,
+             .pass = std::string(trial.pass),
+             .candidateSize = trial.candidateSize,
+             .outcome = trial.outcome,
              .best = m_result.culprits.empty() ? std::vector<std::string>() : m_result.culprits.back().nodes,
-             .modelSize = m_result.modelSize});
+             .modelSize = m_result.modelSize,
+             .candidate = std::move(candidate),
+             .failure = trial.answer.failure,
+             .log = trial.answer.printed(),
+             .duration = trial.answer.duration});
     }
 
     const Model& m_model;
     const HuntSettings& m_settings;
     const HuntObserver& m_observer;
     std::stop_token m_stop;
+    Scope m_scope;
+    /// Of all nodes, method after method.
+    std::vector<std::string> m_names;
     Reference m_reference;
     TrialRunner m_runner;
     Signer m_signer;
@@ -228,7 +267,7 @@ private:
 
 HuntResult hunt(const Model& model, const HuntSettings& settings, const HuntObserver& observer,
                 const std::stop_token& stop) {
-    const TorchRelease release = settings.release.value_or(releaseThatSaved(model.program()));
+    const TorchRelease release = releaseFor(model, settings);
     return hunt(model, settings, [&] { return makePredicate(settings, release); }, observer, stop);
 }
 

@@ -8,7 +8,7 @@ namespace fxsleuth::minifier {
 
 /// Reported after each trial.
 struct Progress {
-    int trial = 0; ///< From 1, which is the whole model.
+    int trial = 0; ///< From 1, which is the whole model, or the nodes that the hunt is within.
     std::string pass;
     size_t candidateSize = 0;
     Outcome outcome = Outcome::Pass;
@@ -29,7 +29,8 @@ struct HuntObserver {
     std::function<void(const Progress&)> onTrial;
     /// Hears of each culprit once it is finished. It may gain places afterwards.
     std::function<void(const Culprit&)> onCulprit;
-    /// Called before each trial, and may block to pause the hunt. The wait counts against no budget.
+    /// Called before each trial, and may block to pause the hunt. The wait counts against no budget. It must
+    /// return once a stop is requested.
     std::function<void()> beforeTrial;
 };
 

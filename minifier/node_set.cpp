@@ -12,6 +12,18 @@ NodeSet nodeRange(size_t first, size_t end) {
     return nodes;
 }
 
+NodeSet toNodeSet(std::vector<size_t> nodes) {
+    std::ranges::sort(nodes);
+    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+    return nodes;
+}
+
+NodeSet unionOf(const NodeSet& a, const NodeSet& b) {
+    NodeSet all;
+    std::ranges::set_union(a, b, std::back_inserter(all));
+    return all;
+}
+
 NodeSet intersectionOf(const NodeSet& a, const NodeSet& b) {
     NodeSet common;
     std::ranges::set_intersection(a, b, std::back_inserter(common));

@@ -10,6 +10,9 @@ using NodeSet = std::vector<size_t>;
 
 /// From `first` up to, but without, `end`.
 NodeSet nodeRange(size_t first, size_t end);
+/// From positions in any order.
+NodeSet toNodeSet(std::vector<size_t> nodes);
+NodeSet unionOf(const NodeSet& a, const NodeSet& b);
 NodeSet intersectionOf(const NodeSet& a, const NodeSet& b);
 NodeSet differenceOf(const NodeSet& a, const NodeSet& b);
 bool contains(const NodeSet& nodes, size_t node);

@@ -141,6 +141,10 @@ public:
         text(name, "N", help, [name, &target](const std::string& value) { target = readCount(name, value); });
     }
 
+    CLI::Option* nodes(const std::string& name, std::string& list, const std::string& help) const {
+        return text(name, "NODES", help, [&list](const std::string& more) { list += more + ','; })->trigger_on_parse();
+    }
+
     void turnOff(const std::string& name, bool& target, const std::string& help) const {
         m_app.add_flag_callback(name, [&target] { target = false; }, help);
     }

@@ -3,6 +3,7 @@
 #include "app/cli/console.h"
 #include "core/artifact/artifact.h"
 #include "core/converter/artifact_file.h"
+#include "minifier/selection/node_list.h"
 
 namespace fxsleuth::cli {
 namespace {
@@ -23,6 +24,16 @@ Model openModel(const Options& options) {
     Model model = Model::open(options.file, options.open);
     printWarnings(model.program().warnings);
     return model;
+}
+
+std::vector<std::string> chosenNodes(const Model& model, std::string_view option, const std::string& list) try {
+    if (list.empty())
+        return {};
+    if (model.allMethods().size() > 1)
+        throw Error("it names the nodes of one program; choose that with --method");
+    return minifier::parseNodeList(model.graph(), list);
+} catch (const Error& error) {
+    throw Error("{}: {}", option, error.what());
 }
 
 void refuseToOverwriteInputs(const Options& options, const fs::path& output) {

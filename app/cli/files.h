@@ -11,4 +11,7 @@ Model openModel(const Options& options);
 /// Throws Error if `output` is the model or its inputs.
 void refuseToOverwriteInputs(const Options& options, const fs::path& output);
 
+/// The nodes in the value of an option such as --within; none if that is empty. Throws Error.
+std::vector<std::string> chosenNodes(const Model& model, std::string_view option, const std::string& list);
+
 } // namespace fxsleuth::cli

@@ -225,6 +225,15 @@ std::string checkJson(const Verdict& verdict, const std::optional<minifier::Diag
     return textOf(document);
 }
 
+std::string selectionJson(const minifier::SelectionVerdict& verdict) {
+    const minifier::Progress& trial = verdict.trial;
+    return textOf({{"nodes", trial.candidate},
+                   {"passed", trial.outcome != minifier::Outcome::SameFailure},
+                   {"failure", trial.failure ? describeFailure(*trial.failure) : Document()},
+                   {"log", trial.log},
+                   {"seconds", trial.duration.count()}});
+}
+
 std::string checkTableJson(const std::vector<TableRow>& rows) {
     const auto describe = [](const TableRow& row) {
         if (row.error.empty())

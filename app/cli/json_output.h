@@ -4,6 +4,7 @@
 #include "core/archive/npz.h"
 #include "core/artifact/artifact.h"
 #include "core/converter/environments.h"
+#include "minifier/selection/tester.h"
 
 /// What --json prints. Scripts depend on these fields; docs/command-line.md lists them.
 namespace fxsleuth::cli {
@@ -15,6 +16,7 @@ std::string convertJson(const Verdict& verdict, const fs::path& artifact,
                         const std::vector<fs::path>& stageFiles);
 std::string checkJson(const Verdict& verdict, const std::optional<minifier::Diagnosis>& diagnosis,
                       const std::vector<std::string>& otherConverters);
+std::string selectionJson(const minifier::SelectionVerdict& verdict);
 std::string checkTableJson(const std::vector<TableRow>& rows);
 
 struct ConverterState {

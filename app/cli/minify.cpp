@@ -119,6 +119,8 @@ int minifyCommand(const Options& options) {
     const Model model = openModel(options);
 
     minifier::HuntSettings settings = options.settings;
+    settings.within = chosenNodes(model, "--within", options.within);
+    settings.pinned = chosenNodes(model, "--pin", options.pinned);
     settings.journal = options.output / minifier::kJournalFile;
     const bool isResumed = settings.resumes && fs::exists(settings.journal, ignored);
     if (settings.resumes && !isResumed)
@@ -136,7 +138,7 @@ int minifyCommand(const Options& options) {
         printVerbatim(minifier::resultJson(result));
     else
         printResult(result, options.output);
-    if (!options.json && result.culprits.empty() && options.settings.predicate.script.empty())
+    if (!options.json && result.culprits.empty() && options.settings.predicate.script.empty() && options.within.empty())
         printOtherConverters(options);
     return result.culprits.empty() ? kExitNo : kExitDone;
 }

@@ -68,12 +68,6 @@ void declareJudging(const CommandOptions& command, Options& options) {
                   "How many sets of inputs to try, the model's own included, before calling it right");
 }
 
-void declareCheck(const CommandOptions& command, Options& options) {
-    declareJudging(command, options);
-    command.artifact();
-    command.app().add_flag("--per-node", options.perNode, "Give each node's error");
-}
-
 void declarePredicate(const CommandOptions& command, minifier::PredicateSettings& predicate) {
     command.text("--predicate", "WHAT",
                  fmt::format("What to keep: {} (default: auto, however the model fails)", kPredicateChoices),
@@ -92,11 +86,30 @@ void declarePredicate(const CommandOptions& command, minifier::PredicateSettings
                  [&predicate](const std::string& pattern) { predicate.match = pattern; });
 }
 
+CLI::Option* declareWithin(const CommandOptions& command, Options& options, std::string_view purpose) {
+    const std::string help = fmt::format("{}: names, FIRST..LAST ranges and modules, between commas", purpose);
+    // A part of the model is tried on the values that reach it in the model.
+    return command.nodes("--within", options.within, help)->excludes("--input-sets");
+}
+
+void declareCheck(const CommandOptions& command, Options& options) {
+    declareJudging(command, options);
+    CLI::Option* artifact = command.artifact();
+    CLI::Option* perNode = command.app().add_flag("--per-node", options.perNode, "Give each node's error");
+    CLI::Option* within = declareWithin(command, options, "Check only these nodes")->excludes(artifact);
+    declarePredicate(command, options.settings.predicate);
+    command.release("Write the nodes for this torch, for --script (default: the model's)");
+    for (const char* name : {"--predicate", "--script", "--match", "--for-torch"})
+        command.app().get_option(name)->needs(within)->excludes(perNode);
+}
+
 void declareMinify(const CommandOptions& command, Options& options) {
     minifier::HuntSettings& settings = options.settings;
     command.path("-o,--output", "DIR", options.output, "Receives result.json and culprit-N/")->required();
     declareJudging(command, options);
     declarePredicate(command, settings.predicate);
+    declareWithin(command, options, "Start from these nodes");
+    command.nodes("--pin", options.pinned, "Keep these nodes in every candidate");
     command.app().add_flag("--all", settings.findsAll, "Go on until the rest of the model passes");
     command
         .text("--budget", "N|TIME",
@@ -171,6 +184,7 @@ constexpr std::array kSubcommands{
     Subcommand{"check", "Convert, run the artifact and compare it with LibTorch", declareCheck, checkCommand,
                "  fxsleuth check model.pt2 -c litert-torch\n"
                "  fxsleuth check model.pt2 -c all\n"
+               "  fxsleuth check model.pt2 --within layer1,conv2d_7..add_3\n"
                "  fxsleuth check model.pt2 --artifact model.pte\n"
                "  fxsleuth check model.pt2 --precision fp16 --rtol 0.02 --json"},
     Subcommand{"minify", "Find the smallest failing subgraph and export it", declareMinify, minifyCommand,
@@ -178,6 +192,7 @@ constexpr std::array kSubcommands{
                "  fxsleuth minify model.pt2 -o repro --precision fp16 --predicate mismatch\n"
                "  fxsleuth minify model.pt2 -o repro -c litert-torch --all --budget 10m\n"
                "  fxsleuth minify model.pt2 -o repro -c litert-torch --predicate emits=TRANSPOSE\n"
+               "  fxsleuth minify model.pt2 -o repro --within layer4 --pin conv2d_17\n"
                "  fxsleuth minify model.pt2 -o repro --script 'python my_test.py {}'\n\n"
                "Ctrl-C stops the search and exports the best result so far."},
     Subcommand{"search", "Stream culprits to another program, as JSON lines", declareSearch, searchCommand,

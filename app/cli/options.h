@@ -12,6 +12,9 @@ struct Options {
     OpenOptions open;
     /// Also the converter, tolerance and timeout of the commands that do not minify.
     minifier::HuntSettings settings;
+    /// Lists of nodes as they were given. Only the model can turn them into those of `settings`.
+    std::string within;
+    std::string pinned;
     fs::path output;
     fs::path stagesFolder;
     fs::path screenshot;

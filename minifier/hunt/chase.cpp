@@ -20,12 +20,15 @@ Chase::Chase(const HuntContext& context, HuntResult& result, Replayer* replayer,
     : m_context(context), m_result(result), m_replayer(replayer), m_onCulprit(onCulprit),
       m_remainder(context) {}
 
-void Chase::run(Sighting whole) {
-    for (std::optional<Sighting> next = std::move(whole); next; next = findNext()) {
-        const bool isLast = next->isWanted && !m_context.settings.findsAll;
-        pursue(std::move(*next));
-        if (isLast || !m_pursuit->best().isCut)
+void Chase::run(Sighting first, const std::function<void()>& reportFirst) {
+    NodeSet blamed = begin(std::move(first));
+    reportFirst();
+    recheckJournal();
+    while (pursue(blamed)) {
+        std::optional<Sighting> next = findNext();
+        if (!next)
             return;
+        blamed = begin(std::move(*next));
     }
 }
 
@@ -41,10 +44,8 @@ void Chase::leaveNoSecret() {
         anonymizeCulpritUnchecked(m_result.culprits.back(), *m_pursuit);
 }
 
-void Chase::pursue(Sighting sighting) {
-    const HuntSettings& settings = m_context.settings;
-    const bool isFirst = !m_pursuit;
-    const NodeSet blamed = m_context.subject.find(sighting.failure.nodes, sighting.nodes);
+NodeSet Chase::begin(Sighting sighting) {
+    NodeSet blamed = m_context.subject.find(sighting.failure.nodes, sighting.nodes);
     const NodeSet* smaller = m_context.others.findWithin(sighting.failure, sighting.nodes);
     if (smaller != nullptr && blamed.empty() && sighting.failure.kind != Failure::Kind::Mismatch) {
         sighting.nodes = *smaller;
@@ -57,43 +58,58 @@ void Chase::pursue(Sighting sighting) {
         m_isLastDelivered = false;
         publishBest();
     }
-    if (isFirst) {
-        m_context.runner.count(kWholeModelPass, best.nodes.size(),
-                               best.isWanted ? Outcome::SameFailure : Outcome::OtherFailure);
-        recheckJournal();
-    }
+    return blamed;
+}
+
+bool Chase::pursue(const NodeSet& blamed) {
+    const Sighting& best = m_pursuit->best();
+    const bool goesOn = !best.isWanted || m_context.settings.findsAll;
     narrow(blamed);
     if (blamed.empty())
         requireUsefulJudge();
     if (!best.isCut || best.nodes.empty()) {
         if (best.isWanted)
             deliver();
-        return;
+        return goesOn && best.isCut;
+    }
+    if (best.nodes == m_context.scope.pinned) {
+        if (best.isWanted)
+            finishCulprit();
+        if (goesOn)
+            m_result.warnings.emplace_back("the pinned nodes fail by themselves, which hides any other fault");
+        return false;
     }
 
     const Fault* earlier = findOrAddFault();
-    const bool isNewCulprit = best.isWanted && earlier == nullptr;
     Places places = ownPlace(*m_pursuit);
-    if (isNewCulprit) {
+    if (best.isWanted && earlier == nullptr) {
         confirmRecovery(places);
-        if (!m_isCoarse)
-            simplifyCulprit(m_result.culprits.back(), *m_pursuit);
-        deliver();
-        if (!settings.findsAll)
-            return;
+        finishCulprit();
     } else if (best.isWanted) {
         m_result.culprits.pop_back();
         m_isLastDelivered = true;
     }
+    if (goesOn)
+        cutOutEverywhere(std::move(places), earlier);
+    return goesOn;
+}
 
-    const size_t listed = isNewCulprit ? places.all.size() : 0;
-    const size_t counted = isNewCulprit ? places.tried : 0;
-    if (settings.mergesPlaces && !m_isCoarse && places.all.size() == 1)
+void Chase::finishCulprit() {
+    if (!m_isCoarse)
+        simplifyCulprit(m_result.culprits.back(), *m_pursuit);
+    deliver();
+}
+
+void Chase::cutOutEverywhere(Places places, const Fault* earlier) {
+    const bool isNew = earlier == nullptr;
+    const size_t listed = isNew ? places.all.size() : 0;
+    const size_t counted = isNew ? places.tried : 0;
+    if (m_context.settings.mergesPlaces && !m_isCoarse && places.all.size() == 1)
         addTwins(places, *m_pursuit, m_remainder.nodes());
-    if (earlier != nullptr && !m_isCoarse)
+    if (!isNew && !m_isCoarse)
         addLookalikes(places, *m_pursuit, m_remainder.nodes());
-    if (best.isWanted) {
-        Culprit& culprit = isNewCulprit ? m_result.culprits.back() : m_result.culprits[*earlier->culprit];
+    if (m_pursuit->best().isWanted) {
+        Culprit& culprit = isNew ? m_result.culprits.back() : m_result.culprits[*earlier->culprit];
         addPlaces(culprit, places, listed);
         culprit.placesTried += places.tried - counted;
     }
@@ -114,24 +130,33 @@ void Chase::recheckJournal() {
         "the best candidate of the earlier hunt no longer fails, so this one started afresh");
 }
 
-void Chase::narrow(const NodeSet& blamed) {
+std::vector<NodeSet> Chase::diagnoseMismatch() {
     const Sighting& start = m_pursuit->best();
     TrialRunner& runner = m_context.runner;
+    runner.awaitTurn();
+    const auto began = std::chrono::steady_clock::now();
+    Diagnosis diagnosis = diagnose(start.model, *runner.predicate().converter(), m_context.reference,
+                                   m_context.settings.tolerance, runner.limits());
+    const Seconds duration = std::chrono::steady_clock::now() - began;
+    for (int conversion = 0; conversion < diagnosis.conversions; ++conversion) {
+        runner.count({"diagnose", start.nodes, start.nodes.size(), Outcome::SameFailure,
+                      {.failure = start.failure, .duration = duration / diagnosis.conversions}});
+    }
+    m_isCoarse = diagnosis.cause == Diagnosis::Cause::BuildUp;
+    std::vector<NodeSet> hints;
+    for (const std::string& suspect : diagnosis.suspects | std::views::take(m_isCoarse ? 0 : kMostSuspects))
+        hints.push_back(m_context.subject.find({suspect}, start.nodes));
+    if (start.isWanted)
+        m_result.culprits.back().diagnosis = std::move(diagnosis);
+    return hints;
+}
+
+void Chase::narrow(const NodeSet& blamed) {
+    const Sighting& start = m_pursuit->best();
     std::vector<NodeSet> hints;
     m_isCoarse = false;
-    if (start.failure.kind == Failure::Kind::Mismatch && runner.hasConverter()) {
-        runner.allowance().requireAnother(runner.counts().all);
-        Diagnosis diagnosis = diagnose(start.model, *runner.predicate().converter(), m_context.reference,
-                                       m_context.settings.tolerance, runner.limits());
-        for (int conversion = 0; conversion < diagnosis.conversions; ++conversion)
-            runner.count("diagnose", start.nodes.size(), Outcome::SameFailure);
-        m_isCoarse = diagnosis.cause == Diagnosis::Cause::BuildUp;
-        for (const std::string& suspect :
-             diagnosis.suspects | std::views::take(m_isCoarse ? 0 : kMostSuspects))
-            hints.push_back(m_context.subject.find({suspect}, start.nodes));
-        if (start.isWanted)
-            m_result.culprits.back().diagnosis = std::move(diagnosis);
-    }
+    if (start.failure.kind == Failure::Kind::Mismatch && m_context.runner.hasConverter())
+        hints = diagnoseMismatch();
     // Of several faults, the first is the one sought.
     if (!m_isCoarse && blamed.size() > 1)
         hints.push_back(m_context.subject.find({start.failure.nodes.front()}, start.nodes));
@@ -192,10 +217,12 @@ const Chase::Fault* Chase::findOrAddFault() {
 
 void Chase::confirmRecovery(Places& places) {
     Culprit& culprit = m_result.culprits.back();
-    if (culprit.failure.kind != Failure::Kind::Mismatch)
+    // What is left of a selection, or holds a pinned part of the culprit, says nothing of the model.
+    const HuntSettings& settings = m_context.settings;
+    if (culprit.failure.kind != Failure::Kind::Mismatch || !settings.within.empty() || !settings.pinned.empty())
         return;
     culprit.modelRecovers = m_remainder.passesWithout(places);
-    if (culprit.modelRecovers.value_or(true) || m_isCoarse || !m_context.settings.mergesPlaces)
+    if (culprit.modelRecovers.value_or(true) || m_isCoarse || !settings.mergesPlaces)
         return;
     addTwins(places, *m_pursuit, m_remainder.nodes());
     addPlaces(culprit, places, 1);
@@ -205,7 +232,7 @@ void Chase::confirmRecovery(Places& places) {
 
 void Chase::addPlaces(Culprit& culprit, const Places& places, size_t first) const {
     for (const Place& place : places.all | std::views::drop(first))
-        culprit.places.push_back(m_context.subject.namesOf(place.nodes));
+        culprit.places.push_back(m_context.subject.namesOf(unionOf(place.nodes, m_context.scope.pinned)));
 }
 
 void Chase::deliver() {

@@ -5,8 +5,6 @@
 
 namespace fxsleuth::minifier {
 
-inline constexpr std::string_view kWholeModelPass = "whole model";
-
 /// The judge fails whatever it is given.
 class UselessJudge : public Error {
 public:
@@ -20,8 +18,9 @@ public:
     Chase(const HuntContext& context, HuntResult& result, Replayer* replayer,
           const std::function<void(const Culprit&)>& onCulprit);
 
-    /// Reports the whole model's failure, and starts from it. Throws what TrialRunner does, or UselessJudge.
-    void run(Sighting whole);
+    /// Starts from the first trial's failure. It calls `reportFirst` once that is the result's best. Throws
+    /// what TrialRunner does, or UselessJudge.
+    void run(Sighting first, const std::function<void()>& reportFirst);
     /// After the budget has ended run(): anonymizes and replays the last culprit. Throws Error or Cancelled.
     void finishPastBudget();
     /// After anything has ended run(): anonymizes the last culprit without trials, if that is still to do.
@@ -39,7 +38,14 @@ private:
     };
 
     void recheckJournal();
-    void pursue(Sighting sighting);
+    /// Returns the nodes that the failure blames.
+    NodeSet begin(Sighting sighting);
+    /// Returns whether there is a rest of the model to look into.
+    bool pursue(const NodeSet& blamed);
+    void finishCulprit();
+    /// `earlier` is the fault that this one turned out to be, if any.
+    void cutOutEverywhere(Places places, const Fault* earlier);
+    std::vector<NodeSet> diagnoseMismatch();
     void narrow(const NodeSet& blamed);
     void publishBest();
     void requireUsefulJudge();

@@ -21,7 +21,7 @@ bool failsOnAnything(Pursuit& pursuit) {
     program.graph.outputs = {{.value = ValueRef{"control"}}};
     program.graph.types = {{"control_input", ValueType::of(input)}, {"control", ValueType::of(input)}};
     const Model control = Model::store(std::move(program), {}, subject.release());
-    const Outcome outcome = pursuit.probe(control, "control").outcome;
+    const Outcome outcome = pursuit.probe(control, "control", /*isFromBest=*/false).outcome;
     // A judge that never fails in the same way twice has matched no cut either.
     return outcome == Outcome::SameFailure || (outcome == Outcome::OtherFailure && !pursuit.best().isCut);
 }

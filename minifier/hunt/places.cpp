@@ -12,6 +12,15 @@ bool failsAt(const Place& place, Pursuit& pursuit) {
     return pursuit.probe(place.nodes, "places") == Outcome::SameFailure;
 }
 
+std::vector<Place> twinsOf(const Place& place, const Pursuit& pursuit, const NodeSet& nodes, Likeness likeness) {
+    const NodeSet& pinned = pursuit.context().scope.pinned;
+    std::vector<Place> twins = findTwins(pursuit.context().subject.space(), place, differenceOf(nodes, pinned), likeness);
+    for (Place& twin : twins)
+        twin.nodes = differenceOf(twin.nodes, pinned);
+    std::erase_if(twins, [&](const Place& twin) { return twin.nodes == place.nodes; });
+    return twins;
+}
+
 /// Returns whether any of these places, which are twins of each other, fails.
 bool addIfFailing(Places& places, Pursuit& pursuit, const std::vector<Place>& twins) {
     const std::set<size_t> samples{0, twins.size() / 2, twins.size() - 1};
@@ -38,14 +47,14 @@ Places ownPlace(const Pursuit& pursuit) {
     const Sighting& best = pursuit.best();
     const Subject& subject = pursuit.context().subject;
     const bool isBlameSure = best.failure.kind != Failure::Kind::Mismatch;
-    const NodeSet blamed = isBlameSure ? subject.find(best.failure.nodes, best.nodes) : NodeSet();
-    return {.all = {{best.nodes, subject.space().rarestOf(blamed.empty() ? best.nodes : blamed)}},
-            .tried = 1};
+    const NodeSet nodes = differenceOf(best.nodes, pursuit.context().scope.pinned);
+    const NodeSet blamed = isBlameSure ? intersectionOf(subject.find(best.failure.nodes, best.nodes), nodes) : NodeSet();
+    return {.all = {{nodes, subject.space().rarestOf(blamed.empty() ? nodes : blamed)}}, .tried = 1};
 }
 
 void addTwins(Places& places, Pursuit& pursuit, const NodeSet& nodes) {
     const std::vector<Place> twins =
-        findTwins(pursuit.context().subject.space(), places.all.front(), nodes, Likeness::Kind);
+        twinsOf(places.all.front(), pursuit, nodes, Likeness::Kind);
     if (!twins.empty())
         addIfFailing(places, pursuit, twins);
 }
@@ -59,7 +68,7 @@ void addLookalikes(Places& places, Pursuit& pursuit, const NodeSet& nodes) {
         return kinds;
     };
     std::map<std::multiset<size_t>, std::vector<Place>> groups;
-    for (const Place& place : findTwins(space, places.all.front(), nodes, Likeness::Operator))
+    for (const Place& place : twinsOf(places.all.front(), pursuit, nodes, Likeness::Operator))
         groups[kindsOf(place)].push_back(place);
     groups.erase(kindsOf(places.all.front()));
     int passes = 0;

@@ -5,14 +5,14 @@
 
 namespace fxsleuth::minifier {
 
-/// Where a model has one fault.
+/// Where a model has one fault. Pinned nodes belong to every place, and are listed in none.
 struct Places {
     std::vector<Place> all;
     /// How many of them were seen to fail.
     size_t tried = 0;
 };
 
-/// The place that the pursuit has arrived at.
+/// The place that the pursuit has arrived at, which must have a node that is not pinned.
 Places ownPlace(const Pursuit& pursuit);
 
 /// Adds its twins among `nodes`, if a few of them fail in the same way. If only some do, it adds those.

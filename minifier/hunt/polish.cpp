@@ -31,6 +31,7 @@ void bypass(Culprit& culprit, Pursuit& pursuit) {
     std::erase_if(pinned, [&](size_t node) {
         return !subject.space().isCompanion(node) && subject.space()[node].companions.empty();
     });
+    pinned = unionOf(pinned, pursuit.context().scope.pinned);
     const auto listNodesLeft = [&] {
         std::vector<std::string> names;
         for (const Node& node : culprit.model.graph().nodes)

@@ -18,7 +18,8 @@ void Pursuit::narrow(std::vector<NodeSet> hints, bool isCoarse, const std::funct
     SearchPlan plan{.start = start.nodes,
                     .isStartConfirmed = start.isCut,
                     .hints = std::move(hints),
-                    .isCoarse = isCoarse};
+                    .isCoarse = isCoarse,
+.pinned = m_context.scope.pinned};
     search(plan, onImproved);
     Journal& journal = m_context.runner.journal();
     if (journal.isFlaky() || isSteady())
@@ -100,11 +101,14 @@ bool Pursuit::isSteady() {
 }
 
 Outcome Pursuit::probe(const NodeSet& nodes, std::string_view pass) {
-    return m_context.runner.run(m_context.subject.candidate(nodes), queryAbout(nodes, pass)).outcome;
+    return recheck(unionOf(nodes, m_context.scope.pinned), pass, Query::Memory::Use);
 }
 
-Trial Pursuit::probe(const Model& model, std::string_view pass) {
-    return m_context.runner.run(Candidate(model), queryAbout(m_best.nodes, pass));
+Trial Pursuit::probe(const Model& model, std::string_view pass, bool isFromBest) {
+    Query query = queryAbout(m_best.nodes, pass);
+    if (!isFromBest)
+        query.origin.clear();
+    return m_context.runner.run(Candidate(model), query);
 }
 
 Outcome Pursuit::recheck(const NodeSet& nodes, std::string_view pass, Query::Memory memory) {
@@ -114,7 +118,7 @@ Outcome Pursuit::recheck(const NodeSet& nodes, std::string_view pass, Query::Mem
 }
 
 Query Pursuit::queryAbout(const NodeSet& nodes, std::string_view pass) const {
-    return {.pass = pass, .upTo = m_best.failure.kind, .interpret = [this, &nodes](const Answer& answer) {
+    return {.pass = pass, .origin = nodes, .upTo = m_best.failure.kind, .interpret = [this, &nodes](const Answer& answer) {
                 return interpret(answer, nodes);
             }};
 }

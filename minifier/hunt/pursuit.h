@@ -8,6 +8,14 @@
 
 namespace fxsleuth::minifier {
 
+/// The part of the model that the user chose, with its companions.
+struct Scope {
+    /// Those that a candidate may have.
+    NodeSet nodes;
+    /// Those among them that each has.
+    NodeSet pinned;
+};
+
 /// What the pursuits of one hunt share.
 struct HuntContext {
     const HuntSettings& settings;
@@ -16,6 +24,7 @@ struct HuntContext {
     Reference& reference;
     const Signer& signer;
     OtherFailures& others;
+    const Scope& scope;
 };
 
 /// Follows one failure. It joins the search, which knows node sets, to the trials, which know programs.
@@ -32,8 +41,10 @@ public:
     void narrow(std::vector<NodeSet> hints, bool isCoarse, const std::function<void()>& onImproved);
 
     // These leave best() as it is.
+    /// With the pinned nodes.
     Outcome probe(const NodeSet& nodes, std::string_view pass);
-    Trial probe(const Model& model, std::string_view pass);
+    /// A program that was made from best(), or else has nothing to do with the model.
+    Trial probe(const Model& model, std::string_view pass, bool isFromBest = true);
     /// Asks again, whatever is known.
     Outcome recheck(const NodeSet& nodes, std::string_view pass,
                     Query::Memory memory = Query::Memory::AskSecondOpinion);

@@ -5,7 +5,7 @@
 namespace fxsleuth::minifier {
 
 Remainder::Remainder(const HuntContext& context)
-    : m_context(context), m_nodes(nodeRange(0, context.subject.space().size())) {}
+    : m_context(context), m_nodes(context.scope.nodes) {}
 
 void Remainder::cutOut(const Places& places) {
     std::vector<size_t> keys;
@@ -45,7 +45,7 @@ std::optional<Sighting> Remainder::findOverlappingFailure() {
     const SearchSpace& space = m_context.subject.space();
     for (const NodeSet& found : m_cutOut) {
         for (size_t node = 0; found.size() > 1 && node < found.size(); ++node) {
-            NodeSet rest = space.without(nodeRange(0, space.size()), {found[node]});
+            NodeSet rest = space.without(m_context.scope.nodes, {found[node]});
             for (const NodeSet& other : m_cutOut) {
                 if (std::ranges::includes(rest, other))
                     rest = space.without(rest, {space.rarestOf(differenceOf(other, found).empty()
@@ -69,11 +69,11 @@ std::optional<Sighting> Remainder::test(const NodeSet& nodes, std::string_view p
         isWanted = answer.isWanted;
         return answer.failure ? Outcome::OtherFailure : answer.isSkipped ? Outcome::Invalid : Outcome::Pass;
     };
-    Trial trial = m_context.runner.run(candidate, {.pass = pass, .interpret = interpret});
+    Trial trial = m_context.runner.run(candidate, {.pass = pass, .origin = nodes, .interpret = interpret});
     // The reference cannot run what holds seeded nodes, but the converter can still be asked.
     if (trial.outcome == Outcome::Invalid && m_context.runner.hasConverter())
         trial = m_context.runner.run(candidate,
-                                     {.pass = pass, .upTo = Failure::Kind::Run, .interpret = interpret});
+                                     {.pass = pass, .origin = nodes, .upTo = Failure::Kind::Run, .interpret = interpret});
     m_couldBeJudged = trial.outcome != Outcome::Invalid;
     if (!trial.failure)
         return std::nullopt;

@@ -15,6 +15,8 @@ public:
 
     const SearchSpace& space() const { return m_space; }
     TorchRelease release() const { return m_release; }
+    /// For the runs of the reference that are still to come.
+    void setLimits(Limits limits) { m_limits = std::move(limits); }
     const Node& node(size_t position) const;
     std::vector<std::string> namesOf(const NodeSet& nodes) const;
     std::vector<std::string> operatorsOf(const NodeSet& nodes) const;

@@ -2,6 +2,8 @@
 
 #include "minifier/predicates/operator_query.h"
 
+#include <fmt/ranges.h>
+
 namespace fxsleuth::minifier {
 
 std::map<std::string, std::string> ArtifactPredicate::versions(const Limits& limits) {
@@ -16,7 +18,7 @@ Answer ArtifactPredicate::test(const Model& model, const Question& /*question*/,
     const Conversion conversion = m_converter->convert(model, {.captureStages = true}, limits);
     if (conversion.failure)
         return {.failure = conversion.failure, .isWanted = false};
-    return {.failure = examine(conversion)};
+    return {.failure = examine(conversion), .log = fmt::to_string(fmt::join(conversion.warnings, "\n"))};
 }
 
 std::string ArtifactPredicate::explainAbsence(const Answer& answer) const {

@@ -1,7 +1,7 @@
 #include "core/model/input_sets.h"
 #include "minifier/predicates/predicate.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -46,7 +46,8 @@ public:
         const Verdict verdict = check(model, *m_converter, m_reference, options, limits);
         return {.failure = verdict.failure,
                 .isWanted = !verdict.failure || !m_wanted || verdict.failure->kind == *m_wanted,
-                .withFailingInputs = verdict.withFailingInputs};
+                .withFailingInputs = verdict.withFailingInputs,
+ .log = fmt::to_string(fmt::join(verdict.conversion.warnings, "\n"))};
     }
 
     std::string explainAbsence(const Answer& answer) const override {

@@ -22,6 +22,16 @@ std::string normalised(std::string_view name) {
     return text;
 }
 
+/// With and without the namespace and the overload.
+std::array<std::string, 4> spellingsOf(std::string_view op) {
+    const std::string full = normalised(op);
+    const size_t start = full.find('.') + 1;
+    const std::string withoutOverload = full.substr(0, full.find('.', start));
+    return {full, full.substr(start), withoutOverload, withoutOverload.substr(start)};
+}
+
+} // namespace
+
 size_t editDistance(std::string_view from, std::string_view to) {
     std::vector<size_t> row(to.size() + 1);
     std::iota(row.begin(), row.end(), 0);
@@ -34,16 +44,6 @@ size_t editDistance(std::string_view from, std::string_view to) {
     }
     return row.back();
 }
-
-/// With and without the namespace and the overload.
-std::array<std::string, 4> spellingsOf(std::string_view op) {
-    const std::string full = normalised(op);
-    const size_t start = full.find('.') + 1;
-    const std::string withoutOverload = full.substr(0, full.find('.', start));
-    return {full, full.substr(start), withoutOverload, withoutOverload.substr(start)};
-}
-
-} // namespace
 
 OperatorQuery::OperatorQuery(std::string name) : m_name(std::move(name)), m_normalName(normalised(m_name)) {
     if (m_normalName.empty())

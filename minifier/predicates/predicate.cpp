@@ -19,10 +19,20 @@ std::unique_ptr<Predicate> makeOfKind(const HuntSettings& settings, TorchRelease
     case Kind::Undelegated: return makeUndelegatedPredicate(makeConverter(settings.converter));
     case Kind::Callback: break;
     }
-    throw std::logic_error("a callback predicate comes from its caller");
+    throw Error("the predicate was a function of the program that ran the hunt; choose another");
 }
 
 } // namespace
+
+TorchRelease releaseFor(const Model& model, const HuntSettings& settings) try {
+    if (settings.release)
+        return *settings.release;
+    // Whoever saved the model can load that layout. torch 2.5's is the exception: no later torch reads it.
+    const TorchRelease release = TorchRelease::parse(model.program().torchVersion);
+    return release.isAtLeast(2, 6) ? release : TorchRelease();
+} catch (const Error&) {
+    return {};
+}
 
 std::unique_ptr<Predicate> makePredicate(const HuntSettings& settings, TorchRelease release) {
     std::unique_ptr<Predicate> predicate = makeOfKind(settings, release);

@@ -9,6 +9,8 @@ struct Question {
     Failure::Kind upTo = Failure::Kind::Mismatch;
     /// The user's own file, and not a candidate that we wrote.
     bool isWholeModel = false;
+    /// Nothing has shown yet that the judge works at all.
+    bool isFirst = false;
 };
 
 struct Answer {
@@ -21,6 +23,12 @@ struct Answer {
     bool isWanted = true;
     /// The whole model with other inputs, if only those make it fail.
     std::optional<Model> withFailingInputs;
+    /// What the judge printed, if there is no failure to hold that.
+    std::string log;
+    /// A predicate leaves it to its caller.
+    Seconds duration{};
+
+    const std::string& printed() const { return failure ? failure->log : log; }
 };
 
 /// Tells whether and how a program fails. Each call throws ReferenceError, Error or Cancelled. For one thread
@@ -44,6 +52,9 @@ public:
 };
 
 using PredicateFactory = std::function<std::unique_ptr<Predicate>()>;
+
+/// The torch that the settings name, or else the one that saved the model.
+TorchRelease releaseFor(const Model& model, const HuntSettings& settings);
 
 /// The one that the settings name. It starts no process. `release` is the torch that a script loads with.
 /// Throws Error for bad settings.

@@ -44,7 +44,7 @@ public:
     std::optional<TorchRelease> torchRelease(const Limits& /*limits*/) override { return m_release; }
 
     Answer test(const Model& model, const Question& question, const Limits& limits) override {
-        if (!question.isWholeModel)
+        if (!question.isWholeModel && !question.isFirst)
             return interpret(run(model, limits));
         // The script sees only a file, which must then hold the inputs that the user chose.
         const CommandResult result =
@@ -70,7 +70,7 @@ private:
 
     static Answer interpret(const CommandResult& result) {
         if (result.exit.isSuccess() || exitedWith(result, kSkipCode))
-            return {.isSkipped = !result.exit.isSuccess()};
+            return {.isSkipped = !result.exit.isSuccess(), .log = result.output + result.errors};
         return {.failure = failureOf(result)};
     }
 

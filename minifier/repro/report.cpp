@@ -119,6 +119,8 @@ private:
             text += fmt::format(" The search {}, so a smaller graph may fail too.",
                                 m_result.wasCancelled ? "was cancelled" : "ran out of its budget");
         }
+        if (!m_result.settings.pinned.empty())
+            text += " Some nodes were pinned, and the fault may not need those.";
         if (m_isUnscrubbed)
             text +=
                 " **It ended before anonymizing: the files beside this report hold real weights and names.**";

@@ -32,24 +32,27 @@ constexpr std::array kCoarsePasses{
 } // namespace
 
 Search::Search(const SearchSpace& space, const SearchPlan& plan, Oracle oracle)
-    : m_space(space), m_plan(plan), m_oracle(std::move(oracle)), m_best(plan.start),
+    : m_space(space), m_plan(plan), m_oracle(std::move(oracle)), m_best(differenceOf(plan.start, plan.pinned)),
       m_isBestConfirmed(plan.isStartConfirmed) {}
 
 NodeSet Search::run() {
+    // From here on, no set that fails is empty, unless the best is.
+    m_pass = "pins";
+    tryKeeping({});
     for (const Pass& pass : m_plan.isCoarse ? std::span<const Pass>(kCoarsePasses) : kPasses) {
         m_pass = pass.name;
         pass.run(*this);
     }
-    return m_best;
+    return unionOf(m_best, m_plan.pinned);
 }
 
 bool Search::tryKeeping(std::vector<size_t> nodes) {
-    nodes = m_space.withCompanions(std::move(nodes));
+    nodes = differenceOf(m_space.withCompanions(std::move(nodes)), m_plan.pinned);
     if (m_isBestConfirmed && nodes == m_best)
         return true;
-    if (nodes.empty() || m_rejected.contains(nodes))
+    if ((nodes.empty() && m_plan.pinned.empty()) || m_rejected.contains(nodes))
         return false;
-    if (!m_oracle(nodes, m_pass)) {
+    if (!m_oracle(unionOf(nodes, m_plan.pinned), m_pass)) {
         m_rejected.insert(std::move(nodes));
         return false;
     }

@@ -17,6 +17,8 @@ struct SearchPlan {
     std::vector<NodeSet> hints;
     /// For error that builds up over many nodes, none of which is the cause: only the ends are trimmed.
     bool isCoarse = false;
+    /// Part of `start`, with their companions. They are in every question and in the result.
+    NodeSet pinned;
 };
 
 /// Whether these nodes alone still fail the same way. It ends the search by throwing.
@@ -31,12 +33,13 @@ class Search {
 public:
     Search(const SearchSpace& space, const SearchPlan& plan, Oracle oracle);
 
-    /// Unless the plan is coarse, returns a failing set that stops failing when any one node goes, with those
+    /// Unless the plan is coarse, returns a failing set that stops failing when any one unpinned node goes, with those
     /// whose companion it is. Returns the start if none was seen to fail.
     NodeSet run();
 
     const SearchSpace& space() const { return m_space; }
     const SearchPlan& plan() const { return m_plan; }
+    /// Without the pinned nodes, which the passes never see.
     const NodeSet& best() const { return m_best; }
     /// Whether these nodes, no more than best() and in any order, fail with their companions. If so they
     /// become best().

@@ -77,8 +77,7 @@ NodeSet SearchSpace::withProducers(const NodeSet& sources, size_t hops, const No
             std::ranges::copy_if(m_points[node].neighbours, std::back_inserter(reached),
                                  [&](size_t other) { return other < node && contains(nodes, other); });
         }
-        std::ranges::sort(reached);
-        reached.erase(std::ranges::unique(reached).begin(), reached.end());
+        reached = toNodeSet(std::move(reached));
     }
     return reached;
 }

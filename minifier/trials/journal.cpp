@@ -1,6 +1,8 @@
 #include "minifier/trials/journal.h"
 
 #include "core/support/text.h"
+#include "minifier/arguments.h"
+#include "minifier/stored.h"
 #include "minifier/trials/digest.h"
 
 #include <fmt/ranges.h>
@@ -20,68 +22,20 @@ std::string lineOf(const Json& entry) {
     return entry.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-Json encode(const Failure& failure) {
-    return {{"kind", nameOf(failure.kind)}, {"stage", failure.stage},
-            {"type", failure.type},         {"message", failure.message},
-            {"nodes", failure.nodes},       {"op", failure.op},
-            {"log", failure.log},           {"frames", failure.frames},
-            {"method", failure.method},     {"worker_lost", failure.wasWorkerLost}};
-}
-
-Failure decodeFailure(const Json& entry) {
-    Failure failure{.stage = entry.at("stage"),
-                    .type = entry.at("type"),
-                    .message = entry.at("message"),
-                    .nodes = entry.at("nodes"),
-                    .op = entry.at("op"),
-                    .log = entry.at("log"),
-                    .frames = entry.at("frames"),
-                    .method = entry.at("method"),
-                    .wasWorkerLost = entry.at("worker_lost")};
-    for (const Failure::Kind kind : {Failure::Kind::Run, Failure::Kind::Mismatch}) {
-        if (entry.at("kind").get<std::string>() == nameOf(kind))
-            failure.kind = kind;
-    }
-    return failure;
-}
-
 Json encode(const std::string& key, const Answer& answer) {
     return {{"candidate", key},
-            {"failure", answer.failure ? encode(*answer.failure) : Json()},
+            {"failure", answer.failure ? encodeFailure(*answer.failure) : Json()},
             {"skipped", answer.isSkipped},
             {"wanted", answer.isWanted}};
 }
 
 Json encode(const Journal::Best& best) {
-    return {{"best", best.nodes}, {"failure", encode(best.failure)}};
+    return {{"best", best.nodes}, {"failure", encodeFailure(best.failure)}};
 }
 
-/// Those that can change a verdict.
 std::vector<std::string> optionsOf(const Model& model, const HuntSettings& settings) {
-    std::vector<std::string> options = settings.converter.toArguments();
-    std::ranges::copy(model.options().operators.toArguments(), std::back_inserter(options));
-    const auto add = [&](const std::string& option, const std::string& value) {
-        if (!value.empty())
-            options.insert(options.end(), {option, value});
-    };
-    const auto addNumber = [&](const std::string& option, const auto& number) {
-        add(option, number ? fmt::to_string(*number) : "");
-    };
-    const PredicateSettings& predicate = settings.predicate;
-    const bool isNamed =
-        predicate.kind != PredicateSettings::Kind::Auto && predicate.kind != PredicateSettings::Kind::Script;
-    add("--predicate", isNamed ? nameOf(predicate) : "");
-    add("--script", predicate.script);
-    add("--match", predicate.match);
-    add("--method", model.options().method);
-    add("--for-torch",
-        settings.release ? fmt::format("{}.{}", settings.release->major, settings.release->minor) : "");
-    addNumber("--rtol", settings.tolerance.rtol);
-    addNumber("--atol", settings.tolerance.atol);
-    addNumber("--input-sets", settings.inputSets);
-    addNumber("--timeout", settings.timeout ? std::optional(settings.timeout->count()) : std::nullopt);
     // As they will read after a round trip, should they not be UTF-8.
-    return Json::parse(lineOf(options));
+    return Json::parse(lineOf(decidingArguments(model, settings)));
 }
 
 std::string digestOfFiles(const Model& model) {
@@ -155,6 +109,12 @@ void Journal::read() try {
     }
     m_versions = first.at("versions");
     m_isFlaky = first.at("flaky");
+    readEntries(stream);
+} catch (const Json::exception&) {
+    failAsDamaged();
+}
+
+void Journal::readEntries(std::istream& stream) try {
     // A kill may have cut the last line short.
     for (Json entry = parseLine(stream); entry.is_object(); entry = parseLine(stream)) {
         const Json& failure = entry.at("failure");
@@ -167,7 +127,11 @@ void Journal::read() try {
                 .isWanted = entry.at("wanted")};
         }
     }
-} catch (const Json::exception&) {
+} catch (const Error&) {
+    failAsDamaged();
+}
+
+void Journal::failAsDamaged() const {
     throw Error("{} is damaged; leave out --resume to start again", m_path.string());
 }
 

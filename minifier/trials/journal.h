@@ -41,6 +41,8 @@ public:
 
 private:
     void read();
+    void readEntries(std::istream& stream);
+    [[noreturn]] void failAsDamaged() const;
     void append(const Json& entry);
     void rewrite();
     std::string header() const;

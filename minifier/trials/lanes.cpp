@@ -12,14 +12,12 @@ constexpr std::chrono::milliseconds kPollInterval{20};
 
 /// A judge may quote the file that it was given, whose path differs from trial to trial and can hold any
 /// text.
-void useExportedFileName(Failure& failure, const Model& model) {
+void useExportedFileName(std::string& text, const Model& model) {
     const fs::path name = model.path().filename();
-    for (std::string* text : {&failure.message, &failure.log}) {
-        *text = replaceAll(*text, fs::absolute(model.path()).string(),
-                           name.has_extension() ? name.string() : std::string(kProgramFile));
-        if (name.has_extension())
-            *text = replaceAll(*text, name.string(), kProgramFile);
-    }
+    text = replaceAll(text, fs::absolute(model.path()).string(),
+                      name.has_extension() ? name.string() : std::string(kProgramFile));
+    if (name.has_extension())
+        text = replaceAll(text, name.string(), kProgramFile);
 }
 
 } // namespace
@@ -74,11 +72,16 @@ std::shared_future<Answer> Lanes::start(Model model, const Question& question, c
                                                 given = std::move(model), question, limits]() mutable {
         const Model model = std::move(given);
         const std::stop_callback link(limits.stop, [&] { stop.request_stop(); });
+        const auto start = std::chrono::steady_clock::now();
         Answer answer = predicate->test(model, question, {limits.timeout, stop.get_token()});
+        answer.duration = std::chrono::steady_clock::now() - start;
         // Whatever stopped the hunt may have reached the judge too, whose answer then means nothing.
         throwIfCancelled(stop.get_token());
-        if (answer.failure)
-            useExportedFileName(*answer.failure, model);
+        useExportedFileName(answer.log, model);
+        if (answer.failure) {
+            useExportedFileName(answer.failure->message, model);
+            useExportedFileName(answer.failure->log, model);
+        }
         return answer;
     });
     return lane.work;

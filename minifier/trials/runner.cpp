@@ -35,13 +35,13 @@ TrialRunner::TrialRunner(const Model& model, const HuntSettings& settings, Predi
         m_allowance.start(0);
 }
 
-Answer TrialRunner::askWholeModel(const Model& model) {
+Answer TrialRunner::askFirst(const Model& model, bool isWholeModel) {
+    pause();
     throwIfCancelled(m_allowance.userStop());
-    const auto start = std::chrono::steady_clock::now();
-    Answer answer = m_lanes.start(model, {.isWholeModel = true}, {m_timeout, m_allowance.userStop()}).get();
+    const Question question{.isWholeModel = isWholeModel, .isFirst = true};
+    Answer answer = m_lanes.start(model, question, {m_timeout, m_allowance.userStop()}).get();
     if (!m_timeout)
-        m_timeout =
-            std::max<Seconds>(kShortestTimeout, kTimeoutFactor * (std::chrono::steady_clock::now() - start));
+        m_timeout = std::max(kShortestTimeout, kTimeoutFactor * answer.duration);
     return answer;
 }
 
@@ -62,23 +62,35 @@ Trial TrialRunner::run(const Candidate& candidate, const Query& query) {
     if (isJournaled)
         m_allowance.start(m_counts.all);
     for (int attempts = 1;; ++attempts) {
-        m_allowance.requireAnother(m_counts.all);
+        awaitTurn();
         const Answer answer = ask(candidate, query);
         const Outcome outcome = query.interpret(answer);
         const bool isSettled = !needsRepeat(answer, outcome, attempts);
         if (isSettled && isJournaled)
             m_journal.keep(key, answer);
         m_counts.search += query.isSearch ? 1 : 0;
-        count(isSettled || outcome == Outcome::Pass ? query.pass : "worker lost", candidate.size(), outcome);
+        const std::string_view pass = isSettled || outcome == Outcome::Pass ? query.pass : "worker lost";
+        count({pass, query.origin, candidate.size(), outcome, answer});
         if (isSettled)
             return {outcome, answer.failure};
     }
 }
 
-void TrialRunner::count(std::string_view pass, size_t candidateSize, Outcome outcome) {
+void TrialRunner::awaitTurn() {
+    m_allowance.requireAnother(m_counts.all);
+    pause();
+    throwIfCancelled(m_allowance.stop());
+}
+
+void TrialRunner::pause() {
+    if (m_listener.beforeTrial)
+        m_allowance.exempt(m_listener.beforeTrial);
+}
+
+void TrialRunner::count(const TrialReport& report) {
     ++m_counts.all;
-    m_outcomes.insert(outcome);
-    m_listener(pass, candidateSize, outcome);
+    m_outcomes.insert(report.outcome);
+    m_listener.afterTrial(report);
 }
 
 bool TrialRunner::needsRepeat(const Answer& answer, Outcome outcome, int attempts) const {
@@ -98,14 +110,14 @@ Answer TrialRunner::ask(const Candidate& candidate, const Query& query) {
     std::shared_future<Answer> trial;
     try {
         trial = m_lanes.start(candidate.model(), {.upTo = query.upTo}, limits());
-    } catch (const CutError&) {
-        return {.isSkipped = true};
+    } catch (const CutError& error) {
+        return {.isSkipped = true, .log = error.what()};
     }
     runAhead(query);
     try {
         return trial.get();
-    } catch (const ReferenceError&) {
-        return {.isSkipped = true};
+    } catch (const ReferenceError& error) {
+        return {.isSkipped = true, .log = error.what()};
     }
 }
 

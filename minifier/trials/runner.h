@@ -16,6 +16,8 @@ struct Query {
     enum class Memory { Use, AskSecondOpinion, Ignore };
 
     std::string_view pass;
+    /// The nodes of the model that the candidate was made from.
+    NodeSet origin;
     Failure::Kind upTo = Failure::Kind::Mismatch;
     /// Hears each answer before it is reported.
     std::function<Outcome(const Answer&)> interpret;
@@ -26,11 +28,24 @@ struct Query {
     std::function<std::vector<Candidate>(size_t count)> forecast;
 };
 
+/// A trial that has ended. It lasts for the call that it is given to.
+struct TrialReport {
+    std::string_view pass;
+    const NodeSet& origin;
+    size_t candidateSize = 0;
+    Outcome outcome = Outcome::Pass;
+    const Answer& answer;
+};
+
 /// Gets verdicts at the least cost: from the journal, from a lane that has run ahead, or from a new trial.
 /// Any trial may throw Error, or Cancelled if the user or the budget says to stop.
 class TrialRunner {
 public:
-    using Listener = std::function<void(std::string_view pass, size_t candidateSize, Outcome outcome)>;
+    struct Listener {
+        /// May be empty, and may block.
+        std::function<void()> beforeTrial;
+        std::function<void(const TrialReport&)> afterTrial;
+    };
 
     struct Counts {
         int all = 0;
@@ -43,10 +58,12 @@ public:
                 Listener listener, const std::stop_token& stop);
 
     /// No budget stops it, since there would be nothing to show. It sets the timeout of later trials.
-    Answer askWholeModel(const Model& model);
+    Answer askFirst(const Model& model, bool isWholeModel);
     Trial run(const Candidate& candidate, const Query& query);
+    /// Waits out a pause, and throws unless there may be another trial. run() does so itself.
+    void awaitTurn();
     /// Counts and reports a trial that did not go through run().
-    void count(std::string_view pass, size_t candidateSize, Outcome outcome);
+    void count(const TrialReport& report);
 
     Predicate& predicate() { return m_lanes.first(); }
     bool hasConverter() const { return m_hasConverter; }
@@ -59,6 +76,7 @@ public:
     Limits limits() const { return {m_timeout, m_allowance.stop()}; }
 
 private:
+    void pause();
     Answer ask(const Candidate& candidate, const Query& query);
     void runAhead(const Query& query);
     bool needsRepeat(const Answer& answer, Outcome outcome, int attempts) const;
