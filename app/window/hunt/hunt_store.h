@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/window/feature.h"
+#include "app/window/hunt/hunt_controller.h"
+
+/// A hunt's part of a session file.
+namespace fxsleuth::app {
+
+Feature::Saver huntSaver(HuntController& hunt);
+Feature::Loader huntLoader(HuntController& hunt);
+
+} // namespace fxsleuth::app
