@@ -4,6 +4,7 @@
 #include "core/archive/zip_reader.h"
 #include "core/archive/zip_writer.h"
 #include "core/support/text.h"
+#include "core/tensor/pieces.h"
 
 #include <fmt/ranges.h>
 
@@ -59,18 +60,22 @@ Shape parseShape(std::string_view field) {
     return shape;
 }
 
+DType numPyTypeFor(DType dtype) {
+    return !typeCode(dtype).empty() ? dtype : isComplex(dtype) ? DType::Complex64 : DType::Float32;
+}
+
 Tensor inNumPyType(const Tensor& tensor) {
-    if (!typeCode(tensor.dtype()).empty())
+    if (numPyTypeFor(tensor.dtype()) == tensor.dtype())
         return tensor.contiguous();
     const std::vector<double> values = tensor.toDoubles();
-    return {isComplex(tensor.dtype()) ? DType::Complex64 : DType::Float32, tensor.shape(),
+    return {numPyTypeFor(tensor.dtype()), tensor.shape(),
             Buffer::owning(std::vector<float>(values.begin(), values.end()))};
 }
 
 std::string npyHeader(const Tensor& tensor) {
-    std::string dict =
-        fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", typeCode(tensor.dtype()),
-                    fmt::join(tensor.shape(), ", "), tensor.shape().size() == 1 ? "," : "");
+    std::string dict = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   typeCode(numPyTypeFor(tensor.dtype())), fmt::join(tensor.shape(), ", "),
+                                   tensor.shape().size() == 1 ? "," : "");
     const size_t unpadded = kMagic.size() + 4 + dict.size() + 1;
     dict.append((kHeaderAlignment - unpadded % kHeaderAlignment) % kHeaderAlignment, ' ').append("\n");
     std::string header(kMagic);
@@ -117,6 +122,15 @@ std::vector<NamedTensor> readNpz(const fs::path& path) {
     } catch (const Error& error) {
         throw Error("cannot read {}{}: {}; save numeric arrays with numpy.savez(file, name=array)", context,
                     printable(path.string()), error.what());
+    }
+}
+
+void writeNpy(const Tensor& tensor, const std::function<void(Bytes)>& write) {
+    write(bytesOf(npyHeader(tensor)));
+    for (int64_t position = 0; position < tensor.count();) {
+        const Tensor piece = inNumPyType(pieceAt(tensor, position));
+        write(piece.storage().bytes());
+        position += piece.count();
     }
 }
 

@@ -30,12 +30,23 @@ std::vector<double> multiplesOf(double step, double low, double high, int most) 
     return multiples;
 }
 
+QString format(double number, char style, int precision) {
+    if (std::isnan(number))
+        return "NaN";
+    return QString::number(number, style, precision)
+        .replace("e+0", "e")
+        .replace("e+", "e")
+        .replace("e-0", "e-");
+}
+
 } // namespace
 
 QString formatNumber(double number, int digits) {
-    if (std::isnan(number))
-        return "NaN";
-    return QString::number(number, 'g', digits).replace("e+0", "e").replace("e+", "e").replace("e-0", "e-");
+    return format(number, 'g', digits);
+}
+
+QString formatScientific(double number, int digits) {
+    return format(number, 'e', digits - 1);
 }
 
 double Axis::fractionOf(double value) const {

@@ -1,0 +1,327 @@
+#include "app/window/numbers/slice_view.h"
+
+#include "app/window/numbers/panel_parts.h"
+#include "core/tensor/pieces.h"
+#include "viewers/plot/chart.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QHeaderView>
+#include <QScopedValueRollback>
+#include <QTableView>
+#include <QToolButton>
+
+#include <cmath>
+
+namespace fxsleuth::app {
+namespace {
+
+using viewers::colors;
+
+enum Side { ReferenceSide, ConvertedSide, DifferenceSide };
+
+/// Qt's headers take time and memory for each section, so a longer axis shows the part around the index.
+constexpr int64_t kPage = 20'000;
+constexpr int kNoAxis = -1;
+constexpr int kCellDigits = 4;
+constexpr int kCellWidth = 72;
+
+QString formatParts(const std::vector<double>& parts, int digits) {
+    const QString real = viewers::formatNumber(parts.front(), digits);
+    if (parts.size() == 1)
+        return real;
+    return real + (parts[1] < 0 ? "" : "+") + viewers::formatNumber(parts[1], digits) + "i";
+}
+
+/// Integers do not go through doubles, which would round the largest.
+QString formatElement(const Tensor& element, int digits) {
+    if (!isDiscrete(element.dtype()))
+        return formatParts(element.toDoubles(), digits);
+    const int64_t value = element.toInts().front();
+    if (element.dtype() == DType::Bool)
+        return value != 0 ? "true" : "false";
+    return element.dtype() == DType::UInt64 ? QString::number(static_cast<quint64>(value))
+                                            : QString::number(value);
+}
+
+} // namespace
+
+class SliceView::Cells : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    int rowCount(const QModelIndex& parent) const override {
+        return parent.isValid() ? 0 : lengthOf(rowAxis);
+    }
+    int columnCount(const QModelIndex& parent) const override {
+        return parent.isValid() ? 0 : lengthOf(columnAxis);
+    }
+
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        const int axis = orientation == Qt::Horizontal ? columnAxis : rowAxis;
+        if (role == Qt::TextAlignmentRole)
+            return int(Qt::AlignRight | Qt::AlignVCenter);
+        return role == Qt::DisplayRole && axis != kNoAxis ? QString::number(startOf(axis) + section)
+                                                          : QVariant();
+    }
+
+    QVariant data(const QModelIndex& cell, int role) const override {
+        switch (role) {
+        case Qt::DisplayRole: return textAt(indexOf(cell), side, kCellDigits);
+        case Qt::ToolTipRole: return toolTipAt(indexOf(cell));
+        case Qt::TextAlignmentRole: return int(Qt::AlignRight | Qt::AlignVCenter);
+        case Qt::BackgroundRole: return shadeAt(indexOf(cell));
+        default: return {};
+        }
+    }
+
+    const Tensor& tensorOf(int which) const {
+        return which == ConvertedSide ? *values.converted : values.reference;
+    }
+    const Shape& shape() const { return tensorOf(side).shape(); }
+
+    Shape indexOf(const QModelIndex& cell) const {
+        Shape at = current;
+        for (const auto& [axis, step] :
+             {std::pair(rowAxis, cell.row()), std::pair(columnAxis, cell.column())}) {
+            if (axis != kNoAxis)
+                at[axis] = startOf(axis) + step;
+        }
+        return at;
+    }
+
+    QModelIndex currentCell() const {
+        return index(rowAxis == kNoAxis ? 0 : current[rowAxis] % kPage,
+                     columnAxis == kNoAxis ? 0 : current[columnAxis] % kPage);
+    }
+
+    /// Around any change to the fields.
+    void change(const std::function<void()>& edit) {
+        beginResetModel();
+        edit();
+        endResetModel();
+    }
+
+    TensorPair values;
+    std::shared_ptr<const TensorSummary> summary;
+    int side = ReferenceSide;
+    int rowAxis = kNoAxis;
+    int columnAxis = 0;
+    Shape current{0};
+
+private:
+    int64_t startOf(int axis) const { return current[axis] / kPage * kPage; }
+
+    int lengthOf(int axis) const {
+        if (tensorOf(side).count() == 0)
+            return 0;
+        return axis == kNoAxis ? 1 : std::min(kPage, shape()[axis] - startOf(axis));
+    }
+
+    std::vector<double> partsAt(const Shape& at, int which) const {
+        std::vector<double> parts = viewAt(tensorOf(which), at).toDoubles();
+        if (which == DifferenceSide)
+            std::ranges::transform(parts, partsAt(at, ConvertedSide), parts.begin(), differenceOf);
+        return parts;
+    }
+
+    QString textAt(const Shape& at, int which, int digits) const {
+        return which == DifferenceSide ? formatParts(partsAt(at, which), digits)
+                                       : formatElement(viewAt(tensorOf(which), at), digits);
+    }
+
+    QString toolTipAt(const Shape& at) const {
+        const DType dtype = tensorOf(side).dtype();
+        const int digits = dtype == DType::Float64 || dtype == DType::Complex128 ? 17 : 9;
+        const QString place = QString::fromStdString(formatShape(at));
+        if (!values.isComparable())
+            return place + "\n" + textAt(at, side, digits);
+        return QString("%1\nReference: %2\nConverted: %3\nDifference: %4")
+            .arg(place, textAt(at, ReferenceSide, digits), textAt(at, ConvertedSide, digits),
+                 textAt(at, DifferenceSide, kCellDigits));
+    }
+
+    QVariant shadeAt(const Shape& at) const {
+        const std::vector<double> parts = partsAt(at, side);
+        const double value = parts.size() == 1 ? parts[0] : std::hypot(parts[0], parts[1]);
+        if (!std::isfinite(value))
+            return viewers::blend(colors().warningWash, colors().warning, 0.25);
+        const double scale = !summary                 ? 0
+                             : side != DifferenceSide ? summary->scale
+                             : summary->error         ? summary->error->largestAbsolute
+                                                      : 0;
+        if (scale == 0)
+            return {};
+        // Light enough for the text to stay readable.
+        return viewers::blend(colors().paper, value < 0 ? colors().accent : colors().failure,
+                              0.45 * std::min(std::abs(value) / scale, 1.0));
+    }
+};
+
+SliceView::SliceView()
+    : m_cells(new Cells(this)), m_table(new QTableView), m_side(new QComboBox), m_rowAxis(new QComboBox),
+      m_columnAxis(new QComboBox), m_indexLabel(viewers::plainLabel("Index", viewers::Ink::Muted)),
+      m_indexRow(new QHBoxLayout), m_worst(new QToolButton) {
+    const auto name = [](QWidget* widget, const char* objectName, const char* meaning) {
+        widget->setObjectName(objectName);
+        widget->setAccessibleName(meaning);
+        widget->setToolTip(meaning);
+    };
+    name(m_side, "sliceSide", "Whose values to show");
+    name(m_rowAxis, "sliceRows", "The axis that runs down the table");
+    name(m_columnAxis, "sliceColumns", "The axis that runs across the table");
+    name(m_worst, "worstElement",
+         "Go to the element that differs most, or with nothing to compare to the largest");
+    m_table->setObjectName("slice");
+    m_table->setAccessibleName("Values");
+    m_table->setModel(m_cells);
+    makeCompact(*m_table);
+
+    auto* controls = new QWidget;
+    controls->setFont(viewers::textFont(12));
+    controls->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    auto* row = new QHBoxLayout(controls);
+    row->setContentsMargins(6, 2, 6, 2);
+    row->setSpacing(4);
+    for (QComboBox* box : {m_side, m_rowAxis, m_columnAxis}) {
+        box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        row->addWidget(box);
+    }
+    row->addSpacing(4);
+    row->addWidget(m_indexLabel);
+    row->addLayout(m_indexRow);
+    row->addStretch();
+    row->addWidget(m_worst);
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(controls);
+    column->addWidget(m_table, 1);
+    m_table->setMinimumHeight(40);
+
+    connect(m_side, &QComboBox::currentIndexChanged, this, [this](int side) {
+        if (m_isUpdating)
+            return;
+        m_wantedSide = side;
+        setValues(TensorPair(m_cells->values));
+    });
+    connect(m_rowAxis, &QComboBox::currentIndexChanged, this,
+            [this] { chooseAxes(m_rowAxis, m_columnAxis, m_cells->rowAxis, m_cells->columnAxis); });
+    connect(m_columnAxis, &QComboBox::currentIndexChanged, this,
+            [this] { chooseAxes(m_columnAxis, m_rowAxis, m_cells->columnAxis, m_cells->rowAxis); });
+    connect(m_worst, &QToolButton::clicked, this, [this] {
+        if (!m_cells->values.isComparable())
+            m_side->setCurrentIndex(ReferenceSide);
+        moveTo(*m_cells->summary->worst);
+        m_table->scrollTo(m_cells->currentCell(), QTableView::PositionAtCenter);
+    });
+    connect(m_table->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            [this](const QModelIndex& cell) {
+                if (m_isUpdating || !cell.isValid())
+                    return;
+                m_cells->current = m_cells->indexOf(cell);
+                showIndex();
+            });
+}
+
+void SliceView::setValues(const TensorPair& values) {
+    const QScopedValueRollback updating(m_isUpdating, true);
+    m_side->clear();
+    m_side->addItems(QStringList{"Reference", "Converted", "Difference"}.first(values.isComparable() ? 3
+                                                                               : values.converted    ? 2
+                                                                                                     : 1));
+    m_side->setCurrentIndex(m_wantedSide < m_side->count() ? m_wantedSide : ReferenceSide);
+    m_side->setVisible(values.converted.has_value());
+    m_worst->setText(values.isComparable() ? "Worst element" : "Largest element");
+    m_cells->change([&, before = m_cells->shape()] {
+        m_cells->values = values;
+        m_cells->side = m_side->currentIndex();
+        if (m_cells->shape() != before)
+            resetAxes();
+    });
+    m_table->horizontalHeader()->setDefaultSectionSize(kCellWidth *
+                                                       (isComplex(values.reference.dtype()) ? 2 : 1));
+    moveTo(m_cells->current);
+}
+
+void SliceView::setSummary(std::shared_ptr<const TensorSummary> summary) {
+    m_worst->setEnabled(summary && summary->worst);
+    m_cells->summary = std::move(summary);
+    m_table->viewport()->update();
+}
+
+void SliceView::resetAxes() {
+    const Shape& shape = m_cells->shape();
+    const int rank = shape.size();
+    m_cells->current.assign(rank, 0);
+    // The last two axes, but those of one element last of all.
+    std::vector<int> axes;
+    for (int axis = rank - 1; axis >= 0; --axis)
+        axes.push_back(axis);
+    std::ranges::stable_partition(axes, [&](int axis) { return shape[axis] != 1; });
+    axes.resize(2, kNoAxis);
+    std::tie(m_cells->rowAxis, m_cells->columnAxis) = std::minmax(axes[0], axes[1]);
+
+    for (const auto& [box, title, chosen] : {std::tuple(m_rowAxis, "Rows", m_cells->rowAxis),
+                                             std::tuple(m_columnAxis, "Columns", m_cells->columnAxis)}) {
+        box->clear();
+        for (int axis = 0; axis < rank; ++axis)
+            box->addItem(QString("%1: axis %2").arg(title).arg(axis));
+        box->setCurrentIndex(chosen);
+        box->setVisible(rank > 1);
+    }
+    m_indexLabel->setVisible(rank > 0);
+    qDeleteAll(std::exchange(m_indices, {}));
+    for (int axis = 0; axis < rank; ++axis) {
+        auto* box = m_indices.emplace_back(new QDoubleSpinBox);
+        box->setObjectName(QString("sliceIndex%1").arg(axis));
+        box->setAccessibleName(QString("Index along axis %1, of %2").arg(axis).arg(shape[axis]));
+        box->setToolTip(box->accessibleName());
+        box->setDecimals(0);
+        box->setMaximum(std::max<int64_t>(shape[axis] - 1, 0));
+        box->setEnabled(shape[axis] > 1);
+        box->setKeyboardTracking(false);
+        m_indexRow->addWidget(box);
+        connect(box, &QDoubleSpinBox::valueChanged, this, [this, axis](double value) {
+            if (m_isUpdating)
+                return;
+            Shape index = m_cells->current;
+            index[axis] = static_cast<int64_t>(value);
+            moveTo(index);
+        });
+    }
+}
+
+/// Choosing the axis that the other has swaps them.
+void SliceView::chooseAxes(QComboBox* changed, QComboBox* other, int& axis, int& otherAxis) {
+    if (m_isUpdating)
+        return;
+    const QScopedValueRollback updating(m_isUpdating, true);
+    m_cells->change([&] {
+        if (changed->currentIndex() == otherAxis)
+            otherAxis = axis;
+        axis = changed->currentIndex();
+    });
+    other->setCurrentIndex(otherAxis);
+    moveTo(m_cells->current);
+}
+
+void SliceView::moveTo(const Shape& index) {
+    const QScopedValueRollback updating(m_isUpdating, true);
+    m_cells->change([&] { m_cells->current = index; });
+    m_table->doItemsLayout();
+    m_table->setCurrentIndex(m_cells->currentCell());
+    m_table->scrollTo(m_cells->currentCell());
+    showIndex();
+}
+
+void SliceView::showIndex() {
+    const QScopedValueRollback updating(m_isUpdating, true);
+    for (size_t axis = 0; axis < m_indices.size(); ++axis)
+        m_indices[axis]->setValue(m_cells->current[axis]);
+}
+
+} // namespace fxsleuth::app

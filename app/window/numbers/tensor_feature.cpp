@@ -1,0 +1,338 @@
+#include "app/window/numbers/tensor_feature.h"
+
+#include "app/window/numbers/activations.h"
+#include "app/window/numbers/measurement.h"
+#include "app/window/numbers/panel_parts.h"
+#include "app/window/numbers/slice_view.h"
+#include "app/window/numbers/summary_views.h"
+#include "core/archive/npz.h"
+#include "core/support/text.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QDockWidget>
+#include <QStackedWidget>
+#include <QToolButton>
+
+namespace fxsleuth::app {
+namespace {
+
+using viewers::displayText;
+using Job = viewers::BackgroundJob::Context;
+
+bool isSameView(const Tensor& a, const Tensor& b) {
+    return a.storage().data() == b.storage().data() && a.offset() == b.offset() && a.dtype() == b.dtype() &&
+           a.shape() == b.shape() && a.strides() == b.strides();
+}
+
+bool isSame(const TensorPair& a, const TensorPair& b) {
+    return isSameView(a.reference, b.reference) &&
+           (a.converted && b.converted ? isSameView(*a.converted, *b.converted)
+                                       : !a.converted && !b.converted);
+}
+
+class TensorFeature : public Feature {
+public:
+    explicit TensorFeature(Workbench& workbench)
+        : Feature("tensor"), m_workbench(workbench), m_session(workbench.session()) {
+        addActions();
+        addPanel();
+        connect(&m_session, &Session::shownModelChanged, this, [this] {
+            m_activations.reset();
+            m_wanted.clear();
+            listChoices();
+        });
+        connect(&m_session, &Session::verdictChanged, this, [this] {
+            if (!m_choices.empty())
+                m_wanted = chosen().name;
+            listChoices();
+        });
+        connect(&m_session, &Session::stateChanged, this, &TensorFeature::refresh);
+        connect(&workbench.selection(), &viewers::SelectionModel::selectionChanged, this, [this] {
+            m_wanted.clear();
+            listChoices();
+        });
+        listChoices();
+    }
+
+    bool isBusy() const override {
+        return m_summaryJob.isRunning() || (m_activations && m_activations->isBusy()) ||
+               std::ranges::any_of(m_exportJobs, &viewers::BackgroundJob::isRunning);
+    }
+
+private:
+    void addActions() {
+        m_inspect = addNumbersAction(m_workbench,
+                                     {"inspectTensor",
+                                      "&Inspect tensors",
+                                      {"Ctrl+I"},
+                                      [this] { return m_session.shown() != nullptr; },
+                                      true},
+                                     {}, [this] { inspect(); });
+        m_exportReference = addNumbersAction(
+            m_workbench,
+            {"exportTensor", "&Export the tensor to .npy…", {}, [this] { return m_values.has_value(); }},
+            "Export…", [this] { exportSide(m_values->reference, ""); });
+        m_exportConverted =
+            addNumbersAction(m_workbench,
+                             {"exportConvertedTensor",
+                              "Export the con&verted tensor to .npy…",
+                              {},
+                              [this] { return m_values && m_values->converted; }},
+                             "Export converted…", [this] { exportSide(*m_values->converted, ".converted"); });
+        const auto addOwn = [&](const QString& name, const QString& text, const std::function<void()>& act) {
+            auto* action = new QAction(text, this);
+            action->setObjectName(name);
+            connect(action, &QAction::triggered, this, act);
+            return action;
+        };
+        m_stop = addOwn("stopTensor", "Stop", [this] {
+            if (m_activations)
+                m_activations->stop();
+            m_summaryJob.drop();
+            refresh();
+        });
+        m_retry = addOwn("retryTensor", "Try again", [this] {
+            if (m_activations)
+                m_activations->retry();
+            m_values.reset();
+            refresh();
+        });
+        m_selectOutputs = addOwn("inspectOutputs", "Inspect the model's outputs",
+                                 [this] { m_workbench.selection().select({viewers::kReturnOrigin}, this); });
+    }
+
+    void addPanel() {
+        m_choice->setObjectName("tensorChoice");
+        m_choice->setAccessibleName("Tensor");
+        m_choice->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        m_choice->setMinimumWidth(160);
+        m_choice->setMaximumWidth(420);
+        m_stopButton = buttonFor(m_stop);
+        m_retryButton = buttonFor(m_retry);
+        m_header = viewers::paneHeader(
+            {}, m_note,
+            {m_stopButton, m_retryButton, buttonFor(m_exportReference), buttonFor(m_exportConverted)});
+        auto* row = static_cast<QBoxLayout*>(m_header->layout());
+        row->insertSpacing(0, 8);
+        row->insertWidget(0, m_choice, 1);
+        m_pages->addWidget(m_placeholder);
+        m_pages->addWidget(sideBySide({{m_statistics, 290}, {m_histogram, 340}, {m_slice, 730}}));
+        auto* panel = new QWidget;
+        auto* column = new QVBoxLayout(panel);
+        column->setContentsMargins({});
+        column->setSpacing(0);
+        column->addWidget(m_header);
+        column->addWidget(m_pages, 1);
+        connect(m_choice, &QComboBox::currentIndexChanged, this, &TensorFeature::refresh);
+        connect(m_workbench.addPanel("tensorPanel", "Tensor", Workbench::Side::Bottom, panel),
+                &QDockWidget::visibilityChanged, this, [this](bool isVisible) {
+                    if (std::exchange(m_isInView, isVisible) != isVisible && isVisible)
+                        m_isListStale ? listChoices() : refresh();
+                });
+    }
+
+    void inspect() {
+        if (const QVariant name = m_inspect->data(); name.isValid()) {
+            m_wanted = name.toString().toStdString();
+            m_inspect->setData({});
+            listChoices();
+        }
+        m_workbench.showPanel("tensorPanel");
+    }
+
+    void listChoices() {
+        m_isListStale = !m_isInView;
+        m_choices.clear();
+        if (m_isInView && m_session.shown() != nullptr)
+            m_choices = listTensors(*m_session.shown(), m_workbench.selection(), m_wanted);
+        auto chosen = std::ranges::find(m_choices, m_wanted, &TensorChoice::name);
+        if (chosen == m_choices.end())
+            chosen = std::ranges::find(m_choices, std::string(), &TensorChoice::whyMissing);
+        {
+            const QSignalBlocker quiet(m_choice);
+            m_choice->clear();
+            for (const TensorChoice& choice : m_choices)
+                m_choice->addItem(displayText(choice.role + "  " + choice.name + "  " + choice.type));
+            m_choice->setCurrentIndex(chosen == m_choices.end() ? 0 : chosen - m_choices.begin());
+        }
+        m_header->setVisible(!m_choices.empty());
+        if (!m_isInView)
+            show(std::nullopt);
+        refresh();
+    }
+
+    const TensorChoice& chosen() const { return m_choices.at(m_choice->currentIndex()); }
+
+    Activations::Answer ask(const TensorChoice& choice) {
+        if (choice.data)
+            return {.values = TensorPair{*choice.data}};
+        if (!choice.producer || !choice.whyMissing.empty())
+            return {.note = displayText(choice.whyMissing)};
+        const Document& document = *m_session.shown();
+        const std::optional<Verdict>& verdict = document.verdict;
+        const Model& model =
+            verdict && verdict->withFailingInputs ? *verdict->withFailingInputs : *document.model;
+        if (!m_activations || &m_activations->model().program() != &model.program())
+            m_activations.emplace(model, m_session.settings().timeout, [this] { refresh(); });
+        m_activations->setConverter(m_session.settings().converter, m_session.settings().tolerance);
+        const QString obstacle =
+            !document.comparedArtifact.empty()
+                ? "Your artifact returns only its outputs. Choose Convert instead to compare values."
+            : verdict ? displayText(findObstacle(*verdict))
+                      : "The converter's value follows once the check has a verdict.";
+        Activations::Answer answer = m_activations->ask(choice, obstacle.isEmpty() ? &*verdict : nullptr);
+        if (answer.note.isEmpty())
+            answer.note = obstacle;
+        return answer;
+    }
+
+    void refresh() {
+        if (!m_isInView)
+            return;
+        if (m_choices.empty()) {
+            show(std::nullopt);
+            m_placeholder->say("Select a node to see the values of its results, operands and weights.",
+                               m_session.hasModel() ? m_selectOutputs : nullptr);
+            return;
+        }
+        const Activations::Answer answer = ask(chosen());
+        show(answer.values);
+        const bool hasStopped = answer.hasStopped || (m_values && !m_summary && !m_summaryJob.isRunning());
+        m_placeholder->say(answer.note,
+                           answer.isFetching ? m_stop
+                           : hasStopped      ? m_retry
+                                             : nullptr,
+                           answer.isFetching && !m_values);
+        m_stopButton->setVisible(m_values && (answer.isFetching || m_summaryJob.isRunning()));
+        m_retryButton->setVisible(m_values && hasStopped);
+        if (!m_values)
+            m_note->setNote({});
+        else if (m_summary && m_values->converted)
+            m_note->setNote(describeError(*m_values, *m_summary));
+        else if (!answer.note.isEmpty())
+            m_note->setNote(answer.note, viewers::Ink::Muted);
+        else if (m_summaryJob.isRunning())
+            m_note->setNote(QString("Reading the values… %1%").arg(m_percent), viewers::Ink::Muted);
+        else
+            m_note->setNote(hasStopped ? "Stopped." : describeSize(m_values->reference), viewers::Ink::Muted);
+    }
+
+    static QString describeSize(const Tensor& tensor) {
+        return displayText(countOf(tensor.count(), "element") + ", " + formatSize(tensor.byteSize()));
+    }
+
+    void show(const std::optional<TensorPair>& values) {
+        m_pages->setCurrentIndex(values ? 1 : 0);
+        if (values && m_values ? isSame(*values, *m_values) : !values && !m_values)
+            return;
+        m_values = values;
+        m_summaryJob.drop();
+        m_firstSide = m_values && !chosen().data ? "Reference" : "Values";
+        m_exportReference->setIconText(m_values && m_values->converted ? "Export reference…" : "Export…");
+        m_slice->setValues(m_values.value_or(TensorPair()));
+        showSummary(nullptr);
+        m_workbench.refreshActions();
+        if (m_values)
+            startSummary();
+    }
+
+    void startSummary() {
+        m_percent = 0;
+        m_summaryJob.start(
+            [this, values = *m_values](const Job& job) {
+                int told = 0;
+                const auto onProgress = [&](double share) {
+                    throwIfCancelled(job.stop);
+                    if (const int percent = static_cast<int>(share * 20) * 5;
+                        std::exchange(told, percent) != percent)
+                        job.post([this, percent] {
+                            m_percent = percent;
+                            refresh();
+                        });
+                };
+                return
+                    [this, summary = std::make_shared<const TensorSummary>(summarise(values, onProgress))] {
+                        showSummary(summary);
+                        refresh();
+                    };
+            },
+            [this](const QString& message) {
+                Q_EMIT m_session.failed("Cannot read the tensor", message);
+                refresh();
+            });
+    }
+
+    void showSummary(const std::shared_ptr<const TensorSummary>& summary) {
+        m_summary = summary;
+        m_statistics->setSummary(summary.get(), m_firstSide);
+        m_histogram->setSummary(summary, m_firstSide);
+        m_slice->setSummary(summary);
+    }
+
+    void exportSide(const Tensor& tensor, const QString& suffix) {
+        const QString name = displayText(chosen().name).replace('/', '_') + suffix + ".npy";
+        m_workbench.askForPath({.kind = Workbench::PathRequest::Kind::FileToSave,
+                                .title = "Export the tensor",
+                                .filters = {"NumPy arrays (*.npy)"},
+                                .suggestedName = name},
+                               [this, tensor](const fs::path& path) { write(tensor, path); });
+    }
+
+    void write(const Tensor& tensor, const fs::path& path) {
+        // Each has a job of its own, so that a second export does not end the first.
+        std::erase_if(m_exportJobs, [](const viewers::BackgroundJob& job) { return !job.isRunning(); });
+        m_exportJobs.emplace_back().start(
+            [this, tensor, path](const Job& job) {
+                AtomicFile file(path);
+                writeNpy(tensor, [&](Bytes bytes) {
+                    throwIfCancelled(job.stop);
+                    file.write(bytes);
+                });
+                file.commit();
+                return [this, path] { Q_EMIT m_session.noticed("Exported", displayText(path.string())); };
+            },
+            [this](const QString& message) { Q_EMIT m_session.failed("Cannot export the tensor", message); });
+    }
+
+    Workbench& m_workbench;
+    Session& m_session;
+    bool m_isInView = false;
+    bool m_isListStale = true;
+    /// A value that was asked for by name, until the selection changes.
+    std::string m_wanted;
+    std::vector<TensorChoice> m_choices;
+    std::optional<Activations> m_activations;
+    std::optional<TensorPair> m_values;
+    QString m_firstSide;
+    std::shared_ptr<const TensorSummary> m_summary;
+    viewers::BackgroundJob m_summaryJob;
+    int m_percent = 0;
+    std::list<viewers::BackgroundJob> m_exportJobs;
+
+    QAction* m_inspect = nullptr;
+    QAction* m_exportReference = nullptr;
+    QAction* m_exportConverted = nullptr;
+    QAction* m_stop = nullptr;
+    QAction* m_retry = nullptr;
+    QAction* m_selectOutputs = nullptr;
+    QWidget* m_header = nullptr;
+    QToolButton* m_stopButton = nullptr;
+    QToolButton* m_retryButton = nullptr;
+    QComboBox* m_choice = new QComboBox;
+    HeaderNote* m_note = new HeaderNote("tensorNote");
+    QStackedWidget* m_pages = new QStackedWidget;
+    Placeholder* m_placeholder = new Placeholder("tensorPlaceholder");
+    StatisticsTable* m_statistics = new StatisticsTable;
+    Histogram* m_histogram = new Histogram;
+    SliceView* m_slice = new SliceView;
+};
+
+} // namespace
+
+std::unique_ptr<Feature> makeTensorFeature(Workbench& workbench) {
+    return std::make_unique<TensorFeature>(workbench);
+}
+
+} // namespace fxsleuth::app

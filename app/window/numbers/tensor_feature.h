@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/window/workbench.h"
+
+namespace fxsleuth::app {
+
+/// The tensor inspector.
+std::unique_ptr<Feature> makeTensorFeature(Workbench& workbench);
+
+} // namespace fxsleuth::app
