@@ -2,7 +2,6 @@
 #include "app/cli/console.h"
 #include "app/cli/interrupt.h"
 #include "app/cli/json_output.h"
-#include "core/converter/circle_runtime.h"
 #include "core/converter/environments.h"
 #include "core/support/installation.h"
 #include "core/support/text.h"
@@ -13,55 +12,27 @@
 namespace fxsleuth::cli {
 namespace {
 
-constexpr const char* kCircleConverter = "builtin-circle";
-
-ConverterState stateOf(const ExternalConverter& converter, const fs::path& usersPython) {
-    ConverterState state{.name = std::string(converter.name),
-                         .python = usersPython.empty() ? environments::installedPython(converter).value_or("")
-                                                       : usersPython};
-    for (const std::string_view package : split(converter.packages, ' '))
-        state.survey.missing.emplace_back(package);
-    try {
-        if (!state.python.empty())
-            state.survey = environments::survey(converter, state.python, !usersPython.empty());
-    } catch (const Error&) {
-        // A damaged environment of ours counts as missing, since installing mends it.
-        if (!usersPython.empty())
-            throw;
-    }
-    if (!state.survey.missing.empty())
-        state.remedy = environments::remedy(converter, usersPython);
-    return state;
-}
-
-std::string describe(const ConverterState& state) {
-    if (state.name == kCircleConverter && !state.remedy.empty())
+std::string describe(const environments::Row& row, const environments::State& state) {
+    if (state.remedy.empty())
+        return "ready    " + environments::describeVersions(state.survey);
+    if (row.convertsWithout)
         return fmt::format("ready    to convert; to run its files too, run: {}", state.remedy);
-    if (!state.remedy.empty())
-        return fmt::format("missing  {}; run: {}", fmt::join(state.survey.missing, ", "), state.remedy);
-    std::vector<std::string> versions;
-    versions.reserve(state.survey.versions.size());
-    for (const auto& [package, version] : state.survey.versions)
-        versions.push_back(fmt::format("{} {}", package, version));
-    return fmt::format("ready    {}", fmt::join(versions, ", "));
+    return fmt::format("missing  {}; run: {}", fmt::join(state.survey.missing, ", "), state.remedy);
 }
 
 } // namespace
 
 int convertersCommand(const Options& options) {
-    std::vector<ConverterState> states{
-        {.name = ConverterSettings().name,
-         .survey = {.versions = {{"fxsleuth", std::string(installation::version())}}}}};
-    states.push_back(stateOf(circleRuntimePackages(), options.settings.converter.python));
-    states.back().name = kCircleConverter;
-    for (const ExternalConverter& converter : externalConverters())
-        states.push_back(stateOf(converter, options.settings.converter.python));
+    const std::span<const environments::Row> rows = environments::rows();
+    std::vector<environments::State> states;
+    for (const environments::Row& row : rows)
+        states.push_back(environments::stateOf(row, options.settings.converter.python));
     if (options.json) {
         printVerbatim(convertersJson(states));
         return kExitDone;
     }
-    for (const ConverterState& state : states)
-        printLine(fmt::format("{:<19} {}", state.name, describe(state)));
+    for (size_t index = 0; index < rows.size(); ++index)
+        printLine(fmt::format("{:<19} {}", rows[index].name, describe(rows[index], states[index])));
     return kExitDone;
 }
 
@@ -85,14 +56,14 @@ int installCommand(const Options& options) {
         throw Error("fxsleuth installs nothing into your own Python; leave out --python");
     std::vector<const ExternalConverter*> chosen;
     for (const std::string& name : options.convertersToInstall) {
-        chosen.push_back(
-            findExternalConverter(name == kCircleConverter ? circleRuntimePackages().name : name));
-        if (chosen.back() == nullptr || chosen.back()->environment.empty())
+        const auto row = std::ranges::find(environments::rows(), name, &environments::Row::name);
+        if (row == environments::rows().end() || row->needs == nullptr)
             throw Error("{} is not a converter that can be installed; `fxsleuth converters` lists them",
                         quoteLiteral(name));
+        chosen.push_back(findExternalConverter(row->needs->name));
     }
     const std::stop_token stop = stopOnInterrupt();
-    std::vector<ConverterState> states;
+    std::vector<environments::State> states;
     for (const ExternalConverter* converter : chosen) {
         const std::string folder = environments::folderOf(*converter).string();
         bool hasBegun = false;
@@ -103,7 +74,7 @@ int installCommand(const Options& options) {
             showStatus(line);
         };
         const bool isNew = environments::install(*converter, onProgress, {.stop = stop});
-        states.push_back(stateOf(*converter, {}));
+        states.push_back(environments::stateOf({std::string(converter->name), converter}, {}));
         if (!options.json)
             printLine(fmt::format("{}: {} in {}", converter->name, isNew ? "installed" : "already installed",
                                   folder));

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/support/files.h"
+
+#include <QJsonObject>
+#include <QObject>
+
+namespace fxsleuth::app {
+
+/// What the window remembers from one run to the next. Trouble with its file never reaches the user.
+class Preferences : public QObject {
+    Q_OBJECT
+
+public:
+    /// Those of an unattended window stay in memory.
+    Preferences();
+
+    QString text(const QString& key) const { return m_values.value(key).toString(); }
+    void setText(const QString& key, const QString& value);
+    QByteArray bytes(const QString& key) const { return QByteArray::fromBase64(text(key).toLatin1()); }
+    void setBytes(const QString& key, const QByteArray& value) { setText(key, value.toBase64()); }
+
+    /// The latest comes first.
+    std::vector<fs::path> recentFiles() const;
+    void addRecentFile(const fs::path& file);
+    void forgetRecentFile(const fs::path& file);
+    void forgetRecentFiles();
+
+Q_SIGNALS:
+    void recentFilesChanged();
+
+private:
+    /// Takes in what the file holds. Returns whether it is ours to write.
+    bool read();
+    void change(const std::function<void()>& edit);
+    void changeRecentFiles(const std::function<void(QStringList&)>& edit);
+
+    fs::path m_file;
+    QJsonObject m_values;
+};
+
+} // namespace fxsleuth::app
