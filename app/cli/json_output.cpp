@@ -243,8 +243,8 @@ std::string checkTableJson(const std::vector<TableRow>& rows) {
     return textOf({{"results", arrayOf(rows, describe)}});
 }
 
-std::string convertersJson(const std::vector<ConverterState>& states) {
-    const auto describe = [](const ConverterState& state) {
+std::string convertersJson(const std::vector<environments::State>& states) {
+    const auto describe = [](const environments::State& state) {
         return Document{{"name", state.name},
                         {"ready", state.remedy.empty()},
                         {"python", state.python.empty() ? Document() : Document(state.python.string())},

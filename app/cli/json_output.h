@@ -18,16 +18,7 @@ std::string checkJson(const Verdict& verdict, const std::optional<minifier::Diag
                       const std::vector<std::string>& otherConverters);
 std::string selectionJson(const minifier::SelectionVerdict& verdict);
 std::string checkTableJson(const std::vector<TableRow>& rows);
-
-struct ConverterState {
-    std::string name;
-    fs::path python;
-    environments::Survey survey;
-    /// The command that makes it ready; empty if it is.
-    std::string remedy;
-};
-
-std::string convertersJson(const std::vector<ConverterState>& states);
+std::string convertersJson(const std::vector<environments::State>& states);
 std::string operatorsJson(const std::map<std::string, std::vector<std::string>>& families);
 
 } // namespace fxsleuth::cli

@@ -49,7 +49,6 @@ public:
     const Document* wholeModel() const { return m_whole.get(); }
     const Document* shown() const { return m_shown.get(); }
     bool showsSubgraph() const { return m_shown != m_whole; }
-    bool showsCulprit() const { return showsSubgraph(); }
     /// Whether a model is open, and not an artifact by itself.
     bool hasModel() const { return m_whole && m_whole->model; }
     /// The file being read; empty if there is none.

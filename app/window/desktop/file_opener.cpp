@@ -227,7 +227,7 @@ void FileOpener::show(Restoration& restoration) {
         if (showPart)
             showPart();
     }
-    if (m_workbench.selection().selected() != selection && !m_workbench.session().showsCulprit())
+    if (m_workbench.selection().selected() != selection && !m_workbench.session().showsSubgraph())
         m_workbench.selection().select(selection);
     Q_EMIT opened(restoration.file);
     Q_EMIT m_workbench.session().commandStarted({restoration.file.string()});

@@ -30,7 +30,7 @@ struct Builder {
     /// The names in a subgraph need not be the model's.
     bool hasSelectedNodes() const {
         const auto isNode = [this](const std::string& name) { return hunt.index().has(name); };
-        return hunt.isReady() && !workbench.session().showsCulprit() &&
+        return hunt.isReady() && !workbench.session().showsSubgraph() &&
                std::ranges::any_of(workbench.selection().selected(), isNode);
     }
 

@@ -114,7 +114,7 @@ void HuntController::swapState(HuntState& other) {
         m_showJob.drop();
     }
     Q_EMIT trialsReplaced();
-    if (m_state.result != other.result && m_session.showsCulprit())
+    if (m_state.result != other.result && m_session.showsSubgraph())
         m_session.showSubgraph(nullptr);
     Q_EMIT changed();
 }

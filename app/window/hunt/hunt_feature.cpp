@@ -113,13 +113,13 @@ void HuntFeature::addBanner() {
             return topicOf(m_hunt) == HuntTopic::Test && m_hunt.trials().back().outcome == minifier::Outcome::Pass;
         });
     addButton("undim", m_actions.clearDimming,
-              [this] { return m_actions.clearDimming->isEnabled() && !m_session.showsCulprit(); });
+              [this] { return m_actions.clearDimming->isEnabled() && !m_session.showsSubgraph(); });
     addOwn("dismissTest", "Dismiss", [this] { m_hunt.dismissTest(); }, isAbout(HuntTopic::Test));
     addOwn(
         "showWhole", "Back to the whole model", [this] { m_session.showSubgraph(nullptr); },
-        [this] { return m_session.showsCulprit(); });
+        [this] { return m_session.showsSubgraph(); });
     addButton("showCulprit", m_actions.showCulprit,
-              [this] { return topicOf(m_hunt) == HuntTopic::Result && !m_session.showsCulprit(); });
+              [this] { return topicOf(m_hunt) == HuntTopic::Result && !m_session.showsSubgraph(); });
     addButton("copy", m_actions.copyReport, isAbout(HuntTopic::Result));
     addButton("export", m_actions.exportResult, isAbout(HuntTopic::Result))->setProperty("primary", true);
     m_workbench.addBanner(m_banner);
@@ -137,7 +137,7 @@ void HuntFeature::refreshBanner() {
 
 /// A subgraph gets none: all of it is the culprit, and its names need not be the model's.
 void HuntFeature::refreshMarks() {
-    const bool showsWhole = m_session.hasModel() && !m_session.showsCulprit();
+    const bool showsWhole = m_session.hasModel() && !m_session.showsSubgraph();
     const HuntState& state = m_hunt.state();
     OriginSet culprits;
     for (const minifier::Culprit& culprit : m_hunt.culprits()) {

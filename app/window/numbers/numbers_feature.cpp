@@ -70,7 +70,7 @@ public:
                         m_heat->setCurrentIndex(i);
                 }
                 m_ofWhole = measurement;
-                if (!m_session.showsCulprit())
+                if (!m_session.showsSubgraph())
                     show(measurement);
             };
         };
@@ -155,7 +155,7 @@ private:
             m_shownTree = m_session.shown()->tree;
             m_job.drop();
             m_problem.clear();
-            show(m_session.showsCulprit() ? nullptr : m_ofWhole);
+            show(m_session.showsSubgraph() ? nullptr : m_ofWhole);
         } else if (!m_shown && !isBusy()) {
             showState();
         }
@@ -193,7 +193,7 @@ private:
                 };
                 return [this, result = std::make_shared<const Measurement>(
                                   measure(request, {timeout, job.stop}, onStep))] {
-                    if (!m_session.showsCulprit())
+                    if (!m_session.showsSubgraph())
                         m_ofWhole = result;
                     show(result);
                 };
@@ -205,7 +205,7 @@ private:
                 showState();
             });
         showState();
-        if (m_session.showsCulprit())
+        if (m_session.showsSubgraph())
             return;
         std::vector<std::string> command = m_session.commandFor("check");
         if (document.model->allMethods().size() > 1)

@@ -94,7 +94,7 @@ protected:
             urls += QUrl::fromLocalFile(fromPath(file));
         QMimeData data;
         data.setUrls(urls);
-        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDragEnterEvent enter(QPointF(5, 5), Qt::CopyAction, &data, Qt::LeftButton, {});
         QApplication::sendEvent(window.get(), &enter);
         QDropEvent release({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
         if (enter.isAccepted())
@@ -414,12 +414,12 @@ TEST_F(Desktop, ConvertersAreSetUpFromTheWindow) {
     EXPECT_FALSE(fs::exists(environment));
 
     // An environment with the packages' records, and none of their code.
-    writeProgram(manager, quoteForShell(installation::tool("python").string()) + R"( -m venv --without-pip "$5"
+    writeProgram(manager, quoteForShell(installation::tool("python").string()) + R"sh( -m venv --without-pip "$5"
         cd "$("$5"/bin/python -c 'import site; print(site.getsitepackages()[0])')" || exit 1
         for name in onnx onnxscript onnxruntime torch; do
             mkdir $name-9.9.dist-info
             printf 'Name: %s\nVersion: 9.9\n' $name > $name-9.9.dist-info/METADATA
-        done)");
+        done)sh");
     answer("install-onnx");
     EXPECT_EQ(label("state-onnx"), "Ready");
     EXPECT_THAT(label("versions-onnx"), HasSubstr("onnxruntime 9.9"));

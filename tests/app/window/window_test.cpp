@@ -1,12 +1,21 @@
 #include "core/converter/registry.h"
+#include "core/process/command.h"
 #include "core/support/text.h"
 #include "tests/app/window/window_fixture.h"
 
+#include <QClipboard>
 #include <QComboBox>
-#include <QListWidget>
+#include <QToolButton>
+#include <QTreeWidget>
 
 namespace fxsleuth::app {
 namespace {
+
+/// Runs a command that the window shows, as a user would who pastes it into a shell.
+CommandResult runShown(const std::string& command) {
+    const fs::path programs = installation::program("fxsleuth").parent_path();
+    return runCommand({.arguments = {"/bin/sh", "-c", quoteForShell(programs.string()) + "/" + command}}, {});
+}
 
 TEST_F(Window, ABadFileLeavesTheOpenModel) {
     answerDialog("open", example());
@@ -91,6 +100,58 @@ TEST_F(Window, AConverterThatIsNotInstalledSaysHowToGetIt) {
     settle();
     qputenv("FXSLEUTH_HOME", home);
     EXPECT_THAT(banner("verdict"), AllOf(StartsWith("No verdict"), HasSubstr("converters install tico")));
+}
+
+TEST_F(Window, OptionsReachTheCheckAndItsCommandLine) {
+    open(test::featureProgram("cnn"));
+    find<QComboBox>("precision")->setCurrentText("fp16");
+    settle();
+    ASSERT_THAT(banner("verdict"), StartsWith("Passes"));
+
+    press("options");
+    find<QLineEdit>("rtol")->setText("tight");
+    press("applyOptions");
+    EXPECT_THAT(find<QLabel>("optionsProblem")->text().toStdString(), StartsWith("Relative tolerance takes"));
+    find<QLineEdit>("rtol")->setText("1e-7");
+    press("applyOptions");
+    settle();
+    EXPECT_THAT(banner("verdict"), StartsWith("Outputs differ"));
+
+    find<QToolButton>("copyCommand")->click();
+    const std::string command = QApplication::clipboard()->text().toStdString();
+    EXPECT_THAT(find<QPlainTextEdit>("commands")->toPlainText().toStdString(), testing::EndsWith(command));
+    const CommandResult result = runShown(command);
+    EXPECT_EQ(result.exit.code, 1) << command;
+    EXPECT_THAT(result.output, HasSubstr("differ"));
+}
+
+TEST_F(Window, SavesTheArtifactThatItsCommandLineWrites) {
+    const fs::path model = folder.path() / "it's a $model.pt2";
+    fs::copy_file(test::featureProgram("cnn"), model);
+    open(model);
+    const fs::path artifact = folder.path() / "net.tflite";
+    trigger("saveArtifact");
+    answerDialog(artifact);
+    ASSERT_THAT(banner("message"), StartsWith("Saved"));
+    const std::string saved(mapFile(artifact).text());
+
+    fs::remove(artifact);
+    find<QToolButton>("copyCommand")->click();
+    ASSERT_TRUE(runShown(QApplication::clipboard()->text().toStdString()).exit.isSuccess());
+    EXPECT_TRUE(mapFile(artifact).text() == saved);
+}
+
+TEST_F(Window, NoTwoActionsShareAShortcutAndHelpListsThemAll) {
+    std::set<QString> keys;
+    for (const QAction* action : window->findChildren<QAction*>(Qt::FindDirectChildrenOnly)) {
+        const QString key = action->shortcut().toString(QKeySequence::NativeText);
+        EXPECT_TRUE(key.isEmpty() || keys.insert(key).second) << key.toStdString();
+    }
+    ASSERT_TRUE(keys.contains("Ctrl+O"));
+    trigger("showShortcuts");
+    const auto* list = find<QTreeWidget>("shortcuts");
+    for (const QString& key : keys)
+        EXPECT_EQ(list->findItems(key, Qt::MatchExactly | Qt::MatchRecursive, 1).size(), 1) << key.toStdString();
 }
 
 } // namespace
