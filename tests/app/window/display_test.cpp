@@ -57,7 +57,8 @@ protected:
     void typePath(const fs::path& path) {
         ASSERT_TRUE(eventually([] { return QApplication::activeModalWidget() != nullptr; }));
         focus(QApplication::activeModalWidget());
-        xdotool({"type", "--delay", "1", fromPath(path) + "\n"});
+        xdotool({"type", "--delay", "1", fromPath(path)});
+        xdotool({"key", "Return"});
         ASSERT_TRUE(eventually([] { return QApplication::activeModalWidget() == nullptr; }));
         focus(window.get());
     }
