@@ -310,4 +310,22 @@ HuntResult decodeResult(const Json& json, const StoredFiles& files, const Operat
     });
 }
 
+HuntResult detachedFrom(const Model& whole, HuntResult result) {
+    const auto detach = [&](Model& model) {
+        StoredFiles files;
+        if (model.path() != whole.path())
+            model = decodeModel(encodeModel(model, "culprit.pt2", files), files, whole.options().operators);
+    };
+    try {
+        for (Culprit& culprit : result.culprits) {
+            detach(culprit.model);
+            if (culprit.findings.passingVariant)
+                detach(culprit.findings.passingVariant->model);
+        }
+    } catch (const Error& error) {
+        result.warnings.push_back(fmt::format("export the culprits before the model's file changes, as their weights could not be copied: {}", error.what()));
+    }
+    return result;
+}
+
 } // namespace fxsleuth::minifier

@@ -22,4 +22,7 @@ Json encodeResult(const HuntResult& result, StoredFiles& files);
 /// `operators` are those of the model under hunt. They name code, so a stored result does not hold them.
 HuntResult decodeResult(const Json& json, const StoredFiles& files, const OperatorSources& operators);
 
+/// Weights of a culprit may be mapped from the file of `whole`. Those of the result outlast a rewrite of it.
+HuntResult detachedFrom(const Model& whole, HuntResult result);
+
 } // namespace fxsleuth::minifier

@@ -63,8 +63,8 @@ void HuntController::startHunt(const QString& name, const NodeSet& within) {
     m_runJob.start(
         [this, model = *m_session.wholeModel()->model, settings, index = m_index,
          channel = m_channel](const Job& job) {
-            const auto result = std::make_shared<const HuntResult>(
-                minifier::hunt(model, settings, channel->observer(*index, job.stop), job.stop));
+            const auto result = std::make_shared<const HuntResult>(minifier::detachedFrom(
+                model, minifier::hunt(model, settings, channel->observer(*index, job.stop), job.stop)));
             return [this, result] { finishHunt(result); };
         },
         endRunAs("Cannot minify"));
