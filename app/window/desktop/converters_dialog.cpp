@@ -1,5 +1,6 @@
 #include "app/window/desktop/converters_dialog.h"
 
+#include "app/window/desktop/prompts.h"
 #include "core/support/error.h"
 #include "viewers/theme.h"
 
@@ -24,16 +25,9 @@ using Job = viewers::BackgroundJob::Context;
 constexpr Seconds kSurveyTimeout(60);
 constexpr qsizetype kMaxProgressLength = 110;
 
-QPushButton* button(const QString& name, const QString& text, QObject* owner, std::function<void()> act) {
-    auto* result = new QPushButton(text);
-    result->setObjectName(name);
-    result->setAutoDefault(false);
-    QObject::connect(result, &QPushButton::clicked, owner, std::move(act));
-    return result;
-}
-
 bool shareEnvironment(const Row& one, const Row& other) {
-    return one.needs != nullptr && other.needs != nullptr && one.needs->environment == other.needs->environment;
+    return one.needs != nullptr && other.needs != nullptr &&
+           one.needs->environment == other.needs->environment;
 }
 
 /// Whether the check that is shown stopped for want of that environment.
@@ -48,7 +42,7 @@ bool isWaitingFor(const Session& session, const Row& installed) {
 
 ConvertersDialog::ConvertersDialog(Workbench& workbench)
     : QDialog(&workbench.window()), m_workbench(workbench), m_message(plainLabel()),
-      m_activity(new QProgressBar), m_cancel(button("cancelInstall", "Cancel", this, [this] {
+      m_activity(new QProgressBar), m_cancel(makeButton("cancelInstall", "Cancel", this, [this] {
           m_isCancelling = true;
           m_installJob.requestStop();
           refresh();
@@ -82,12 +76,12 @@ ConvertersDialog::ConvertersDialog(Workbench& workbench)
     progress->addWidget(m_cancel);
 
     auto* footer = new QHBoxLayout;
-    footer->addWidget(button("choosePipeline", "Use a pipeline file…", this, [this] {
+    footer->addWidget(makeButton("choosePipeline", "Use a pipeline file…", this, [this] {
         m_workbench.askForPath({.title = "Choose a pipeline file", .filters = {"Python files (*.py)"}},
                                [this](const fs::path& file) { usePipeline(file); });
     }));
     footer->addWidget(plainLabel("Your own convert() and run(), in one Python file.", Ink::Muted), 1);
-    footer->addWidget(button("closeConverters", "Close", this, [this] { close(); }));
+    footer->addWidget(makeButton("closeConverters", "Close", this, [this] { close(); }));
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(20, 18, 20, 16);
@@ -96,6 +90,9 @@ ConvertersDialog::ConvertersDialog(Workbench& workbench)
     column->addLayout(grid);
     column->addLayout(progress, 1);
     column->addLayout(footer);
+    // A stray Return must not start a download.
+    for (QPushButton* button : findChildren<QPushButton*>())
+        button->setAutoDefault(false);
 }
 
 void ConvertersDialog::addEntry(QGridLayout& grid, const Row& row) {
@@ -113,9 +110,9 @@ void ConvertersDialog::addEntry(QGridLayout& grid, const Row& row) {
     grid.addWidget(entry.versions, line, 2);
     if (row.needs == nullptr)
         return;
-    entry.install = button("install-" + name, "Install", this, [this, &row] { install(row); });
+    entry.install = makeButton("install-" + name, "Install", this, [this, &row] { install(row); });
     entry.install->setAccessibleName("Install " + name);
-    QPushButton* python = button("usePython-" + name, "Use my Python…", this, [this, &row, name] {
+    QPushButton* python = makeButton("usePython-" + name, "Use my Python…", this, [this, &row, name] {
         m_workbench.askForPath({.title = "Choose the bin/python of an environment that has " + name},
                                [this, &row](const fs::path& file) { usePython(row, file); });
     });
@@ -139,8 +136,7 @@ bool ConvertersDialog::isBusy() const {
 }
 
 fs::path ConvertersDialog::pythonOf(const Row& row) const {
-    const ConverterSettings& chosen = m_workbench.session().settings().converter;
-    return chosen.name == row.name && row.needs != nullptr ? chosen.python : fs::path();
+    return row.needs != nullptr ? m_workbench.session().settingsFor(row.name).python : fs::path();
 }
 
 void ConvertersDialog::survey() {
@@ -218,7 +214,9 @@ void ConvertersDialog::install(const Row& row) {
     m_installJob.start(
         [this, &row, name, heading](const Job& job) {
             const auto onProgress = [&](std::string_view line) {
-                job.post([this, text = heading + "\n" + displayText(line).left(kMaxProgressLength)] { say(text); });
+                job.post([this, text = heading + "\n" + displayText(line).left(kMaxProgressLength)] {
+                    say(text);
+                });
             };
             environments::install(*row.needs, onProgress, {.stop = job.stop});
             return [this, &row, name] {
@@ -254,11 +252,10 @@ void ConvertersDialog::usePython(const Row& row, const fs::path& python) {
         [this, &row, python](const Job& job) {
             const State state = environments::stateOf(row, python, {kSurveyTimeout, job.stop});
             if (!state.remedy.empty())
-                throw Error("That Python lacks {}; run: {}", fmt::join(state.survey.missing, ", "), state.remedy);
+                throw Error("That Python lacks {}; run: {}", fmt::join(state.survey.missing, ", "),
+                            state.remedy);
             return [this, &row, python] {
-                ConverterSettings settings = m_workbench.session().settings().converter;
-                if (settings.name != row.name)
-                    settings = {.name = row.name};
+                ConverterSettings settings = m_workbench.session().settingsFor(row.name);
                 settings.python = python;
                 m_workbench.session().setConverter(settings);
                 say(displayText(fmt::format("The converter is now {}, in your Python.", row.name)));

@@ -36,7 +36,7 @@ private:
     };
 
     void addEntry(QGridLayout& grid, const environments::Row& row);
-    /// The user's, if that converter is chosen with one.
+    /// The user's, if that converter was last chosen with one.
     fs::path pythonOf(const environments::Row& row) const;
     void survey();
     void refresh();

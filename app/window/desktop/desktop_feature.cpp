@@ -32,14 +32,24 @@ std::vector<fs::path> droppedFiles(const QDropEvent& event) {
             return {};
         files.push_back(toPath(url.toLocalFile()));
     }
-    const auto others = std::ranges::partition(files, [](const fs::path& file) { return file.extension() == ".pt2"; });
+    const auto others =
+        std::ranges::partition(files, [](const fs::path& file) { return file.extension() == ".pt2"; });
     return files.size() == 1 || (files.size() == 2 && others.size() == 1) ? files : std::vector<fs::path>();
+}
+
+/// It has a banner of its own, as the common one is cleared by the file that opens at the start.
+Preferences::TroubleHandler addPreferencesBanner(Workbench& workbench) {
+    auto* banner = new Banner("preferences");
+    banner->addButton("dismissPreferences", "Dismiss", [banner] { banner->hide(); });
+    workbench.addBanner(banner);
+    return [banner](const QString& text) { banner->present({Banner::Tone::Warning, "Preferences", text}); };
 }
 
 class DesktopFeature : public Feature {
 public:
     explicit DesktopFeature(Workbench& workbench)
-        : Feature("desktop"), m_workbench(workbench), m_saver(workbench), m_opener(workbench, m_saver),
+        : Feature("desktop"), m_workbench(workbench), m_preferences(addPreferencesBanner(workbench)),
+          m_saver(workbench), m_opener(workbench, m_saver),
           m_welcome(new WelcomePage(workbench.window().windowIcon())) {
         addFileActions();
         addThemeMenu();
@@ -81,18 +91,23 @@ private:
         recent->setObjectName("recentFiles");
         connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentFiles(*recent); });
         m_workbench.addAction(Menu::File,
-                              {.name = "reload", .text = "Re&load", .shortcut = {"F5"},
+                              {.name = "reload",
+                               .text = "Re&load",
+                               .shortcut = {"F5"},
                                .isEnabled = [this] { return hasFile(); }},
                               [this] { m_opener.reload(); });
         m_workbench.menu(Menu::File).addSeparator();
         const auto canSave = [this] { return hasFile() && !m_saver.isSaving(); };
         m_workbench.addAction(
-            Menu::File, {.name = "saveSession", .text = "&Save session", .shortcut = {"Ctrl+S"}, .isEnabled = canSave},
-            [this] { m_saver.save(); });
-        m_workbench.addAction(
             Menu::File,
-            {.name = "saveSessionAs", .text = "Save session &as…", .shortcut = {"Ctrl+Shift+S"}, .isEnabled = canSave},
-            [this] { m_saver.saveAs(); });
+            {.name = "saveSession", .text = "&Save session", .shortcut = {"Ctrl+S"}, .isEnabled = canSave},
+            [this] { m_saver.save(); });
+        m_workbench.addAction(Menu::File,
+                              {.name = "saveSessionAs",
+                               .text = "Save session &as…",
+                               .shortcut = {"Ctrl+Shift+S"},
+                               .isEnabled = canSave},
+                              [this] { m_saver.saveAs(); });
         m_workbench.menu(Menu::File).addSeparator();
     }
 
@@ -108,7 +123,8 @@ private:
         menu.clear();
         const std::vector<fs::path> files = m_preferences.recentFiles();
         for (const fs::path& file : files) {
-            QString text = menu.fontMetrics().elidedText(displayText(file.string()), Qt::ElideLeft, kMaxWidth);
+            QString text =
+                menu.fontMetrics().elidedText(displayText(file.string()), Qt::ElideLeft, kMaxWidth);
             menu.addAction(text.replace("&", "&&") + (stampOf(file) ? "" : " (missing)"), this,
                            [this, file] { openRecentFile(file); });
         }
@@ -123,9 +139,9 @@ private:
             return;
         }
         m_preferences.forgetRecentFile(file);
-        Q_EMIT m_workbench.session().failed("Cannot open the file",
-                                            displayText(file.string()) +
-                                                " is no longer there, so it has left the list of recent files");
+        Q_EMIT m_workbench.session().failed(
+            "Cannot open the file",
+            displayText(file.string()) + " is no longer there, so it has left the list of recent files");
     }
 
     void addWelcomePage() {
@@ -179,7 +195,8 @@ private:
         const bool isDark = m_theme == "system"
                                 ? QApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark
                                 : m_theme == "dark";
-        if (const auto theme = isDark ? viewers::Theme::Dark : viewers::Theme::Light; theme != viewers::currentTheme())
+        if (const auto theme = isDark ? viewers::Theme::Dark : viewers::Theme::Light;
+            theme != viewers::currentTheme())
             viewers::applyTheme(theme);
     }
 
@@ -195,7 +212,8 @@ private:
             },
             Qt::SingleShotConnection);
         m_workbench.addAction(
-            Menu::View, {.name = "resetLayout", .text = "&Reset layout", .isEnabled = [this] { return hasFile(); }},
+            Menu::View,
+            {.name = "resetLayout", .text = "&Reset layout", .isEnabled = [this] { return hasFile(); }},
             [this, &window] { window.restoreState(m_defaultLayout, kLayoutVersion); });
     }
 

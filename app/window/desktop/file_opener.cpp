@@ -1,8 +1,8 @@
 #include "app/window/desktop/file_opener.h"
 
 #include "app/window/desktop/named_code.h"
+#include "app/window/desktop/restoration.h"
 #include "core/converter/registry.h"
-#include "core/support/error.h"
 #include "core/support/text.h"
 #include "viewers/theme.h"
 
@@ -33,71 +33,7 @@ viewers::OriginSet thoseIn(const Graph& graph, const viewers::OriginSet& names) 
     return present;
 }
 
-/// In another model, those names may mean other nodes.
-void forgetNodes(minifier::HuntSettings& settings) {
-    settings.within.clear();
-    settings.pinned.clear();
-}
-
 } // namespace
-
-/// A session on its way from the file to the window. One thread has it at a time.
-struct FileOpener::Restoration {
-    fs::path file;
-    SavedSession saved;
-    FoundFile model;
-    fs::path artifact;
-    std::shared_ptr<Document> document;
-    std::vector<std::function<void()>> partsToShow;
-
-    fs::path findCompanion(const FileReference& reference, std::string_view role, const std::stop_token& stop) {
-        const FoundFile found = findAmong(placesOf(reference, file), reference.digest, stop);
-        if (!reference.path.empty() && !found.isSame) {
-            saved.losses.push_back(fmt::format("The {} {} {}, so a new run may differ from its findings.", role,
-                                               reference.path.filename().string(),
-                                               found.path.empty() ? "is missing" : "has changed"));
-        }
-        return found.path;
-    }
-
-    void leaveOutFindings() {
-        model.isSame = false;
-        saved.parts.clear();
-        forgetNodes(saved.settings);
-    }
-
-    void openModel(const OperatorSources& usersOperators) {
-        OperatorSources& operators = saved.options.operators;
-        try {
-            operators = operators.resolved();
-        } catch (const Error& error) {
-            saved.losses.push_back(fmt::format("Its custom operators are left out: {}.", error.what()));
-            operators = {};
-        }
-        if (operators.isEmpty())
-            operators = usersOperators;
-        document = openDocument(model.path, saved.options);
-        if (document->model)
-            document->comparedArtifact = artifact;
-        // A question may have been open for hours since the digest was checked.
-        if (stampOf(model.path) != model.stamp)
-            leaveOutFindings();
-    }
-
-    void loadParts(const std::map<std::string, Feature::Loader>& loaders, const std::stop_token& stop) {
-        for (const auto& [name, part] : saved.parts) {
-            throwIfCancelled(stop);
-            try {
-                const auto loader = loaders.find(name);
-                if (loader == loaders.end())
-                    throw Error("it needs a newer fxsleuth");
-                partsToShow.push_back(loader->second(part, *document));
-            } catch (const std::exception& error) {
-                saved.losses.push_back(describeLostPart(name, error));
-            }
-        }
-    }
-};
 
 FileOpener::FileOpener(Workbench& workbench, SessionSaver& saver)
     : m_workbench(workbench), m_saver(saver), m_job(workbench, "restoring"),
@@ -142,13 +78,7 @@ void FileOpener::readSessionFile(const fs::path& file, const fs::path& model) {
         "Opening", file,
         [this, file, model](const Job& job) {
             const auto pending = std::make_shared<Restoration>(file, readSession(file, job.stop));
-            SavedSession& saved = pending->saved;
-            pending->model = findAmong(model.empty() ? placesOf(saved.model, file) : std::vector{model},
-                                       saved.model.digest, job.stop);
-            if (!pending->model.isSame)
-                pending->leaveOutFindings();
-            saved.options.inputsFile = pending->findCompanion(saved.inputs, "inputs file", job.stop);
-            pending->artifact = pending->findCompanion(saved.artifact, "artifact", job.stop);
+            pending->findFiles(model, job.stop);
             return [this, pending] {
                 if (pending->model.path.empty())
                     askWhereModelIs(pending);
@@ -173,9 +103,10 @@ void FileOpener::askWhereModelIs(const Pending& pending) {
 }
 
 void FileOpener::locateModel(const fs::path& sessionFile) {
-    m_workbench.askForPath({.title = "Locate the session's model",
-                            .filters = {"Models (*.pt2 *.tflite *.circle *.pte)", "All files (*)"}},
-                           [this, sessionFile](const fs::path& model) { readSessionFile(sessionFile, model); });
+    m_workbench.askForPath(
+        {.title = "Locate the session's model",
+         .filters = {"Models (*.pt2 *.tflite *.circle *.pte)", "All files (*)"}},
+        [this, sessionFile](const fs::path& model) { readSessionFile(sessionFile, model); });
 }
 
 void FileOpener::askAboutCode(const Pending& pending) {
@@ -191,15 +122,16 @@ void FileOpener::askAboutCode(const Pending& pending) {
     } else if (isUnattended()) {
         decline();
     } else {
-        ask(m_workbench,
-            {.name = "codeQuestion",
-             .title = "This session names code to run",
-             .text = displayText(fmt::format(
-                 "{} has {} that would run with your rights, some as soon as the model opens. Allow that only "
-                 "if you trust the sender. The model and the findings open either way.",
-                 pending->file.filename().string(), countOf(code.size(), "setting"))),
-             .listing = code,
-             .answers = {{"allowCode", "Allow and open", agree}, {"declineCode", "Open without it", decline}}});
+        ask(m_workbench, {.name = "codeQuestion",
+                          .title = "This session names code to run",
+                          .text = displayText(fmt::format(
+                              "{} has {} that would run with your rights, some as soon as the model opens. "
+                              "Allow that only "
+                              "if you trust the sender. The model and the findings open either way.",
+                              pending->file.filename().string(), countOf(code.size(), "setting"))),
+                          .listing = code,
+                          .answers = {{"allowCode", "Allow and open", agree},
+                                      {"declineCode", "Open without it", decline}}});
     }
 }
 
@@ -219,7 +151,7 @@ void FileOpener::restore(const Pending& pending) {
         reportAs(kCannotOpen));
 }
 
-void FileOpener::show(Restoration& restoration) {
+void FileOpener::show(const Restoration& restoration) {
     const SavedSession& saved = restoration.saved;
     adopt(restoration.document, saved.settings, saved.options.operators, saved.selection);
     const viewers::OriginSet selection = m_workbench.selection().selected();
@@ -259,7 +191,8 @@ void FileOpener::onModelChanged() {
     const bool isOccupied = m_saver.isSaving() || !m_workbench.session().opening().empty() ||
                             (isBusy() && !m_isReloading) || QApplication::activeModalWidget() != nullptr;
     if (m_saver.hasUnsavedWork())
-        offerReload("Your findings are about the version that is open, whose weights can no longer be trusted.");
+        offerReload(
+            "Your findings are about the version that is open, whose weights can no longer be trusted.");
     else if (isOccupied)
         offerReload("The window still shows the earlier version.");
     else

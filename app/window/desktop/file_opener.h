@@ -5,6 +5,8 @@
 
 namespace fxsleuth::app {
 
+struct Restoration;
+
 /// Opens models, artifacts and sessions, and reloads. The open work stays until its successor is read whole.
 class FileOpener : public QObject {
     Q_OBJECT
@@ -22,7 +24,6 @@ Q_SIGNALS:
     void opened(const fs::path& file);
 
 private:
-    struct Restoration;
     using Pending = std::shared_ptr<Restoration>;
 
     /// With no `model`, it is looked for where the session says.
@@ -31,7 +32,7 @@ private:
     void locateModel(const fs::path& sessionFile);
     void askAboutCode(const Pending& pending);
     void restore(const Pending& pending);
-    void show(Restoration& restoration);
+    void show(const Restoration& restoration);
 
     void onModelChanged();
     void offerReload(const QString& why);

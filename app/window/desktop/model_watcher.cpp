@@ -1,46 +1,15 @@
 #include "app/window/desktop/model_watcher.h"
 
+#include "app/window/desktop/lost_pages.h"
 #include "app/window/workbench.h"
 
 #include <QSocketNotifier>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
-
-#include <csignal>
 
 namespace fxsleuth::app {
 namespace {
 
 constexpr std::chrono::milliseconds kQuietTime(300);
-
-// For the signal handler, which can be given nothing.
-int lostPageEvent = -1;
-uintptr_t pageSize = 0;
-
-void replaceLostPage(int signal, siginfo_t* fault, void*) {
-    const int savedErrno = errno;
-    char* address = static_cast<char*>(fault->si_addr);
-    char* page = address - reinterpret_cast<uintptr_t>(address) % pageSize;
-    if (fault->si_code == BUS_ADRERR &&
-        ::mmap(page, pageSize, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED) {
-        ::eventfd_write(lostPageEvent, 1);
-    } else {
-        std::signal(signal, SIG_DFL);
-        std::raise(signal);
-    }
-    errno = savedErrno;
-}
-
-void surviveLostPages() {
-    if (lostPageEvent >= 0)
-        return;
-    lostPageEvent = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    pageSize = ::sysconf(_SC_PAGESIZE);
-    struct sigaction action{};
-    action.sa_sigaction = replaceLostPage;
-    action.sa_flags = SA_SIGINFO;
-    ::sigaction(SIGBUS, &action, nullptr);
-}
 
 } // namespace
 
@@ -51,9 +20,9 @@ ModelWatcher::ModelWatcher() {
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, this, &ModelWatcher::lookSoon);
     connect(&m_watcher, &QFileSystemWatcher::directoryChanged, this, &ModelWatcher::lookSoon);
 
-    surviveLostPages();
+    const int lostPageEvent = surviveLostPages();
     auto* notifier = new QSocketNotifier(lostPageEvent, QSocketNotifier::Read, this);
-    connect(notifier, &QSocketNotifier::activated, this, [this] {
+    connect(notifier, &QSocketNotifier::activated, this, [this, lostPageEvent] {
         if (eventfd_t count = 0; ::eventfd_read(lostPageEvent, &count) == 0) {
             Q_EMIT readPastEnd();
             lookSoon();

@@ -8,9 +8,6 @@
 namespace fxsleuth::app {
 
 /// Notices when the open file gets other contents, however they are written.
-///
-/// Weights are mapped from that file, and torch saves by truncating it, so a read of one can raise SIGBUS.
-/// From the first watcher on, such a read gives zeros, and is reported.
 class ModelWatcher : public QObject {
     Q_OBJECT
 
@@ -23,6 +20,7 @@ public:
 Q_SIGNALS:
     /// The file has been left alone for a moment. A slow writer may still not be done, and then this repeats.
     void changed();
+    /// A mapped file was read beyond its new end, which gave zeros.
     void readPastEnd();
 
 private:

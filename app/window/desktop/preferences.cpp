@@ -1,7 +1,9 @@
 #include "app/window/desktop/preferences.h"
 
+#include "app/window/desktop/file_identity.h"
 #include "app/window/desktop/prompts.h"
 #include "core/support/error.h"
+#include "viewers/theme.h"
 
 #include <QFile>
 #include <QJsonArray>
@@ -23,7 +25,7 @@ QStringList recentIn(const QJsonObject& values) {
 
 } // namespace
 
-Preferences::Preferences() {
+Preferences::Preferences(TroubleHandler onTrouble) : m_onTrouble(std::move(onTrouble)) {
     if (!isUnattended()) {
         m_file = toPath(QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation)) /
                  "fxsleuth/window.json";
@@ -31,36 +33,63 @@ Preferences::Preferences() {
     read();
 }
 
-bool Preferences::read() {
-    QFile file(m_file);
+void Preferences::read() {
     std::error_code ignored;
-    if (!fs::is_regular_file(m_file, ignored) || !file.open(QFile::ReadOnly))
-        return !m_file.empty() && !fs::exists(m_file, ignored);
+    if (!fs::exists(m_file, ignored))
+        return;
+    QFile file(m_file);
+    if (!stampOf(m_file) || !file.open(QFile::ReadOnly)) {
+        stopStoring(m_file.string() + " cannot be read; check its permissions");
+        return;
+    }
     const QJsonObject stored = QJsonDocument::fromJson(file.read(kMaxFileSize)).object();
     const int version = stored.value("version").toInt();
-    if (version == kVersion)
+    if (version > kVersion) {
+        stopStoring(m_file.string() +
+                    " is from a newer fxsleuth, and stays as it is; update fxsleuth to use it");
+    } else if (version < kVersion) {
+        setDamagedFileAside();
+    } else {
         m_values = stored;
-    return version <= kVersion && (file.permissions() & QFile::WriteOwner);
+        // Whoever made it read-only wants it to stay so, and needs no reminder.
+        if (!file.permissions().testFlag(QFile::WriteOwner))
+            m_file.clear();
+    }
+}
+
+void Preferences::setDamagedFileAside() {
+    const fs::path kept = unusedName(m_file, ".damaged");
+    std::error_code error;
+    fs::rename(m_file, kept, error);
+    if (error) {
+        stopStoring(m_file.string() + " is damaged; mend or remove it");
+        return;
+    }
+    m_onTrouble(viewers::displayText(
+        fmt::format("{} was damaged, so a new one is begun. The old one is beside it, as {}.",
+                    m_file.string(), kept.filename().string())));
+}
+
+void Preferences::stopStoring(const std::string& why) {
+    m_file.clear();
+    m_onTrouble("Theme, layout and recent files will not be remembered: " + viewers::displayText(why) + ".");
 }
 
 /// Starts from the file as it is now, so that what another window changed meanwhile is kept.
 void Preferences::change(const std::function<void()>& edit) {
-    const bool isOurs = read();
+    read();
     edit();
     m_values["version"] = kVersion;
-    // Those that cannot be stored last as long as the window.
-    if (!isOurs) {
-        m_file.clear();
+    if (m_file.empty())
         return;
-    }
     try {
         createFolder(m_file.parent_path());
         // The event loop must not wait for the disk, and a file that a power cut damages is harmless.
         AtomicFile file(m_file, AtomicFile::Durability::Scratch);
         file.write(QJsonDocument(m_values).toJson().toStdString());
         file.commit();
-    } catch (const Error&) {
-        m_file.clear();
+    } catch (const Error& error) {
+        stopStoring(error.what());
     }
 }
 

@@ -7,13 +7,16 @@
 
 namespace fxsleuth::app {
 
-/// What the window remembers from one run to the next. Trouble with its file never reaches the user.
+/// What the window remembers from one run to the next. If its file cannot be used, they last as
+/// long as the window.
 class Preferences : public QObject {
     Q_OBJECT
 
 public:
+    using TroubleHandler = std::function<void(const QString& text)>;
+
     /// Those of an unattended window stay in memory.
-    Preferences();
+    explicit Preferences(TroubleHandler onTrouble);
 
     QString text(const QString& key) const { return m_values.value(key).toString(); }
     void setText(const QString& key, const QString& value);
@@ -30,11 +33,14 @@ Q_SIGNALS:
     void recentFilesChanged();
 
 private:
-    /// Takes in what the file holds. Returns whether it is ours to write.
-    bool read();
+    void read();
+    void setDamagedFileAside();
+    void stopStoring(const std::string& why);
     void change(const std::function<void()>& edit);
     void changeRecentFiles(const std::function<void(QStringList&)>& edit);
 
+    TroubleHandler m_onTrouble;
+    /// Empty if there is none for us to write.
     fs::path m_file;
     QJsonObject m_values;
 };

@@ -46,6 +46,14 @@ bool isUnattended() {
     return qApp->property("forgetful").toBool();
 }
 
+QPushButton* makeButton(const QString& name, const QString& text, QObject* owner,
+                        const std::function<void()>& act) {
+    auto* button = new QPushButton(text);
+    button->setObjectName(name);
+    QObject::connect(button, &QPushButton::clicked, owner, act);
+    return button;
+}
+
 void ask(Workbench& workbench, const Question& question) {
     auto* dialog = new QDialog(&workbench.window());
     dialog->setObjectName(question.name);
@@ -71,13 +79,11 @@ void ask(Workbench& workbench, const Question& question) {
     answers.insert(answers.end(), question.answers.begin(), question.answers.end());
     QPushButton* button = nullptr;
     for (const Question::Answer& answer : answers) {
-        button = new QPushButton(answer.text);
-        button->setObjectName(answer.name);
-        row->addWidget(button);
-        QObject::connect(button, &QPushButton::clicked, &workbench, [dialog, then = answer.then] {
+        button = makeButton(answer.name, answer.text, &workbench, [dialog, then = answer.then] {
             dialog->accept();
             then();
         });
+        row->addWidget(button);
     }
     button->setProperty("primary", true);
     button->setDefault(true);

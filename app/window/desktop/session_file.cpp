@@ -44,8 +44,9 @@ std::string packText(const std::string& text) {
 }
 
 std::string unpackText(const std::string& text) {
-    return text.starts_with(kBytesMark) ? QString::fromStdString(text.substr(kBytesMark.size())).toLatin1().toStdString()
-                                        : text;
+    return text.starts_with(kBytesMark)
+               ? QString::fromStdString(text.substr(kBytesMark.size())).toLatin1().toStdString()
+               : text;
 }
 
 Json packScalar(const Json& json) {
@@ -58,11 +59,13 @@ Json unpackScalar(const Json& json) {
     if (!json.is_string())
         return json;
     const auto& text = json.get_ref<const std::string&>();
-    return text.starts_with(kNumberMark) ? Json(std::stod(text.substr(kNumberMark.size()))) : Json(unpackText(text));
+    return text.starts_with(kNumberMark) ? Json(std::stod(text.substr(kNumberMark.size())))
+                                         : Json(unpackText(text));
 }
 
 /// It also stops a deep value from getting any further, since copying one recurses.
-Json recode(const Json& json, decltype(packText) recodeKey, decltype(packScalar) recodeScalar, int depth = 0) {
+Json recode(const Json& json, decltype(packText) recodeKey, decltype(packScalar) recodeScalar,
+            int depth = 0) {
     if (depth > kMaxJsonDepth)
         throw Error("it is nested too deeply");
     if (!json.is_structured())
@@ -130,16 +133,15 @@ SavedPart readPart(const ZipReader& zip, const std::string& name, const Json& fi
 
 SavedSession decodeManifest(const Json& manifest) {
     const Json& open = manifest.at("open");
-    SavedSession session{
-        .model = decodeFile(manifest.at("model")),
-        .inputs = decodeFile(manifest.at("inputs")),
-        .artifact = decodeFile(manifest.at("artifact")),
-        .options = {.method = open.at("method"),
-                    .operators = {.modules = open.at("modules"),
-                                  .python = open.at("python").get<std::string>()},
-                    .takesAllMethods = open.at("all_methods")},
-        .settings = minifier::decodeSettings(manifest.at("settings")),
-        .selection = manifest.at("selection")};
+    SavedSession session{.model = decodeFile(manifest.at("model")),
+                         .inputs = decodeFile(manifest.at("inputs")),
+                         .artifact = decodeFile(manifest.at("artifact")),
+                         .options = {.method = open.at("method"),
+                                     .operators = {.modules = open.at("modules"),
+                                                   .python = open.at("python").get<std::string>()},
+                                     .takesAllMethods = open.at("all_methods")},
+                         .settings = minifier::decodeSettings(manifest.at("settings")),
+                         .selection = manifest.at("selection")};
     for (const Json& library : open.at("libraries"))
         session.options.operators.libraries.emplace_back(library.get<std::string>());
     if (session.model.path.empty())

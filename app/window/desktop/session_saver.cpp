@@ -68,14 +68,14 @@ void SessionSaver::onceWorkIsSafe(const Then& then) {
     } else if (!hasUnsavedWork() || !m_model || isUnattended()) {
         then();
     } else {
-        ask(m_workbench, {.name = "unsavedQuestion",
-                          .title = "Save your findings first?",
-                          .text = "What you have found about " +
-                                  viewers::displayText(m_model->path().filename().string()) +
-                                  " is not saved. A session file keeps it, with the settings.",
-                          .answers = {{"discardFindings", "Discard", then},
-                                      {"saveFindings", m_file.empty() ? "Save…" : "Save",
-                                       [this, then] { save(then); }}}});
+        ask(m_workbench,
+            {.name = "unsavedQuestion",
+             .title = "Save your findings first?",
+             .text = "What you have found about " +
+                     viewers::displayText(m_model->path().filename().string()) +
+                     " is not saved. A session file keeps it, with the settings.",
+             .answers = {{"discardFindings", "Discard", then},
+                         {"saveFindings", m_file.empty() ? "Save…" : "Save", [this, then] { save(then); }}}});
     }
 }
 
@@ -96,12 +96,8 @@ void SessionSaver::saveAs(const Then& then) {
 
 /// Beside the model, and never a name that is taken.
 fs::path SessionSaver::suggestedFile() const {
-    const std::string stem = fs::absolute(m_file.empty() ? m_model->path() : m_file).replace_extension();
-    fs::path file = stem + kSessionSuffix;
-    std::error_code ignored;
-    for (int number = 2; fs::exists(file, ignored); ++number)
-        file = fmt::format("{}-{}{}", stem, number, kSessionSuffix);
-    return file;
+    return unusedName(fs::absolute(m_file.empty() ? m_model->path() : m_file).replace_extension(),
+                      kSessionSuffix);
 }
 
 void SessionSaver::write(const fs::path& file, const Then& then) {

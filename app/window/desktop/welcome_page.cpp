@@ -1,5 +1,6 @@
 #include "app/window/desktop/welcome_page.h"
 
+#include "app/window/desktop/prompts.h"
 #include "core/converter/environments.h"
 #include "viewers/theme.h"
 
@@ -31,12 +32,6 @@ QLabel* heading(const QString& text) {
     QLabel* label = plainLabel(text);
     label->setFont(textFont(14, QFont::Bold));
     return label;
-}
-
-QPushButton* button(const QString& name, const QString& text) {
-    auto* result = new QPushButton(text);
-    result->setObjectName(name);
-    return result;
 }
 
 } // namespace
@@ -96,7 +91,8 @@ protected:
             painter.drawRoundedRect(rect(), 4, 4);
         }
         QRect room = rect().adjusted(kMargin, 0, -kMargin, 0);
-        const QString name = fontMetrics().elidedText(accessibleName(), Qt::ElideMiddle, room.width() * 2 / 3);
+        const QString name =
+            fontMetrics().elidedText(accessibleName(), Qt::ElideMiddle, room.width() * 2 / 3);
         painter.setPen(m_isMissing ? colors().muted : colors().accent);
         painter.drawText(room, Qt::AlignVCenter, name);
         room.setLeft(room.left() + fontMetrics().horizontalAdvance(name) + kGap);
@@ -163,11 +159,11 @@ QWidget* WelcomePage::makeExportStep() {
     QLabel* code = plainLabel(kExportLine);
     code->setFont(viewers::codeFont(13));
     code->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    QPushButton* copy = button("copyExportLine", "Copy");
+    QPushButton* copy =
+        makeButton("copyExportLine", "Copy", this, [] { QApplication::clipboard()->setText(kExportLine); });
     copy->setAccessibleName("Copy the line of Python");
     copy->setMinimumWidth(76);
     connect(copy, &QPushButton::clicked, this, [copy] {
-        QApplication::clipboard()->setText(kExportLine);
         copy->setText("Copied");
         QTimer::singleShot(std::chrono::seconds(2), copy, [copy] { copy->setText("Copy"); });
     });
@@ -181,11 +177,11 @@ QWidget* WelcomePage::makeExportStep() {
 }
 
 QWidget* WelcomePage::makeOpenStep() {
-    QPushButton* open = button("openFromWelcome", "Open a file…");
+    QPushButton* open =
+        makeButton("openFromWelcome", "Open a file…", this, [this] { Q_EMIT openRequested(); });
     open->setProperty("primary", true);
-    connect(open, &QPushButton::clicked, this, &WelcomePage::openRequested);
-    QPushButton* example = button("openExample", "Try an example that fails");
-    connect(example, &QPushButton::clicked, this, &WelcomePage::exampleRequested);
+    QPushButton* example =
+        makeButton("openExample", "Try an example that fails", this, [this] { Q_EMIT exampleRequested(); });
     auto* row = new QHBoxLayout;
     row->setSpacing(10);
     row->addWidget(open);
@@ -194,7 +190,8 @@ QWidget* WelcomePage::makeOpenStep() {
     m_dropZone = new Card(Qt::DashLine);
     m_dropZone->column->addWidget(heading("2   Open it, or drop it on this window"));
     m_dropZone->column->addWidget(plainLabel(
-        "A model (.pt2), a converted one (.tflite, .circle, .pte), or a saved session (.fxsleuth).", Ink::Muted));
+        "A model (.pt2), a converted one (.tflite, .circle, .pte), or a saved session (.fxsleuth).",
+        Ink::Muted));
     m_dropZone->column->addSpacing(6);
     m_dropZone->column->addLayout(row);
     return m_dropZone;
@@ -223,9 +220,9 @@ QWidget* WelcomePage::makeRecentFiles() {
 }
 
 QWidget* WelcomePage::makeConverters() {
-    QPushButton* setUp = button("setUpFromWelcome", "Set up…");
+    QPushButton* setUp =
+        makeButton("setUpFromWelcome", "Set up…", this, [this] { Q_EMIT convertersRequested(); });
     setUp->setAccessibleName("Set up converters");
-    connect(setUp, &QPushButton::clicked, this, &WelcomePage::convertersRequested);
     auto* grid = new QGridLayout;
     grid->setVerticalSpacing(7);
     grid->addWidget(heading("Converters"), 0, 0);

@@ -9,6 +9,7 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QPlainTextEdit>
+#include <QWindow>
 
 #include <fstream>
 
@@ -27,7 +28,9 @@ public:
 
     bool hasUnsavedWork() const override { return word != savedWord; }
     Saver saver() const override {
-        return [this, state = word] { return SavedPart{.state = state, .onSaved = [this, state] { savedWord = state; }}; };
+        return [this, state = word] {
+            return SavedPart{.state = state, .onSaved = [this, state] { savedWord = state; }};
+        };
     }
     Loader loader() override {
         return [this](const SavedPart& part, const Document&) {
@@ -94,11 +97,13 @@ protected:
             urls += QUrl::fromLocalFile(fromPath(file));
         QMimeData data;
         data.setUrls(urls);
-        QDragEnterEvent enter(QPointF(5, 5), Qt::CopyAction, &data, Qt::LeftButton, {});
-        QApplication::sendEvent(window.get(), &enter);
-        QDropEvent release({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        // Qt finds the widget there, which must not keep the drop from the window.
+        const QPointF point(window->width() / 4.0, window->height() / 2.0);
+        QDragEnterEvent enter(point, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(window->windowHandle(), &enter);
+        QDropEvent release(point, Qt::CopyAction, &data, Qt::LeftButton, {});
         if (enter.isAccepted())
-            QApplication::sendEvent(window.get(), &release);
+            QApplication::sendEvent(window->windowHandle(), &release);
         settle();
         return enter.isAccepted();
     }
@@ -120,7 +125,9 @@ protected:
     std::string label(const QString& name) const { return find<QLabel>(name)->text().toStdString(); }
     fs::path inFolder(const fs::path& name) const { return fs::canonical(folder.path()) / name; }
     Session& session() const { return window->session(); }
-    fs::path openPath() const { return session().wholeModel() != nullptr ? session().wholeModel()->path : ""; }
+    fs::path openPath() const {
+        return session().wholeModel() != nullptr ? session().wholeModel()->path : "";
+    }
     std::string firstNode() const { return session().wholeModel()->model->graph().nodes.front().name; }
     size_t nodeCount() const { return session().wholeModel()->model->graph().nodes.size(); }
 
@@ -163,7 +170,8 @@ TEST_F(Desktop, ASessionBringsBackModelSettingsSelectionAndFindings) {
     damaged.parts["future"] = {};
     writeSession(damaged, saved, {});
     open(saved);
-    EXPECT_THAT(banner("sessionLosses"), AllOf(HasSubstr("\"notes\" cannot be read"), HasSubstr("newer fxsleuth")));
+    EXPECT_THAT(banner("sessionLosses"),
+                AllOf(HasSubstr("\"notes\" cannot be read"), HasSubstr("newer fxsleuth")));
     EXPECT_THAT(selection().selected(), ElementsAre(node));
 }
 
@@ -205,7 +213,8 @@ TEST_F(Desktop, CodeThatASessionNamesRunsOnlyOnceTheUserAgrees) {
     SavedSession session = readSession(saved, {});
     session.settings.converter.python = python;
     session.settings.predicate = {.kind = minifier::PredicateSettings::Kind::Script,
-                                  .script = "<b>test</b> {}\n\xe2\x80\xae" "rest\xe2\x80\xac"};
+                                  .script = "<b>test</b> {}\n\xe2\x80\xae"
+                                            "rest\xe2\x80\xac"};
     writeSession(session, saved, {});
 
     restart();
@@ -280,7 +289,9 @@ TEST_F(Desktop, AChangedFileIsReloadedUnlessFindingsWouldBeLost) {
     std::ofstream writer(model);
     writer << next.text().substr(0, 1000) << std::flush;
     EXPECT_EQ(mapped.text()[mapped.size() / 2], 0);
-    ASSERT_TRUE(eventually([&] { return banner("fileChanged").find("cannot be read yet") != std::string::npos; }));
+    EXPECT_EQ(mapped.text().find_first_not_of('\0', 1000), std::string::npos);
+    ASSERT_TRUE(
+        eventually([&] { return banner("fileChanged").find("cannot be read yet") != std::string::npos; }));
     EXPECT_EQ(nodeCount(), count);
     writer << next.text().substr(1000) << std::flush;
     ASSERT_TRUE(eventually([&] { return nodeCount() != count; }));
@@ -304,6 +315,26 @@ TEST_F(Desktop, AChangedFileIsReloadedUnlessFindingsWouldBeLost) {
     EXPECT_EQ(notes->word, "");
     answerDialog("locateOriginal", otherModel);
     EXPECT_EQ(notes->word, "found");
+}
+
+TEST_F(Desktop, ACulpritKeepsItsWeightsWhenTheModelIsRewritten) {
+    fs::copy_file(test::featureProgram("cnn"), model, fs::copy_options::overwrite_existing);
+    session().setSettings(
+        {.predicate = {.kind = minifier::PredicateSettings::Kind::Op, .operatorName = "conv2d"},
+         .shrinks = false,
+         .replays = false});
+    open(model);
+    answer("minify");
+    writeFile(inFolder("original.pt2"), mapFile(model).text());
+    std::ofstream(model) << std::string(fs::file_size(inFolder("original.pt2")), 'x');
+    key("Ctrl+S");
+    answerDialog(saved);
+
+    const SavedPart hunt = readSession(saved, {}).parts.at("hunt");
+    const auto weightIn = [](const fs::path& file) {
+        return Model::open(file).graph().weights.at("p_0_weight").toDoubles();
+    };
+    EXPECT_EQ(weightIn(hunt.files.at("culprit-1.pt2")), weightIn(inFolder("original.pt2")));
 }
 
 TEST_F(Desktop, TheFirstScreenOffersRecentFilesAndTakesDrops) {
@@ -373,20 +404,30 @@ TEST_F(Desktop, ThemeSizeAndLayoutAreRemembered) {
     EXPECT_EQ(mapFile(preferences).text(), stored);
 }
 
-TEST_F(Desktop, PreferencesThatCannotBeUsedAreHarmless) {
+TEST_F(Desktop, PreferencesThatCannotBeUsedAreReportedAndKept) {
+    std::string said;
     const auto afterARun = [&](const std::string& contents, fs::perms permissions = fs::perms::owner_all) {
         window.reset();
         writeFile(preferences, contents);
         fs::permissions(preferences, permissions);
         reopenWindow();
+        said = banner("preferences");
         trigger("themeLight");
         EXPECT_TRUE(window->close());
         return std::string(mapFile(preferences).text());
     };
     fs::create_directories(preferences.parent_path());
-    EXPECT_THAT(afterARun("{\"vers"), HasSubstr("light"));
-    EXPECT_THAT(afterARun(R"({"version": 1, "recent": [1, {}], "geometry": "AdnQywAD", "theme": 4})"), HasSubstr("light"));
-    EXPECT_THAT(afterARun(R"({"version": 2})"), Not(HasSubstr("light")));
+    for (const char* kept : {"window.json.damaged", "window.json-2.damaged"}) {
+        EXPECT_THAT(afterARun(std::string("{") + kept), HasSubstr("light"));
+        EXPECT_THAT(said, AllOf(HasSubstr("was damaged"), HasSubstr(kept)));
+        EXPECT_EQ(mapFile(preferences.parent_path() / kept).text(), std::string("{") + kept);
+    }
+    EXPECT_THAT(
+        afterARun(R"({"version": 1, "recent": [1, {}], "geometry": "AdnQywAD", "theme": 4, "later": 1})"),
+        AllOf(HasSubstr("light"), HasSubstr("later")));
+    EXPECT_EQ(said, "");
+    EXPECT_EQ(afterARun(R"({"version": 2})"), R"({"version": 2})");
+    EXPECT_THAT(said, HasSubstr("newer fxsleuth"));
     EXPECT_THAT(afterARun(R"({"version": 1})", fs::perms::owner_read), Not(HasSubstr("light")));
 }
 
@@ -414,7 +455,8 @@ TEST_F(Desktop, ConvertersAreSetUpFromTheWindow) {
     EXPECT_FALSE(fs::exists(environment));
 
     // An environment with the packages' records, and none of their code.
-    writeProgram(manager, quoteForShell(installation::tool("python").string()) + R"sh( -m venv --without-pip "$5"
+    writeProgram(manager,
+                 quoteForShell(installation::tool("python").string()) + R"sh( -m venv --without-pip "$5"
         cd "$("$5"/bin/python -c 'import site; print(site.getsitepackages()[0])')" || exit 1
         for name in onnx onnxscript onnxruntime torch; do
             mkdir $name-9.9.dist-info

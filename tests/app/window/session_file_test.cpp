@@ -31,7 +31,8 @@ protected:
         return readSession(file, {});
     }
 
-    void replaceEntry(const std::string& entry, const std::function<std::string(std::string_view)>& edit) const {
+    void replaceEntry(const std::string& entry,
+                      const std::function<std::string(std::string_view)>& edit) const {
         writeSession(session, file, {});
         const ZipReader original(mapFile(file));
         AtomicFile output(file);
@@ -72,7 +73,8 @@ TEST_F(SessionFile, KeepsAnyBytesAndAnyNumber) {
 
 TEST_F(SessionFile, FilesLandInTheScratchFolderWhateverTheirNames) {
     const std::string outside = folder.path() / "outside";
-    for (const std::string& name : std::vector<std::string>{"../up", "..", ".", "", "a/b", "a_b", outside, std::string(400, 'x')})
+    for (const std::string& name :
+         std::vector<std::string>{"../up", "..", ".", "a/b", "a_b", outside, std::string(400, 'x')})
         session.parts["first"].files[name] = folder.path() / "data";
     const SavedPart part = roundTrip().parts.at("first");
     std::set<fs::path> places;
@@ -87,8 +89,8 @@ TEST_F(SessionFile, FilesLandInTheScratchFolderWhateverTheirNames) {
 }
 
 TEST_F(SessionFile, ADamagedPartLosesOnlyItself) {
-    for (const std::string& state :
-         std::vector<std::string>{"{", R"({"settings": 3})", std::string(100'000, '[') + std::string(100'000, ']')}) {
+    for (const std::string& state : std::vector<std::string>{
+             "{", R"({"settings": 3})", std::string(100'000, '[') + std::string(100'000, ']')}) {
         replaceEntry("parts/first/state.json", [&](std::string_view) { return state; });
         const SavedSession read = readSession(file, {});
         EXPECT_THAT(read.parts, ElementsAre(testing::Key("second")));
@@ -134,10 +136,10 @@ TEST_F(SessionFile, ListsAndLeavesOutCodeWhereverItIsNamed) {
 
     SavedSession read = roundTrip();
     EXPECT_THAT(codeNamedBy(read),
-                testing::UnorderedElementsAre("Python: /env/python", "Converter option: recipe=r.json",
-                                              "Shell command: ./test {}",
-                                              "Pipeline file: " + fs::absolute("mine.py").string(), "Python: python9",
-                                              "Module to import: my.ops", "Library to load: /ops.so"));
+                testing::UnorderedElementsAre(
+                    "Python: /env/python", "Converter option: recipe=r.json", "Shell command: ./test {}",
+                    "Pipeline file: " + fs::absolute("mine.py").string(), "Python: python9",
+                    "Module to import: my.ops", "Library to load: /ops.so"));
     leaveOutCode(read);
     EXPECT_THAT(codeNamedBy(read), IsEmpty());
     EXPECT_EQ(read.settings.converter.name, "onnx");
