@@ -75,6 +75,13 @@ std::vector<Line> listingOf(const Stage& stage) {
     return lines;
 }
 
+Listing plainListing(std::vector<Line> lines) {
+    std::vector<RowStyle> styles(lines.size());
+    for (size_t row = 0; row < styles.size(); ++row)
+        styles[row].number = static_cast<int>(row + 1);
+    return {.lines = std::move(lines), .styles = std::move(styles)};
+}
+
 std::vector<Token> tokenize(std::string_view line) {
     std::vector<Token> tokens;
     while (!line.empty())

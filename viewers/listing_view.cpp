@@ -1,7 +1,7 @@
 #include "viewers/listing_view.h"
 
 #include "core/support/text.h"
-#include "viewers/listing.h"
+#include "viewers/stages/row_painter.h"
 #include "viewers/theme.h"
 
 #include <QClipboard>
@@ -11,30 +11,40 @@
 #include <QScrollBar>
 
 #include <numeric>
+#include <ranges>
+#include <unordered_set>
 
 namespace fxsleuth::viewers {
 namespace {
 
-constexpr int kFontSize = 12;
-constexpr int kRowHeight = 20;
-constexpr int kGap = 10;
-constexpr size_t kMaxShownLength = 4000;
+/// Shows where in the whole listing the changes, the marks and the selection are.
+class MarkedScrollBar : public QScrollBar {
+public:
+    MarkedScrollBar(const ListingView& view, const SelectionModel& selection)
+        : m_view(view), m_selection(selection) {}
 
-QColor colorOf(Token::Kind kind) {
-    switch (kind) {
-    case Token::Kind::Value: return colors().text;
-    case Token::Kind::Type: return colors().type;
-    case Token::Kind::Operator:
-    case Token::Kind::Keyword: return colors().op;
-    case Token::Kind::Literal: return colors().warning;
-    case Token::Kind::Plain: break;
+protected:
+    void paintEvent(QPaintEvent* event) override {
+        QScrollBar::paintEvent(event);
+        QPainter painter(this);
+        const auto rowCount = std::ssize(m_view.lines());
+        const auto mark = [&](int row, int x, const QColor& color) {
+            const auto top = static_cast<int>(int64_t{row} * height() / rowCount);
+            painter.fillRect(x, top, 3, static_cast<int>(height() / rowCount) + 2, color);
+        };
+        const RowPainter rows(m_view.listing(), m_selection);
+        for (int row = 0; row < rowCount; ++row) {
+            if (const QColor color = rows.signalOf(row); color.isValid())
+                mark(row, width() - 3, color);
+        }
+        for (const int row : m_view.selectedRows())
+            mark(row, 0, colors().accent);
     }
-    return colors().muted;
-}
 
-int characterWidth() {
-    return qCeil(QFontMetricsF(codeFont(kFontSize)).horizontalAdvance('0'));
-}
+private:
+    const ListingView& m_view;
+    const SelectionModel& m_selection;
+};
 
 /// The first of `rows` that shows an operator, if any does. A delegate gives way to the first operator in its
 /// body, if its weights push that out of view.
@@ -49,27 +59,53 @@ std::optional<int> firstOperator(const std::vector<Line>& lines, const std::vect
     return inner != rows.end() && *inner - *first > rowsInView / 2 ? *inner : *first;
 }
 
+/// Where the top of the view belongs in `now`, for the first operator that was in view to stay in its place.
+std::optional<int> carryOver(const std::vector<Line>& old, int top, int rowsInView, const std::vector<Line>& now) {
+    for (int row = top; row < std::min<int64_t>(top + rowsInView, std::ssize(old)); ++row) {
+        if (old[row].origins.empty())
+            continue;
+        const OriginSet origins(old[row].origins.begin(), old[row].origins.end());
+        const auto found = std::ranges::find_if(now, [&](const Line& line) {
+            return line.node.empty() == old[row].node.empty() && containsAny(origins, line.origins);
+        });
+        if (found != now.end())
+            return static_cast<int>(found - now.begin()) - (row - top);
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 ListingView::ListingView(SelectionModel& selection, QWidget* parent)
     : QAbstractScrollArea(parent), m_selection(selection) {
     setFrameShape(QFrame::NoFrame);
     setAccessibleName("IR");
+    setVerticalScrollBar(new MarkedScrollBar(*this, selection));
     horizontalScrollBar()->setSingleStep(kRowHeight);
     connect(&selection, &SelectionModel::selectionChanged, this, &ListingView::followSelection);
-    connect(&selection, &SelectionModel::blameChanged, this, [this] { viewport()->update(); });
+    connect(&selection, &SelectionModel::blameChanged, this, &ListingView::followMarks);
+    connect(&selection, &SelectionModel::marksChanged, this, &ListingView::followMarks);
+    onThemeChange(this, [this] { followMarks(); });
 }
 
-void ListingView::setLines(std::vector<Line> lines) {
-    m_lines = std::move(lines);
-    m_longestLine = 0;
-    for (const Line& line : m_lines)
-        m_longestLine = std::max(m_longestLine, std::min(line.text.size(), kMaxShownLength));
+void ListingView::setListing(Listing listing, bool keepsPlace) {
+    // The weights at the top are in another order in each stage, so only an operator is a landmark.
+    const int top = verticalScrollBar()->value();
+    const auto inView = std::views::iota(top, std::max(top, std::min(rowCount(), top + rowsInView())));
+    const auto landmark = std::ranges::find_if(inView, [&](int row) { return !lines()[row].node.empty(); });
+    const int from = landmark != inView.end() ? *landmark : top;
+    const std::optional<int> kept =
+        keepsPlace ? carryOver(lines(), from, rowsInView(), listing.lines) : std::nullopt;
+
+    m_listing = std::move(listing);
+    m_widthNeeded = RowPainter(m_listing, m_selection).widthNeeded();
     updateScrollBars();
     // Hundreds of weights can come before the first operator.
-    std::vector<int> rows(m_lines.size());
+    std::vector<int> rows(lines().size());
     std::iota(rows.begin(), rows.end(), 0);
-    verticalScrollBar()->setValue(firstOperator(m_lines, rows, rowsInView()).value_or(0) - 1);
+    verticalScrollBar()->setValue(kept ? *kept - (from - top)
+                                       : firstOperator(lines(), rows, rowsInView()).value_or(0) - 1);
+    horizontalScrollBar()->setValue(0);
     followSelection(nullptr);
 }
 
@@ -81,54 +117,91 @@ int ListingView::rowsInView() const {
     return std::max(1, viewport()->height() / kRowHeight);
 }
 
-int ListingView::gutterWidth() const {
-    return static_cast<int>(QString::number(rowCount()).size()) * characterWidth() + 2 * kGap;
+int ListingView::rowAt(QPoint point) const {
+    return verticalScrollBar()->value() + point.y() / kRowHeight;
 }
 
 void ListingView::updateScrollBars() {
     verticalScrollBar()->setRange(0, std::max(0, rowCount() - rowsInView()));
     verticalScrollBar()->setPageStep(rowsInView());
-    const int contentWidth = gutterWidth() + static_cast<int>(m_longestLine) * characterWidth() + kGap;
-    horizontalScrollBar()->setRange(0, std::max(0, contentWidth - viewport()->width()));
+    horizontalScrollBar()->setRange(0, std::max(0, m_widthNeeded - viewport()->width()));
     horizontalScrollBar()->setPageStep(viewport()->width());
+}
+
+void ListingView::followMarks() {
+    viewport()->update();
+    verticalScrollBar()->update();
 }
 
 void ListingView::followSelection(const QObject* source) {
     if (source != this)
         m_anchorRow = m_currentRow = -1;
+    // A node of unknown origin can be linked only within its own stage.
+    std::unordered_set<std::string_view> pickedNodes;
+    if (const Pick& pick = m_selection.pick(); pick.graph == m_listing.graph)
+        pickedNodes.insert(pick.nodes.begin(), pick.nodes.end());
     m_selectedRows.clear();
     for (int row = 0; row < rowCount(); ++row) {
         const bool isPicked =
-            row >= std::min(m_anchorRow, m_currentRow) && row <= std::max(m_anchorRow, m_currentRow);
-        if (isPicked || containsAny(m_selection.selected(), m_lines[row].origins))
+            (row >= std::min(m_anchorRow, m_currentRow) && row <= std::max(m_anchorRow, m_currentRow)) ||
+            (!m_listing.styles[row].isEarlier() && pickedNodes.contains(lines()[row].node));
+        if (isPicked || containsAny(m_selection.selected(), lines()[row].origins))
             m_selectedRows.push_back(row);
     }
     if (source != this && !m_selectedRows.empty())
-        reveal(firstOperator(m_lines, m_selectedRows, rowsInView()).value_or(m_selectedRows.front()));
+        reveal(firstOperator(lines(), m_selectedRows, rowsInView()).value_or(m_selectedRows.front()));
+    announce();
+    followMarks();
+}
 
-    QString note = displayText(countOf(m_lines.size(), "line"));
+void ListingView::announce() {
+    const auto isOfStage = [&](int row) { return !m_listing.styles[row].isEarlier(); };
+    const auto selected = std::ranges::count_if(m_selectedRows, isOfStage);
+    m_note = displayText(countOf(std::ranges::count_if(std::views::iota(0, rowCount()), isOfStage), "line"));
     if (m_selection.selected().empty() && !m_selectedRows.empty())
-        note = "Nothing in the model corresponds to this line";
+        m_note = "Nothing in the model corresponds to this line";
     else if (!m_selection.selected().empty() && m_selectedRows.empty())
-        note = "Nothing in this stage corresponds to the selection";
-    else if (!m_selectedRows.empty())
-        note = QString("%1 of %2 selected").arg(m_selectedRows.size()).arg(note);
-    Q_EMIT noteChanged(note);
-    viewport()->update();
+        m_note = "Nothing in this stage corresponds to the selection";
+    else if (selected > 0)
+        m_note = QString("%1 of %2 selected").arg(selected).arg(m_note);
+    Q_EMIT noteChanged(m_note);
 }
 
 void ListingView::pick(int row, bool extends) {
-    if (m_lines.empty())
+    if (lines().empty())
         return;
     m_currentRow = std::clamp(row, 0, rowCount() - 1);
     if (!extends || m_anchorRow < 0)
         m_anchorRow = m_currentRow;
-    OriginSet origins;
-    for (int each = std::min(m_anchorRow, m_currentRow); each <= std::max(m_anchorRow, m_currentRow); ++each)
-        origins.insert(m_lines[each].origins.begin(), m_lines[each].origins.end());
     QScrollBar* bar = verticalScrollBar();
     bar->setValue(std::clamp(bar->value(), m_currentRow - rowsInView() + 1, m_currentRow));
-    m_selection.select(std::move(origins), this);
+    publishPick();
+}
+
+void ListingView::pickRows(int first, int last) {
+    m_anchorRow = first;
+    m_currentRow = last;
+    reveal(first);
+    const RowPainter rows(m_listing, m_selection);
+    const int room = viewport()->width() - rows.gutterWidth();
+    const int stress = std::max(rows.offsetOfStress(first), rows.offsetOfStress(std::min(first + 1, last)));
+    horizontalScrollBar()->setValue(stress > room * 7 / 8 ? stress - room * 2 / 3 : 0);
+    publishPick();
+}
+
+void ListingView::publishPick() {
+    OriginSet origins;
+    Pick pick;
+    for (int row = std::min(m_anchorRow, m_currentRow); row <= std::max(m_anchorRow, m_currentRow); ++row) {
+        const Line& line = lines()[row];
+        origins.insert(line.origins.begin(), line.origins.end());
+        const bool isNew = pick.nodes.empty() || pick.nodes.back() != line.node;
+        if (m_listing.graph && !m_listing.styles[row].isEarlier() && !line.node.empty() && isNew)
+            pick.nodes.push_back(line.node);
+    }
+    if (!pick.nodes.empty())
+        pick.graph = m_listing.graph;
+    m_selection.select(std::move(origins), this, std::move(pick));
 }
 
 void ListingView::reveal(int row) {
@@ -140,49 +213,20 @@ void ListingView::reveal(int row) {
 void ListingView::copySelection() const {
     std::string text;
     for (const int row : m_selectedRows)
-        text += m_lines[row].text + '\n';
+        text += lines()[row].text + '\n';
     if (!text.empty())
         QGuiApplication::clipboard()->setText(QString::fromStdString(text));
-}
-
-void ListingView::paintRow(QPainter& painter, int row) const {
-    const Line& line = m_lines[row];
-    const QRect band = rectOf(row);
-    const bool isSelected = std::ranges::binary_search(m_selectedRows, row);
-    const bool isBlamed = !line.node.empty() && containsAny(m_selection.blamed(), line.origins);
-    if (isSelected || isBlamed) {
-        painter.fillRect(band, isBlamed ? colors().failureWash : colors().accentWash);
-        painter.fillRect(0, band.top(), 3, kRowHeight, isSelected ? colors().accent : colors().failure);
-    }
-    const int gutter = gutterWidth();
-    painter.setPen(isBlamed ? colors().failure : isSelected ? colors().accent : colors().faint);
-    painter.drawText(QRect(0, band.top(), gutter - kGap, kRowHeight), Qt::AlignRight | Qt::AlignVCenter,
-                     QString::number(row + 1));
-
-    const QFontMetricsF metrics(painter.font());
-    QPointF pen(gutter - horizontalScrollBar()->value(),
-                band.top() + qRound((kRowHeight + metrics.ascent() - metrics.descent()) / 2));
-    painter.setClipRect(band.adjusted(gutter, 0, 0, 0));
-    const std::string shown =
-        line.text.size() > kMaxShownLength ? line.text.substr(0, kMaxShownLength) + "…" : line.text;
-    for (const Token& token : tokenize(shown)) {
-        if (pen.x() > band.right())
-            break;
-        const QString text = QString::fromUtf8(token.text);
-        painter.setPen(colorOf(token.kind));
-        painter.drawText(pen, text);
-        pen.rx() += metrics.horizontalAdvance(text);
-    }
-    painter.setClipping(false);
 }
 
 void ListingView::paintEvent(QPaintEvent*) {
     QPainter painter(viewport());
     painter.fillRect(viewport()->rect(), colors().paper);
-    painter.setFont(codeFont(kFontSize));
+    const RowPainter rows(m_listing, m_selection);
     const int top = verticalScrollBar()->value();
-    for (int row = top; row < std::min(rowCount(), top + rowsInView() + 1); ++row)
-        paintRow(painter, row);
+    for (int row = top; row < std::min(rowCount(), top + rowsInView() + 1); ++row) {
+        rows.paint(painter, row, rectOf(row), horizontalScrollBar()->value(),
+                   std::ranges::binary_search(m_selectedRows, row));
+    }
 }
 
 void ListingView::resizeEvent(QResizeEvent*) {
@@ -190,11 +234,24 @@ void ListingView::resizeEvent(QResizeEvent*) {
 }
 
 void ListingView::mousePressEvent(QMouseEvent* event) {
-    const int row = verticalScrollBar()->value() + event->position().toPoint().y() / kRowHeight;
-    if (row < rowCount())
+    if (event->button() != Qt::LeftButton)
+        return;
+    if (const int row = rowAt(event->pos()); row < rowCount())
         pick(row, event->modifiers().testFlag(Qt::ShiftModifier));
     else
         m_selection.select({});
+}
+
+void ListingView::contextMenuEvent(QContextMenuEvent* event) {
+    QPoint point = event->globalPos();
+    if (event->reason() == QContextMenuEvent::Keyboard) {
+        if (const QRect current = rectOf(m_currentRow) & viewport()->rect(); !current.isEmpty())
+            point = viewport()->mapToGlobal(current.center());
+    } else if (const int row = rowAt(event->pos());
+               row < rowCount() && !std::ranges::binary_search(m_selectedRows, row)) {
+        pick(row, false);
+    }
+    Q_EMIT m_selection.menuRequested(point);
 }
 
 void ListingView::keyPressEvent(QKeyEvent* event) {

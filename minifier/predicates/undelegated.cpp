@@ -1,4 +1,5 @@
 #include "core/artifact/artifact.h"
+#include "core/artifact/kernels.h"
 #include "core/support/text.h"
 #include "minifier/predicates/artifact_predicate.h"
 
@@ -8,12 +9,6 @@ namespace fxsleuth::minifier {
 namespace {
 
 constexpr std::string_view kDelegatingConverter = "executorch-xnnpack";
-/// A delegate's call, and the bookkeeping that no delegate would take: jumps, moves and arithmetic on sizes.
-constexpr std::array kNotKernels{"delegate.", "et.", "executorch_prim.", "aten.sym_size.", "aten.sym_numel."};
-
-bool isKernel(const Node& node) {
-    return std::ranges::none_of(kNotKernels, [&](const char* prefix) { return node.op.starts_with(prefix); });
-}
 
 class UndelegatedPredicate : public ArtifactPredicate {
 public:

@@ -106,11 +106,19 @@ private:
     const Matching& m_matching;
 };
 
-} // namespace
-
-size_t LineDiff::count(Tint::Kind change) const {
-    return std::ranges::count(entries, change, &DiffEntry::change);
+void countChanges(LineDiff& diff) {
+    DiffCounts& counts = diff.counts;
+    for (const DiffEntry& entry : diff.entries) {
+        if (!entry.change)
+            continue;
+        ++(!entry.isOperator                     ? counts.otherLines
+           : entry.change == Tint::Kind::Added   ? counts.added
+           : entry.change == Tint::Kind::Removed ? counts.removed
+                                                 : counts.rewritten);
+    }
 }
+
+} // namespace
 
 LineDiff diffLines(const std::vector<Line>& before, const std::vector<Line>& after) {
     const Matching matching = matchLines(before, after);
@@ -120,25 +128,29 @@ LineDiff diffLines(const std::vector<Line>& before, const std::vector<Line>& aft
     const auto addRemovedFrom = [&](int line) {
         for (; line < std::ssize(before); ++line) {
             const int partner = matching.before[line].partner;
-            if (partner == kNoLine)
-                diff.entries.push_back({.before = line, .change = Tint::Kind::Removed});
-            else if (isAnchor[partner])
+            if (partner != kNoLine && isAnchor[partner])
                 break;
+            if (partner == kNoLine) {
+                diff.entries.push_back({.before = line,
+                                        .change = Tint::Kind::Removed,
+                                        .isOperator = matching.before[line].isOperator});
+            }
         }
     };
     addRemovedFrom(0);
     for (int line = 0; line < std::ssize(after); ++line) {
         const int partner = matching.after[line].partner;
-        DiffEntry& entry = diff.entries.emplace_back(DiffEntry{.before = partner, .after = line});
+        DiffEntry& entry = diff.entries.emplace_back(DiffEntry{.before = partner, .after = line, .isOperator = matching.after[line].isOperator});
         if (partner == kNoLine)
             entry.change = Tint::Kind::Added;
         else
             words.compare(entry, before[partner].text, after[line].text);
         if (isAnchor[line])
             addRemovedFrom(partner + 1);
-        else if (!entry.change && !matching.after[line].producers.empty())
-            ++diff.moved;
+        else if (!entry.change && entry.isOperator)
+            ++diff.counts.moved;
     }
+    countChanges(diff);
     return diff;
 }
 

@@ -14,15 +14,26 @@ struct DiffEntry {
     /// Of a rewritten line: the words that differ.
     std::vector<Span> stressedBefore;
     std::vector<Span> stressedAfter;
+    bool isOperator = false;
+};
+
+/// The first four are of operators.
+struct DiffCounts {
+    size_t added = 0;
+    size_t removed = 0;
+    size_t rewritten = 0;
+    /// They run at another point, and are otherwise the same.
+    size_t moved = 0;
+    /// Changed in any way: constants, inputs, returns, and lines that are no IR.
+    size_t otherLines = 0;
+
+    bool operator==(const DiffCounts&) const = default;
 };
 
 struct LineDiff {
     /// Every line once, in the later order, with the removed ones where they were.
     std::vector<DiffEntry> entries;
-    /// Operators that run at another point, and are otherwise the same.
-    size_t moved = 0;
-
-    size_t count(Tint::Kind change) const;
+    DiffCounts counts;
 };
 
 /// A line is rewritten if its operator, types or attributes differ, or if it reads another line's value.

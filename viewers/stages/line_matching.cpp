@@ -90,9 +90,11 @@ Statement parseLine(std::string_view text, const Scope& scope) {
             statement.words.back().role = word.role = Word::Role::Label;
         } else if (start == callStart) {
             statement.op = plainOperatorName(token.text);
+            statement.isOperator = token.kind == Token::Kind::Operator;
         }
         statement.words.push_back(word);
     }
+    statement.isOperator |= callStart > 0 && !statement.producers.empty();
     return statement;
 }
 

@@ -30,6 +30,8 @@ struct Statement {
     /// Without its dialect, in lower case: "conv2d".
     std::string op;
     bool isUserInput = false;
+    /// Not a constant, an input, a return or a heading.
+    bool isOperator = false;
     /// Its counterpart in the other listing.
     int partner = kNoLine;
 };
