@@ -1,140 +1,219 @@
 #include "viewers/stage_pane.h"
 
-#include "viewers/listing.h"
-#include "viewers/listing_view.h"
+#include "viewers/graph/graph_controls.h"
+#include "viewers/stages/stage_list.h"
+#include "viewers/stages/summary_strip.h"
 #include "viewers/theme.h"
 
 #include <QBoxLayout>
 #include <QLabel>
-#include <QListWidget>
-#include <QPainter>
-#include <QScrollBar>
+#include <QMenu>
 #include <QSplitter>
+#include <QToolButton>
 
 namespace fxsleuth::viewers {
 namespace {
 
-constexpr int kMinListWidth = 176;
-constexpr int kMaxListWidth = 340;
+constexpr int kMaxBaselineWidth = 110;
 
-enum class StageMark { Changed, Unchanged, Failed };
-
-QIcon iconFor(StageMark mark) {
-    QPixmap picture(32, 32);
-    picture.fill(Qt::transparent);
-    QPainter painter(&picture);
-    painter.setRenderHint(QPainter::Antialiasing);
-    if (mark == StageMark::Failed) {
-        painter.setPen(QPen(colors().failure, 4, Qt::SolidLine, Qt::RoundCap));
-        painter.drawLines(QList{QLine(9, 9, 23, 23), QLine(9, 23, 23, 9)});
-    } else {
-        painter.setPen(QPen(mark == StageMark::Changed ? colors().accent : colors().faint, 2.5));
-        painter.setBrush(mark == StageMark::Changed ? QBrush(colors().accent) : QBrush());
-        painter.drawEllipse(QPoint(16, 16), 7, 7);
-    }
-    painter.end();
-    QIcon icon(picture);
-    icon.addPixmap(picture, QIcon::Disabled);
-    icon.addPixmap(picture, QIcon::Selected);
-    return icon;
+QVBoxLayout* makeColumn(QWidget* owner) {
+    auto* column = new QVBoxLayout(owner);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    return column;
 }
 
 } // namespace
 
-StagePane::StagePane(SelectionModel& selection, QWidget* parent)
-    : QWidget(parent), m_list(new QListWidget), m_listing(new ListingView(selection)),
-      m_note(plainLabel({}, Ink::Muted)), m_linkNote(plainLabel()), m_splitter(new QSplitter) {
-    m_list->setObjectName("stages");
-    m_list->setAccessibleName("Stages");
-    // The names of passes differ at either end.
-    m_list->setTextElideMode(Qt::ElideMiddle);
-    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_note->setObjectName("listingNote");
+StagePane::StagePane(SelectionModel& selection, QWidget* title, QWidget* banner)
+    : m_view(new ContentView(selection)), m_list(new StageList), m_splitter(new QSplitter),
+      m_note(plainLabel({}, Ink::Muted)), m_linkNote(plainLabel()),
+      m_graphControls(makeGraphControls(m_view->graph())),
+      m_listButton(makePaneButton("showList", "Stages", "Show or hide the list of stages")),
+      m_graphButton(makePaneButton("asGraph", "Graph", "Show it as a graph (Ctrl+G)")),
+      m_textButton(makePaneButton("asText", "Text", "Show it as text (Ctrl+G)")),
+      m_diffButton(makePaneButton("asDiff", "Diff", "Show what was added, removed and rewritten (Ctrl+D)")),
+      m_baselineButton(makePaneButton("baseline", {}, "What the stage is compared with")),
+      m_changes(new SummaryStrip("changes", "change", m_baselineButton)),
+      m_partitions(new SummaryStrip("partitions", "fallback")) {
+    m_splitter->addWidget(m_list);
+    m_splitter->addWidget(makePage());
+    m_splitter->setHandleWidth(1);
+    m_splitter->setChildrenCollapsible(false);
+    m_splitter->setStretchFactor(1, 1);
+    QVBoxLayout* column = makeColumn(this);
+    column->addWidget(makeHeader(title));
+    column->addWidget(banner);
+    column->addWidget(m_splitter, 1);
+
+    connect(m_splitter, &QSplitter::splitterMoved, this, [this] { m_fitsList = false; });
+    connect(m_list, &StageList::chosen, this, &StagePane::chooseStage);
+    connect(m_view, &ContentView::noteChanged, this, &StagePane::refreshNote);
+    connect(m_view, &ContentView::changed, this, [this] {
+        refreshControls();
+        refreshStrips();
+        Q_EMIT changed();
+    });
+}
+
+QWidget* StagePane::makeHeader(QWidget* title) {
+    const auto bind = [this](QToolButton* button, bool PaneLook::* choice, std::optional<bool> value) {
+        button->setCheckable(true);
+        connect(button, &QToolButton::clicked, this, [this, choice, value](bool isChecked) {
+            m_look.*choice = value.value_or(isChecked);
+            refresh();
+        });
+    };
+    bind(m_listButton, &PaneLook::showsList, std::nullopt);
+    bind(m_graphButton, &PaneLook::showsGraph, true);
+    bind(m_textButton, &PaneLook::showsGraph, false);
+    bind(m_diffButton, &PaneLook::showsDiff, std::nullopt);
+    m_note->setObjectName("paneNote");
+    QWidget* header = paneHeader({}, m_note, {m_graphControls, m_graphButton, m_textButton, m_diffButton});
+    auto* row = static_cast<QBoxLayout*>(header->layout());
+    row->setContentsMargins(6, 0, 6, 0);
+    row->insertWidget(0, title);
+    row->insertWidget(1, m_listButton);
+    row->insertSpacing(row->indexOf(m_graphButton), 6);
+    return header;
+}
+
+QWidget* StagePane::makePage() {
+    auto* baselines = new QMenu(m_baselineButton);
+    for (const bool comparesPanes : {false, true}) {
+        QAction* action = baselines->addAction(comparesPanes ? "The other pane" : "The stage before");
+        action->setObjectName(comparesPanes ? "againstOtherPane" : "againstStageBefore");
+        connect(action, &QAction::triggered, this, [this, comparesPanes] {
+            m_look.comparesPanes = comparesPanes;
+            refresh();
+        });
+    }
+    m_baselineButton->setMenu(baselines);
     m_linkNote->setObjectName("linkNote");
     m_linkNote->setWordWrap(true);
     m_linkNote->setProperty("look", "caution");
     m_linkNote->hide();
     auto* page = new QWidget;
-    auto* pageColumn = new QVBoxLayout(page);
-    pageColumn->setContentsMargins({});
-    pageColumn->setSpacing(0);
-    pageColumn->addWidget(m_linkNote);
-    pageColumn->addWidget(m_listing, 1);
-    m_splitter->addWidget(m_list);
-    m_splitter->addWidget(page);
-    m_splitter->setHandleWidth(1);
-    m_splitter->setChildrenCollapsible(false);
-    m_splitter->setStretchFactor(1, 1);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(paneHeader("Stages and IR", m_note));
-    column->addWidget(m_splitter, 1);
-
-    connect(m_list, &QListWidget::currentRowChanged, this, &StagePane::showStage);
-    connect(m_listing, &ListingView::noteChanged, m_note, &QLabel::setText);
+    QVBoxLayout* column = makeColumn(page);
+    for (SummaryStrip* strip : {m_changes, m_partitions}) {
+        connect(strip, &SummaryStrip::stepped, m_view, &ContentView::step);
+        column->addWidget(strip);
+    }
+    column->addWidget(m_linkNote);
+    column->addWidget(m_view, 1);
+    return page;
 }
 
-void StagePane::reset(std::vector<Stage> stages) {
-    m_printJob.drop();
-    m_stages.clear();
-    m_list->clear();
-    m_listing->setLines({});
-    m_linkNote->hide();
-    m_stages = std::move(stages);
+void StagePane::setSeries(StageSeries series) {
+    if (series == m_series)
+        return;
+    m_series = std::move(series);
+    m_list->setSeries(m_series);
+    m_current = findStage(m_series, m_look.stage);
+    refresh();
+    fitList();
+}
+
+void StagePane::setLook(const PaneLook& look) {
+    m_look = look;
+    m_list->setHidesUnchanged(look.hidesUnchanged);
+    m_current = findStage(m_series, m_look.stage);
+    refresh();
+}
+
+PaneLook StagePane::look() const {
+    PaneLook look = m_look;
+    look.hidesUnchanged = m_list->hidesUnchanged();
+    return look;
+}
+
+void StagePane::setCounterpart(SharedStage stage) {
+    if (stage == m_counterpart)
+        return;
+    m_counterpart = std::move(stage);
+    refresh();
+}
+
+void StagePane::stepStage(int direction) {
+    m_list->step(direction);
+}
+
+void StagePane::chooseStage(int stage) {
+    m_current = stage;
+    m_look.stage = nameOfStage(m_series, stage);
+    refresh();
+}
+
+void StagePane::refresh() {
+    if (m_series.stages.empty())
+        return;
+    ContentRequest request{.stage = currentStage(),
+                           .model = m_series.model,
+                           .isModel = m_current == 0,
+                           .wantsGraph = m_look.showsGraph};
+    if (m_look.showsDiff && m_series.kind == StageSeries::Kind::Conversion)
+        request.baseline = m_look.comparesPanes ? m_counterpart : stageBefore(m_series, m_current);
+    m_view->request(request);
+    refreshControls();
+    m_list->setCurrent(m_current);
+    refreshStrips();
+    refreshNote();
+    Q_EMIT changed();
+}
+
+void StagePane::refreshControls() {
+    const bool hasList = m_series.kind != StageSeries::Kind::ModelAlone;
+    m_listButton->setVisible(hasList);
+    m_listButton->setChecked(m_look.showsList);
+    m_list->setVisible(hasList && m_look.showsList);
+    m_graphControls->setVisible(m_view->showsGraph());
+    m_graphButton->setChecked(m_look.showsGraph);
+    m_textButton->setChecked(!m_look.showsGraph);
+    m_diffButton->setVisible(m_series.kind == StageSeries::Kind::Conversion);
+    m_diffButton->setChecked(m_look.showsDiff);
+}
+
+void StagePane::refreshStrips() {
+    const StageContent& content = m_view->content();
+    const ContentRequest& shown = m_view->shown();
+    const auto stopCount = static_cast<int>(content.stops.size());
+    if (m_look.showsDiff && m_series.kind == StageSeries::Kind::Conversion) {
+        const QString name = m_look.comparesPanes ? "the other pane"
+                             : shown.baseline     ? displayText(shown.baseline->name)
+                                                  : "the stage before";
+        m_baselineButton->setText(
+            "against " + fontMetrics().elidedText(name, Qt::ElideMiddle, kMaxBaselineWidth).replace('&', "&&") + " ▾");
+        m_changes->present(content.changes    ? summarise(*content.changes)
+                           : m_view->isBusy() ? Summary()
+                                              : Summary{.text = "No earlier stage has this form"});
+        m_changes->setPosition(m_view->currentStop(), content.changes ? stopCount : 0);
+    } else {
+        m_changes->hide();
+    }
+    if (content.placement.partitionSizes.empty())
+        m_partitions->hide();
+    else
+        m_partitions->present(summarise(content.placement));
+    m_partitions->setPosition(m_view->currentStop(), content.changes ? 0 : stopCount);
+
+    QString note = shown.stage ? displayText(shown.stage->note) : QString();
+    if (shown.stage && shown.wantsGraph && !shown.givesGraph())
+        note = shown.stage->graph ? "the other pane's stage exists only as text" : "this exists only as text";
+    m_linkNote->setText(note.left(1).toUpper() + note.mid(1));
+    m_linkNote->setVisible(!note.isEmpty());
+}
+
+void StagePane::refreshNote() {
+    const bool namesStage = m_series.kind != StageSeries::Kind::ModelAlone && currentStage();
+    m_note->setText((namesStage ? displayText(currentStage()->name) + " · " : "") + m_view->note());
+    m_note->setToolTip(plainToolTip(m_note->text()));
 }
 
 void StagePane::fitList() {
-    const int wanted = m_list->sizeHintForColumn(0) + m_list->verticalScrollBar()->sizeHint().width() +
-                       2 * m_list->frameWidth();
-    const int listWidth = std::clamp(wanted, kMinListWidth, kMaxListWidth);
-    m_splitter->setSizes({listWidth, std::max(width() - listWidth, 1)});
-}
-
-void StagePane::setPages(std::vector<Stage> pages) {
-    reset(std::move(pages));
-    for (const Stage& page : m_stages)
-        m_list->addItem(displayText(page.name));
-    fitList();
-    m_list->setCurrentRow(0);
-}
-
-void StagePane::setStages(std::vector<Stage> stages, const std::string& failedStage) {
-    reset(std::move(stages));
-    const auto addRow = [&](const std::string& name, StageMark mark, QColor color, const QString& state) {
-        auto* item = new QListWidgetItem(iconFor(mark), displayText(name), m_list);
-        item->setForeground(color);
-        item->setToolTip(plainToolTip(item->text() + state));
-        return item;
-    };
-    for (const Stage& stage : m_stages) {
-        if (!stage.changedSomething)
-            addRow(stage.name, StageMark::Unchanged, colors().muted, ": changed nothing");
-        else
-            addRow(stage.name, StageMark::Changed, colors().text,
-                   m_list->count() == 0 ? "" : ": changed the graph");
-    }
-    if (!failedStage.empty())
-        addRow(failedStage, StageMark::Failed, colors().failure, ": failed")->setFlags(Qt::NoItemFlags);
-    fitList();
-    m_list->setCurrentRow(static_cast<int>(m_stages.size()) - 1);
-    m_list->scrollToBottom();
-}
-
-void StagePane::showStage(int row) {
-    if (row < 0 || row >= static_cast<int>(m_stages.size()))
+    if (!m_fitsList)
         return;
-    const QString note = displayText(m_stages[row].note);
-    m_linkNote->setText(note.left(1).toUpper() + note.mid(1));
-    m_linkNote->setVisible(!note.isEmpty());
-    m_printJob.start(
-        [this, stage = m_stages[row]](const BackgroundJob::Context&) {
-            return [this, lines = listingOf(stage)]() mutable { m_listing->setLines(std::move(lines)); };
-        },
-        [this](const QString& message) {
-            m_listing->setLines({});
-            m_note->setText("Cannot print this stage: " + message);
-        });
+    const int listWidth = m_list->widthNeeded();
+    m_splitter->setSizes({listWidth, std::max(width() - listWidth, 1)});
 }
 
 } // namespace fxsleuth::viewers

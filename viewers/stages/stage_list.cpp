@@ -4,6 +4,7 @@
 
 #include <QBoxLayout>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPainter>
@@ -101,7 +102,7 @@ public:
 
 StageList::StageList()
     : m_filterBar(new QWidget), m_filter(new QLineEdit), m_changedOnly(new QToolButton),
-      m_list(new QListWidget) {
+      m_list(new QListWidget), m_note(plainLabel({}, Ink::Muted)) {
     m_filter->setObjectName("stageFilter");
     m_filter->setPlaceholderText("Filter");
     m_filter->setAccessibleName("Filter the stages by name");
@@ -119,6 +120,9 @@ StageList::StageList()
     m_list->setItemDelegate(new StageDelegate(m_list));
     m_list->setStyleSheet("border: none");
     m_list->installEventFilter(this);
+    m_note->setObjectName("seriesNote");
+    m_note->setWordWrap(true);
+    m_note->setMargin(6);
 
     auto* row = new QHBoxLayout(m_filterBar);
     row->setContentsMargins(6, 3, 4, 3);
@@ -130,6 +134,7 @@ StageList::StageList()
     column->setSpacing(0);
     column->addWidget(m_filterBar);
     column->addWidget(m_list, 1);
+    column->addWidget(m_note);
     setFocusProxy(m_list);
 
     connect(m_filter, &QLineEdit::textChanged, this, &StageList::applyFilter);
@@ -142,6 +147,7 @@ StageList::StageList()
 
 void StageList::setSeries(const StageSeries& series) {
     const QScopedValueRollback quiet(m_isUpdating, true);
+    const bool arePages = series.kind == StageSeries::Kind::Pages;
     int rows = 0;
     // Rows are reused, so that the list stays where it is while it grows.
     const auto put = [&](const std::string& name, State state, const QString& time) {
@@ -155,8 +161,8 @@ void StageList::setSeries(const StageSeries& series) {
         item->setFlags(hasFinished ? Qt::ItemIsEnabled | Qt::ItemIsSelectable : Qt::ItemFlags());
     };
     for (const SharedStage& stage : series.stages) {
-        if (series.arePages || rows == 0)
-            put(stage->name, series.arePages ? State::Page : State::Start, {});
+        if (arePages || rows == 0)
+            put(stage->name, arePages ? State::Page : State::Start, {});
         else
             put(stage->name, stage->changedSomething ? State::Changed : State::Unchanged,
                 stage->duration > Seconds() ? formatDuration(stage->duration) : QString());
@@ -167,7 +173,9 @@ void StageList::setSeries(const StageSeries& series) {
         put(*series.runningStage + "…", State::Running, {});
     while (m_list->count() > rows)
         delete m_list->takeItem(rows);
-    m_filterBar->setVisible(!series.arePages);
+    m_filterBar->setVisible(!arePages);
+    m_note->setText(displayText(series.note));
+    m_note->setVisible(!series.note.empty());
     applyFilter();
 }
 

@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QLabel;
 class QLineEdit;
 class QListWidget;
 class QToolButton;
@@ -41,6 +42,7 @@ private:
     QLineEdit* m_filter;
     QToolButton* m_changedOnly;
     QListWidget* m_list;
+    QLabel* m_note;
     bool m_isUpdating = false;
 };
 
