@@ -51,6 +51,15 @@ Banner::Banner(const QString& name)
     hide();
 }
 
+void Banner::makeCompact() {
+    setMinimumHeight(30);
+    m_row->setContentsMargins(10, 1, 6, 1);
+    m_title->setFont(viewers::textFont(13, QFont::Bold));
+    m_text->setWordWrap(false);
+    m_text->setMinimumWidth(1);
+    m_activity->setFixedWidth(60);
+}
+
 void Banner::present(const Message& message) {
     if (const auto [tone, ink] = lookOf(message.tone); property("tone") != tone) {
         setProperty("tone", tone);
@@ -63,6 +72,10 @@ void Banner::present(const Message& message) {
         m_message.details = message.text;
     m_title->setText(message.title);
     m_text->setText(isCut ? message.text.left(kMaxTextLength) + "…" : message.text);
+    if (!m_text->wordWrap()) {
+        m_text->setToolTip(viewers::plainToolTip(m_text->text()));
+        m_text->setText(m_text->text().section('\n', 0, 0));
+    }
     m_activity->setVisible(message.tone == Tone::Busy);
     m_detailsButton->setVisible(!m_message.details.isEmpty());
     show();

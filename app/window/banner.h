@@ -26,6 +26,8 @@ public:
 
     explicit Banner(const QString& name);
 
+    /// One line at any width, for use inside a pane. The tooltip has the whole text.
+    void makeCompact();
     void present(const Message& message);
     const Message& message() const { return m_message; }
     QPushButton* addButton(const QString& name, const QString& text, const std::function<void()>& action);

@@ -14,10 +14,6 @@ bool isDark() {
     return currentTheme() == Theme::Dark;
 }
 
-QColor partitionColor(int partition) {
-    return colors().categories.at(static_cast<size_t>(partition) % colors().categories.size());
-}
-
 /// Invalid if the item has no tint, or for a group, if its nodes differ in it.
 QColor tintOf(const ModuleTree& tree, const GraphMarks& marks, ItemId item) {
     const auto isAll = [&](Mark mark) {
@@ -75,6 +71,10 @@ double urgencyOf(const GraphMarks& marks, ItemId item) {
 }
 
 } // namespace
+
+QColor partitionColor(int partition) {
+    return colors().categories.at(static_cast<size_t>(partition) % colors().categories.size());
+}
 
 QColor groundAt(int depth) {
     // Two shades in turn, as ever deeper ones would leave no contrast for the boxes.

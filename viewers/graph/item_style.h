@@ -31,6 +31,8 @@ struct Speck {
     double urgency = 0;
 };
 
+/// Of a delegate's partition, counted from 0.
+QColor partitionColor(int partition);
 /// Of an open group at that depth; the root is at 0.
 QColor groundAt(int depth);
 /// What is left of a colour on an item that is dimmed.

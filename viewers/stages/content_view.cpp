@@ -94,6 +94,11 @@ void ContentView::presentGraph(std::shared_ptr<const ModuleTree> tree) {
 void ContentView::presentListing(Listing listing) {
     const bool keepsPlace = std::exchange(m_modelInListing, m_shown.model).lock() == m_shown.model;
     m_listing->setListing(std::move(listing), keepsPlace);
+    // The hidden graph must not keep a closed model in memory.
+    if (m_tree && m_modelInGraph.lock() != m_shown.model) {
+        m_tree.reset();
+        m_graph->setTree(std::make_shared<const ModuleTree>(std::make_shared<const Graph>()));
+    }
     const auto isInView = [&](const Stop& stop) {
         return m_listing->viewport()->rect().intersects(m_listing->rectOf(stop.firstRow) |
                                                         m_listing->rectOf(stop.lastRow));

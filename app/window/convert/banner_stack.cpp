@@ -34,14 +34,26 @@ std::string describeLadder(const Verdict& verdict) {
     return text + "\n";
 }
 
-Banner::Message describeCheck(const Session& session) {
-    const Document& document = *session.shown();
+QStringList warningsOf(const Document& document) {
+    QStringList warnings;
+    for (const std::string& warning : document.warnings)
+        warnings += displayText(warning);
+    if (document.conversion) {
+        for (const std::string& warning : document.conversion->warnings)
+            warnings += displayText(warning);
+    }
+    return warnings;
+}
+
+} // namespace
+
+Banner::Message describeCheck(const Document& document, const std::string& converterName) {
     if (document.artifact) {
         return {Tone::Notice, displayText(fmt::format("{} artifact", nameOf(document.artifact->format))),
                 "To check its outputs, open the .pt2 that it came from and press Compare."};
     }
     const std::string compared = document.comparedArtifact.filename().string();
-    const std::string& converter = compared.empty() ? session.settings().converter.name : compared;
+    const std::string& converter = compared.empty() ? converterName : compared;
     if (!document.problem.isEmpty())
         return {Tone::Warning, "No verdict", displayText(converter + ": ") + document.problem};
     if (!document.verdict) {
@@ -66,19 +78,6 @@ Banner::Message describeCheck(const Session& session) {
             ladder.empty() ? summary : summary + "\n" + displayText(document.verdict->blame()),
             hasMore ? QString::fromStdString(ladder + failure->message + "\n\n" + failure->log) : ""};
 }
-
-QStringList warningsOf(const Document& document) {
-    QStringList warnings;
-    for (const std::string& warning : document.warnings)
-        warnings += displayText(warning);
-    if (document.conversion) {
-        for (const std::string& warning : document.conversion->warnings)
-            warnings += displayText(warning);
-    }
-    return warnings;
-}
-
-} // namespace
 
 BannerStack::BannerStack(Session& session)
     : m_session(session), m_message(new Banner("message")), m_verdict(new Banner("verdict")),
@@ -137,7 +136,7 @@ void BannerStack::refresh() {
     const Document* document = m_session.shown();
     if (document == nullptr)
         return;
-    m_verdict->present(describeCheck(m_session));
+    m_verdict->present(describeCheck(*document, m_session.settings().converter.name));
     m_stop->setVisible(m_verdict->message().tone == Tone::Busy);
     m_convertInstead->setVisible(!document->comparedArtifact.empty());
     m_checkAgain->setVisible(!document->problem.isEmpty());

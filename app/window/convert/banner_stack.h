@@ -5,6 +5,10 @@
 namespace fxsleuth::app {
 
 class Session;
+struct Document;
+
+/// How far the document's check has got, or its verdict.
+Banner::Message describeCheck(const Document& document, const std::string& converterName);
 
 /// Says where a session stands: messages, the verdict and the warnings.
 class BannerStack : public QWidget {

@@ -81,7 +81,8 @@ TEST_F(Window, ComparesAnArtifactWithTheModel) {
     EXPECT_THAT(banner("verdict"), AllOf(StartsWith("Outputs differ"), HasSubstr("first broken rung")));
     EXPECT_THAT(find<Banner>("verdict")->message().details.toStdString(),
                 AllOf(HasSubstr("right   reference"), HasSubstr("broken  artifact")));
-    EXPECT_THAT(find<QLabel>("linkNote")->text().toStdString(), HasSubstr("nothing links"));
+    const auto* linkNote = find<QWidget>("rightPane")->findChild<QLabel*>("linkNote");
+    EXPECT_THAT(linkNote->text().toStdString(), HasSubstr("nothing links"));
     // Its operators have names like the model's, which must not pass for links.
     for (const Line& line : listing()->lines())
         EXPECT_TRUE(line.node.empty() || line.origins.empty()) << line.text;
@@ -89,7 +90,7 @@ TEST_F(Window, ComparesAnArtifactWithTheModel) {
     press("convertInstead");
     settle();
     EXPECT_THAT(banner("verdict"), StartsWith("Passes: builtin"));
-    EXPECT_FALSE(find<QLabel>("linkNote")->isVisible());
+    EXPECT_FALSE(linkNote->isVisible());
 }
 
 TEST_F(Window, AConverterThatIsNotInstalledSaysHowToGetIt) {
