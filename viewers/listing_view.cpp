@@ -60,7 +60,8 @@ std::optional<int> firstOperator(const std::vector<Line>& lines, const std::vect
 }
 
 /// Where the top of the view belongs in `now`, for the first operator that was in view to stay in its place.
-std::optional<int> carryOver(const std::vector<Line>& old, int top, int rowsInView, const std::vector<Line>& now) {
+std::optional<int> carryOver(const std::vector<Line>& old, int top, int rowsInView,
+                             const std::vector<Line>& now) {
     for (int row = top; row < std::min<int64_t>(top + rowsInView, std::ssize(old)); ++row) {
         if (old[row].origins.empty())
             continue;

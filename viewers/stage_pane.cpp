@@ -182,7 +182,8 @@ void StagePane::refreshStrips() {
                              : shown.baseline     ? displayText(shown.baseline->name)
                                                   : "the stage before";
         m_baselineButton->setText(
-            "against " + fontMetrics().elidedText(name, Qt::ElideMiddle, kMaxBaselineWidth).replace('&', "&&") + " ▾");
+            "against " +
+            fontMetrics().elidedText(name, Qt::ElideMiddle, kMaxBaselineWidth).replace('&', "&&") + " ▾");
         m_changes->present(content.changes    ? summarise(*content.changes)
                            : m_view->isBusy() ? Summary()
                                               : Summary{.text = "No earlier stage has this form"});

@@ -37,7 +37,9 @@ public:
     /// What the other pane shows.
     void setCounterpart(SharedStage stage);
     /// Null until there is a series.
-    SharedStage currentStage() const { return m_series.stages.empty() ? nullptr : m_series.stages[m_current]; }
+    SharedStage currentStage() const {
+        return m_series.stages.empty() ? nullptr : m_series.stages[m_current];
+    }
 
     ContentView& view() const { return *m_view; }
     /// To the nearest stage in the list before (-1) or after (1) the current one.

@@ -9,8 +9,8 @@
 namespace fxsleuth::viewers {
 
 std::ostream& operator<<(std::ostream& out, const DiffCounts& counts) {
-    return out << fmt::format("+{} -{} ~{}, {} moved, {} others", counts.added, counts.removed, counts.rewritten,
-                              counts.moved, counts.otherLines);
+    return out << fmt::format("+{} -{} ~{}, {} moved, {} others", counts.added, counts.removed,
+                              counts.rewritten, counts.moved, counts.otherLines);
 }
 
 namespace {
@@ -41,8 +41,10 @@ TEST(Diff, RenumberingAloneIsNoChange) {
 }
 
 TEST(Diff, ReadingAnotherValueIsAChangeEvenIfTheTextIsTheSame) {
-    const auto before = linesOf({"%x: f32[2] = user input", "%0 = sin(%x)", "%1 = cos(%x)", "%2 = sub(%0, %1)"});
-    const auto after = linesOf({"%x: f32[2] = user input", "%0 = cos(%x)", "%1 = sin(%x)", "%2 = sub(%0, %1)"});
+    const auto before =
+        linesOf({"%x: f32[2] = user input", "%0 = sin(%x)", "%1 = cos(%x)", "%2 = sub(%0, %1)"});
+    const auto after =
+        linesOf({"%x: f32[2] = user input", "%0 = cos(%x)", "%1 = sin(%x)", "%2 = sub(%0, %1)"});
     EXPECT_EQ(diffLines(before, after).counts, (DiffCounts{.rewritten = 1, .moved = 1}));
 }
 
@@ -62,7 +64,8 @@ TEST(Diff, AFusionRemovesOneOperatorAndStressesWhatChangedInTheOther) {
 }
 
 TEST(Diff, AnyTextHasEachLineOnce) {
-    const std::vector<std::string> pieces{"%a", "%b", " = ", "=", "(", ")", "\"", "f32[", " ", "  ", ":", "é", "_,"};
+    const std::vector<std::string> pieces{"%a",   "%b", " = ", "=", "(", ")", "\"",
+                                          "f32[", " ",  "  ",  ":", "é", "_,"};
     std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): every run tries the same texts.
     const auto make = [&] {
         std::vector<Line> lines(random() % 12);
@@ -118,9 +121,10 @@ TEST(Diff, TheMergedGraphKeepsRemovedOperatorsWithTheirOperands) {
                                    .graph()};
     const GraphDiff diff = diffGraphs(before, after);
     validate(diff.merged);
-    EXPECT_THAT(diff.tints, ElementsAre(Pair("abs", Tint{Kind::Added}), Pair("clone (removed)", Tint{Kind::Removed}),
-                                        Pair("cos_7", Tint{Kind::Rewritten}),
-                                        Pair("mul (removed)", Tint{Kind::Removed})));
+    EXPECT_THAT(diff.tints,
+                ElementsAre(Pair("abs", Tint{Kind::Added}), Pair("clone (removed)", Tint{Kind::Removed}),
+                            Pair("cos_7", Tint{Kind::Rewritten}),
+                            Pair("mul (removed)", Tint{Kind::Removed})));
     const Node& removed = diff.merged.nodes.at(3);
     EXPECT_THAT(removed.operands(), ElementsAre("sin_7", "w (removed)"));
     EXPECT_THAT(removed.origins, ElementsAre("mul"));
@@ -130,12 +134,18 @@ TEST(Partitions, AStageShowsWhereEachOfTheModelsNodesRuns) {
     const auto model = std::make_shared<const ModuleTree>(
         Sketch().node("mul", "", {"x"}).node("relu", "", {"mul"}).node("erf", "", {"relu"}).graph());
     // As ExecuTorch has it: the body first, with its weights among its inputs.
-    Graph body = *Sketch().weight("w").node("mul", "", {"x", "w"}, {"mul"}).node("relu", "", {"mul"}, {"relu"}).graph();
+    Graph body = *Sketch()
+                      .weight("w")
+                      .node("mul", "", {"x", "w"}, {"mul"})
+                      .node("relu", "", {"mul"}, {"relu"})
+                      .graph();
     body.inputs = {{.name = "w"}, {.name = "x"}};
-    Graph graph = *Sketch().node("call", "", {"x"}, {"mul", "relu"}).node("erf", "", {"call"}, {"erf"}).graph();
+    Graph graph =
+        *Sketch().node("call", "", {"x"}, {"mul", "relu"}).node("erf", "", {"call"}, {"erf"}).graph();
     Node& call = graph.nodes.front();
     call.op = "higher_order.executorch_call_delegate";
-    call.arguments.insert(call.arguments.begin(), {.value = Subgraph{"body", std::make_shared<const Graph>(body)}});
+    call.arguments.insert(call.arguments.begin(),
+                          {.value = Subgraph{"body", std::make_shared<const Graph>(body)}});
     const auto stage = std::make_shared<const Stage>(Stage{.graph = std::make_shared<const Graph>(graph)});
 
     const StageContent drawn = prepareContent({.stage = stage, .model = model, .wantsGraph = true});

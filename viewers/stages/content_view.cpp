@@ -55,9 +55,10 @@ void ContentView::request(const ContentRequest& request) {
     m_patience.start();
     m_job.start(
         [this, request](const BackgroundJob::Context& job) {
-            return [this, request, content = std::make_shared<StageContent>(prepareContent(request, job.stop))] {
-                present(request, std::move(*content));
-            };
+            return
+                [this, request, content = std::make_shared<StageContent>(prepareContent(request, job.stop))] {
+                    present(request, std::move(*content));
+                };
         },
         [this, request](const QString& cause) {
             m_problem = "Cannot show this stage: " + cause;
@@ -124,7 +125,8 @@ void ContentView::step(int direction) {
     const auto count = static_cast<int>(m_content.stops.size());
     if (count == 0)
         return;
-    m_currentStop = m_currentStop < 0 && direction < 0 ? count - 1 : (m_currentStop + direction + count) % count;
+    m_currentStop =
+        m_currentStop < 0 && direction < 0 ? count - 1 : (m_currentStop + direction + count) % count;
     const Stop& stop = m_content.stops[m_currentStop];
     if (!showsGraph()) {
         m_listing->pickRows(stop.firstRow, stop.lastRow);

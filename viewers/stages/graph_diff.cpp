@@ -79,7 +79,8 @@ private:
         if (!m_after.showsNode(entry.after))
             return;
         const Node* node = m_after.ownerOf(entry.after);
-        m_diff.merged.nodes[node - m_after.graph().nodes.data()].origins = m_after.lines()[entry.after].origins;
+        m_diff.merged.nodes[node - m_after.graph().nodes.data()].origins =
+            m_after.lines()[entry.after].origins;
         if (m_before.showsNode(entry.before))
             m_laterNodes[m_before.ownerOf(entry.before)] = node;
     }

@@ -140,7 +140,8 @@ LineDiff diffLines(const std::vector<Line>& before, const std::vector<Line>& aft
     addRemovedFrom(0);
     for (int line = 0; line < std::ssize(after); ++line) {
         const int partner = matching.after[line].partner;
-        DiffEntry& entry = diff.entries.emplace_back(DiffEntry{.before = partner, .after = line, .isOperator = matching.after[line].isOperator});
+        DiffEntry& entry = diff.entries.emplace_back(
+            DiffEntry{.before = partner, .after = line, .isOperator = matching.after[line].isOperator});
         if (partner == kNoLine)
             entry.change = Tint::Kind::Added;
         else

@@ -191,7 +191,8 @@ private:
         pairProducers([&](int before, int after) {
             return m_before[before].producers.empty() && m_after[after].producers.empty();
         });
-        pairBy([](const Statement& s, const Line&) { return keyIf(s.origins == 0 && !s.op.empty(), hashOf(s.op)); },
+        pairBy([](const Statement& s,
+                  const Line&) { return keyIf(s.origins == 0 && !s.op.empty(), hashOf(s.op)); },
                Ties::LeftSingle);
     }
 
@@ -250,8 +251,9 @@ private:
             size_t key = all[line].form;
             for (const int producer : all[line].producers) {
                 const Statement& source = all[producer];
-                key = mix(key, source.producers.empty() ? source.ancestry
-                                                        : static_cast<size_t>(isBefore ? producer : source.partner));
+                key = mix(key, source.producers.empty()
+                                   ? source.ancestry
+                                   : static_cast<size_t>(isBefore ? producer : source.partner));
             }
             return key;
         };

@@ -23,7 +23,8 @@ struct Statement {
     std::vector<Word> words;
     /// The line that defines each value that it reads.
     std::vector<int> producers;
-    /// Hashes: of what it says apart from names and labels; of its origins; of both, and of all that feeds it.
+    /// Hashes: of what it says apart from names and labels; of its origins; of both, and of all that feeds
+    /// it.
     size_t form = 0;
     size_t origins = 0;
     size_t ancestry = 0;

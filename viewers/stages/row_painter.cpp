@@ -158,7 +158,8 @@ void RowPainter::paintText(QPainter& painter, int row, const QRect& band, int sc
     const QFontMetricsF metrics(painter.font());
     QPointF pen(gutterWidth() - scrolledBy,
                 band.top() + qRound((kRowHeight + metrics.ascent() - metrics.descent()) / 2));
-    const QColor stress = blend(colors().paper, style.isEarlier() ? colors().failure : colors().success, 0.24);
+    const QColor stress =
+        blend(colors().paper, style.isEarlier() ? colors().failure : colors().success, 0.24);
     const bool isFormer = style.isEarlier() && style.change == Tint::Kind::Rewritten;
     for (const Token& token : tokenize(shown)) {
         if (pen.x() > band.right())
@@ -193,7 +194,8 @@ void RowPainter::paintBadges(QPainter& painter, int row, const QRect& band, cons
         badges.emplace_back("match", colors().warning);
     if (hasMark(row, marks.pinned))
         badges.emplace_back("pinned", colors().op);
-    if (const std::optional<Tint>& tint = m_listing.styles[row].placement; tint && !line.text.starts_with("  ")) {
+    if (const std::optional<Tint>& tint = m_listing.styles[row].placement;
+        tint && !line.text.starts_with("  ")) {
         badges.emplace_back(tint->kind == Tint::Kind::Fallback ? "fallback"
                                                                : "P" + QString::number(tint->partition + 1),
                             colorOf(*tint));

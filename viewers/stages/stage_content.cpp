@@ -22,8 +22,8 @@ void prepareGraph(const ContentRequest& request, StageContent& content, const st
     if (request.baseline) {
         GraphDiff diff = diffGraphs(asDrawn(*request.baseline), asDrawn(*request.stage));
         throwIfCancelled(stop);
-        content.tree = std::make_shared<const ModuleTree>(std::make_shared<const Graph>(std::move(diff.merged)),
-                                                          &request.model->graph());
+        content.tree = std::make_shared<const ModuleTree>(
+            std::make_shared<const Graph>(std::move(diff.merged)), &request.model->graph());
         content.tints = std::move(diff.tints);
         content.tints.insert(content.placement.ofNodes.begin(), content.placement.ofNodes.end());
         content.changes = diff.counts;
@@ -51,8 +51,9 @@ Listing interleave(std::vector<Line> before, std::vector<Line> after, std::vecto
         }
         if (entry.after != kNoLine) {
             listing.lines.push_back(std::move(after[entry.after]));
-            listing.styles.push_back(
-                {.number = entry.after + 1, .change = entry.change, .stressed = std::move(entry.stressedAfter)});
+            listing.styles.push_back({.number = entry.after + 1,
+                                      .change = entry.change,
+                                      .stressed = std::move(entry.stressedAfter)});
         }
     }
     return listing;

@@ -73,7 +73,8 @@ public:
         return {0, kItemHeight};
     }
 
-    void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& index) const override {
         const State state = stateOf(index);
         const QString time = index.data(kTimeRole).toString();
         painter->save();
@@ -89,8 +90,9 @@ public:
                         : state == State::Unchanged || state == State::Running ? colors().muted
                                                                                : colors().text);
         // The names of passes differ at either end.
-        painter->drawText(name, Qt::AlignVCenter,
-                          option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name.width()));
+        painter->drawText(
+            name, Qt::AlignVCenter,
+            option.fontMetrics.elidedText(index.data().toString(), Qt::ElideMiddle, name.width()));
         painter->setFont(textFont(11));
         painter->setPen(state == State::Unchanged ? colors().faint : colors().muted);
         painter->drawText(option.rect.adjusted(0, 0, -6, 0), Qt::AlignVCenter | Qt::AlignRight, time);
@@ -156,7 +158,8 @@ void StageList::setSeries(const StageSeries& series) {
         item->setText(displayText(name));
         item->setData(kStateRole, static_cast<int>(state));
         item->setData(kTimeRole, time);
-        item->setToolTip(plainToolTip(item->text() + describe(state) + (time.isEmpty() ? "" : " in " + time)));
+        item->setToolTip(
+            plainToolTip(item->text() + describe(state) + (time.isEmpty() ? "" : " in " + time)));
         const bool hasFinished = state != State::Failed && state != State::Running;
         item->setFlags(hasFinished ? Qt::ItemIsEnabled | Qt::ItemIsSelectable : Qt::ItemFlags());
     };
@@ -200,7 +203,8 @@ void StageList::applyFilter() {
     const QString wanted = m_filter->text().trimmed();
     for (int row = 0; row < m_list->count(); ++row) {
         const State state = stateOf(m_list->model()->index(row, 0));
-        const bool matches = state == State::Page || m_list->item(row)->text().contains(wanted, Qt::CaseInsensitive);
+        const bool matches =
+            state == State::Page || m_list->item(row)->text().contains(wanted, Qt::CaseInsensitive);
         m_list->setRowHidden(row, !matches || (hidesUnchanged() && state == State::Unchanged));
     }
 }

@@ -53,7 +53,8 @@ Summary summarise(const Placement& placement) {
         isDecoded ? displayText(countOf(std::reduce(sizes.begin(), sizes.end()), "operator") + " delegated")
                   : displayText(countOf(sizes.size(), "partition") + ", not all decoded");
 
-    std::vector<std::pair<std::string, size_t>> fallbacks(placement.fallbacks.begin(), placement.fallbacks.end());
+    std::vector<std::pair<std::string, size_t>> fallbacks(placement.fallbacks.begin(),
+                                                          placement.fallbacks.end());
     std::ranges::stable_sort(fallbacks, std::greater(), [](const auto& entry) { return entry.second; });
     size_t total = 0;
     QStringList names;
@@ -62,7 +63,8 @@ Summary summarise(const Placement& placement) {
         names += displayText(op) + (count > 1 ? " ×" + QString::number(count) : "");
     }
     if (total > 0)
-        summary.chips.emplace_back(displayText(countOf(total, "fallback")), Tint{.kind = Tint::Kind::Fallback});
+        summary.chips.emplace_back(displayText(countOf(total, "fallback")),
+                                   Tint{.kind = Tint::Kind::Fallback});
     summary.text = total > 0 ? names.join(", ") + " · " + delegated : delegated + " · no fallback";
     return summary;
 }
@@ -89,8 +91,9 @@ SummaryStrip::SummaryStrip(const QString& name, const QString& noun, QWidget* co
     steps->setSpacing(0);
     steps->addWidget(m_position);
     for (const int direction : {-1, 1}) {
-        QToolButton* button = direction < 0 ? makePaneButton("previous", "↑", "Previous " + noun + " (Shift+F7)")
-                                            : makePaneButton("next", "↓", "Next " + noun + " (F7)");
+        QToolButton* button = direction < 0
+                                  ? makePaneButton("previous", "↑", "Previous " + noun + " (Shift+F7)")
+                                  : makePaneButton("next", "↓", "Next " + noun + " (F7)");
         connect(button, &QToolButton::clicked, this, [this, direction] { Q_EMIT stepped(direction); });
         steps->addWidget(button);
     }
@@ -133,7 +136,8 @@ void SummaryStrip::paintEvent(QPaintEvent*) {
     }
     room.adjust(2, 0, 0, 0);
     painter.setPen(colors().muted);
-    painter.drawText(room, Qt::AlignVCenter, fontMetrics().elidedText(m_summary.text, Qt::ElideRight, room.width()));
+    painter.drawText(room, Qt::AlignVCenter,
+                     fontMetrics().elidedText(m_summary.text, Qt::ElideRight, room.width()));
 }
 
 } // namespace fxsleuth::viewers

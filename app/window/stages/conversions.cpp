@@ -10,7 +10,8 @@ using viewers::StageSeries;
 
 /// Copies only the stages that are new, so that a pane can tell that what it shows is still current.
 void catchUp(std::vector<SharedStage>& known, const Document& document) {
-    const std::vector<Stage>& stages = document.conversion ? document.conversion->stages : document.stagesSoFar;
+    const std::vector<Stage>& stages =
+        document.conversion ? document.conversion->stages : document.stagesSoFar;
     const auto isSame = [](const SharedStage& old, const Stage& now) {
         return old->name == now.name && old->graph == now.graph && old->duration == now.duration;
     };

@@ -44,9 +44,10 @@ QString SourcePane::titleOf(const PaneSource& source) const {
         return source.isModel ? "Artifact" : "Sections";
     if (source.isModel)
         return "Model";
-    const fs::path name = !source.converter.empty()            ? fs::path(source.converter)
-                          : !document.comparedArtifact.empty() ? document.comparedArtifact
-                                                               : fs::path(m_session.settings().converter.name);
+    const fs::path name = !source.converter.empty() ? fs::path(source.converter)
+                          : !document.comparedArtifact.empty()
+                              ? document.comparedArtifact
+                              : fs::path(m_session.settings().converter.name);
     return m_title->fontMetrics()
         .elidedText(viewers::displayText(name.filename().string()), Qt::ElideMiddle, kMaxTitleWidth)
         .replace('&', "&&");
@@ -54,8 +55,8 @@ QString SourcePane::titleOf(const PaneSource& source) const {
 
 void SourcePane::fillMenu(QMenu& menu) {
     menu.clear();
-    const PaneSource current{m_source.isModel,
-                             m_conversions.sideCheckOf(m_source.converter) != nullptr ? m_source.converter : ""};
+    const PaneSource current{
+        m_source.isModel, m_conversions.sideCheckOf(m_source.converter) != nullptr ? m_source.converter : ""};
     const auto add = [&](const PaneSource& source) {
         QAction* action = menu.addAction(titleOf(source));
         action->setCheckable(true);
@@ -79,7 +80,8 @@ void SourcePane::fillMenu(QMenu& menu) {
 
 void SourcePane::refresh() {
     m_title->setText(titleOf(m_source) + " ▾");
-    m_pane->setSeries(m_source.isModel ? m_conversions.modelAlone() : m_conversions.seriesOf(m_source.converter));
+    m_pane->setSeries(m_source.isModel ? m_conversions.modelAlone()
+                                       : m_conversions.seriesOf(m_source.converter));
     const Document* check = m_source.isModel ? nullptr : m_conversions.sideCheckOf(m_source.converter);
     if (check == nullptr) {
         m_verdict->hide();

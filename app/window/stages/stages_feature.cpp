@@ -35,7 +35,8 @@ public:
     }
 
     Saver saver() const override {
-        const nlohmann::json state{{"left", encodeChoice(m_left.choice())}, {"right", encodeChoice(m_right.choice())}};
+        const nlohmann::json state{{"left", encodeChoice(m_left.choice())},
+                                   {"right", encodeChoice(m_right.choice())}};
         return [state] { return SavedPart{.state = state}; };
     }
 
@@ -89,8 +90,9 @@ StagesFeature::StagesFeature(Workbench& workbench)
         connect(graph, &GraphView::exported, this, [this](const QString& path) {
             Q_EMIT m_session.noticed("Exported", viewers::displayText(path.toStdString()));
         });
-        connect(graph, &GraphView::exportFailed, this,
-                [this](const QString& cause) { Q_EMIT m_session.failed("Cannot export the picture", cause); });
+        connect(graph, &GraphView::exportFailed, this, [this](const QString& cause) {
+            Q_EMIT m_session.failed("Cannot export the picture", cause);
+        });
     }
     m_splitter->setHandleWidth(1);
     m_splitter->setChildrenCollapsible(false);
@@ -192,15 +194,19 @@ void StagesFeature::addStageActions() {
     const auto always = [](const StagePane&) { return true; };
     const auto hasStages = [](const StagePane& pane) { return pane.series().stages.size() > 1; };
     const auto hasStops = [](const StagePane& pane) { return !pane.view().content().stops.empty(); };
-    const auto converts = [](const StagePane& pane) { return pane.series().kind == StageSeries::Kind::Conversion; };
+    const auto converts = [](const StagePane& pane) {
+        return pane.series().kind == StageSeries::Kind::Conversion;
+    };
     m_workbench.menu(Menu::View).addSeparator();
-    add({"previousStage", "Pre&vious stage", {"Alt+Up"}}, hasStages, [](StagePane& pane) { pane.stepStage(-1); });
+    add({"previousStage", "Pre&vious stage", {"Alt+Up"}}, hasStages,
+        [](StagePane& pane) { pane.stepStage(-1); });
     add({"nextStage", "&Next stage", {"Alt+Down"}}, hasStages, [](StagePane& pane) { pane.stepStage(1); });
     add({"toggleGraph", "&Graph or text", {"Ctrl+G"}}, always, toggle(&PaneLook::showsGraph));
     add({"toggleDiff", "&Diff", {"Ctrl+D"}}, converts, toggle(&PaneLook::showsDiff));
     add({"previousChange", "Previous change or fall&back", {"Shift+F7"}}, hasStops,
         [](StagePane& pane) { pane.view().step(-1); });
-    add({"nextChange", "Next c&hange or fallback", {"F7"}}, hasStops, [](StagePane& pane) { pane.view().step(1); });
+    add({"nextChange", "Next c&hange or fallback", {"F7"}}, hasStops,
+        [](StagePane& pane) { pane.view().step(1); });
 }
 
 void StagesFeature::addViewActions() {

@@ -73,8 +73,12 @@ protected:
         return names;
     }
 
-    std::string stage(const char* pane) const { return in<QListWidget>(pane)->currentItem()->text().toStdString(); }
-    std::string title(const char* pane) const { return in<QToolButton>(pane, "source")->text().toStdString(); }
+    std::string stage(const char* pane) const {
+        return in<QListWidget>(pane)->currentItem()->text().toStdString();
+    }
+    std::string title(const char* pane) const {
+        return in<QToolButton>(pane, "source")->text().toStdString();
+    }
     std::string text(const char* pane) const { return toText(in<ListingView>(pane)->lines()); }
 
     /// Empty if the strip is hidden.
@@ -86,11 +90,14 @@ protected:
     int rowWith(std::string_view words) const {
         const std::vector<Line>& lines = listing()->lines();
         return static_cast<int>(
-            std::ranges::find_if(lines, [&](const Line& line) { return line.text.find(words) != line.text.npos; }) -
+            std::ranges::find_if(lines,
+                                 [&](const Line& line) { return line.text.find(words) != line.text.npos; }) -
             lines.begin());
     }
 
-    QImage pictureOfRow(int row) const { return listing()->viewport()->grab(listing()->rectOf(row)).toImage(); }
+    QImage pictureOfRow(int row) const {
+        return listing()->viewport()->grab(listing()->rectOf(row)).toImage();
+    }
 
     static bool hasColor(const QImage& picture, const QColor& color) {
         for (int x = 0; x < picture.width(); ++x) {

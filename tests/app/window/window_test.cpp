@@ -152,7 +152,8 @@ TEST_F(Window, NoTwoActionsShareAShortcutAndHelpListsThemAll) {
     trigger("showShortcuts");
     const auto* list = find<QTreeWidget>("shortcuts");
     for (const QString& key : keys)
-        EXPECT_EQ(list->findItems(key, Qt::MatchExactly | Qt::MatchRecursive, 1).size(), 1) << key.toStdString();
+        EXPECT_EQ(list->findItems(key, Qt::MatchExactly | Qt::MatchRecursive, 1).size(), 1)
+            << key.toStdString();
 }
 
 } // namespace
