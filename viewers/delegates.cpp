@@ -118,30 +118,30 @@ Graph unfoldStage(const Graph& stage) {
     return drawn;
 }
 
-Placement placementOf(const Graph& graph) {
-    Placement placement;
+Delegation delegationOf(const Graph& graph) {
+    Delegation delegation;
     if (std::ranges::none_of(graph.nodes, isDelegateCall))
-        return placement;
+        return delegation;
     for (const Node& node : graph.nodes) {
         Tint tint{.kind = Tint::Kind::Fallback};
         if (isDelegateCall(node)) {
-            tint = {Tint::Kind::Delegated, static_cast<int>(placement.partitionSizes.size())};
+            tint = {Tint::Kind::Delegated, static_cast<int>(delegation.partitionSizes.size())};
             const Graph* body = bodyOf(node);
-            placement.partitionSizes.push_back(body != nullptr ? body->nodes.size() : 0);
-            for (size_t i = 0; i < placement.partitionSizes.back(); ++i)
-                placement.ofNodes[nameInside(node, body->nodes[i].name)] = tint;
+            delegation.partitionSizes.push_back(body != nullptr ? body->nodes.size() : 0);
+            for (size_t i = 0; i < delegation.partitionSizes.back(); ++i)
+                delegation.ofNodes[nameInside(node, body->nodes[i].name)] = tint;
         } else if (isKernel(node)) {
-            ++placement.fallbacks[std::string(shortOperatorName(node.op))];
+            ++delegation.fallbacks[std::string(shortOperatorName(node.op))];
         } else {
             continue;
         }
-        placement.ofNodes[node.name] = tint;
+        delegation.ofNodes[node.name] = tint;
         for (const std::string& origin : node.origins) {
-            if (tint.kind == Tint::Kind::Fallback || !placement.ofOrigins.contains(origin))
-                placement.ofOrigins[origin] = tint;
+            if (tint.kind == Tint::Kind::Fallback || !delegation.ofOrigins.contains(origin))
+                delegation.ofOrigins[origin] = tint;
         }
     }
-    return placement;
+    return delegation;
 }
 
 } // namespace fxsleuth::viewers

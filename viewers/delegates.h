@@ -16,7 +16,7 @@ struct UnfoldedMethod {
 UnfoldedMethod unfoldDelegates(const Graph& method);
 
 /// Where the operators of a graph run. All is empty for a graph without delegates.
-struct Placement {
+struct Delegation {
     /// Of its nodes, and of the operators in its delegates, by the names that unfolding gives them.
     Tints ofNodes;
     /// Of the nodes that those came from. One of which any part falls back counts as a fallback.
@@ -27,7 +27,7 @@ struct Placement {
     std::map<std::string, size_t> fallbacks;
 };
 
-Placement placementOf(const Graph& graph);
+Delegation delegationOf(const Graph& graph);
 
 /// A converter's stage with each delegate's operators in place of its call. They keep their origins, and so
 /// go into the model's modules.

@@ -23,7 +23,7 @@ struct RowStyle {
     /// Of a rewritten line: the words that differ.
     std::vector<Span> stressed;
     /// Where its operator runs, if the stage has delegates.
-    std::optional<Tint> placement;
+    std::optional<Tint> delegation;
 
     bool isEarlier() const { return number == 0; }
 };

@@ -191,10 +191,10 @@ void StagePane::refreshStrips() {
     } else {
         m_changes->hide();
     }
-    if (content.placement.partitionSizes.empty())
+    if (content.delegation.partitionSizes.empty())
         m_partitions->hide();
     else
-        m_partitions->present(summarise(content.placement));
+        m_partitions->present(summarise(content.delegation));
     m_partitions->setPosition(m_view->currentStop(), content.changes ? 0 : stopCount);
 
     QString note = shown.stage ? displayText(shown.stage->note) : QString();

@@ -152,7 +152,7 @@ TEST(Partitions, AStageShowsWhereEachOfTheModelsNodesRuns) {
     validate(drawn.tree->graph());
     EXPECT_THAT(drawn.tree->graph().nodes.at(0).operands(), ElementsAre("x", "call.w"));
     EXPECT_EQ(drawn.tints.at("call.relu"), Tint{Kind::Delegated});
-    EXPECT_THAT(drawn.placement.ofOrigins,
+    EXPECT_THAT(drawn.delegation.ofOrigins,
                 ElementsAre(Pair("erf", Tint{Kind::Fallback}), Pair("mul", Tint{Kind::Delegated}),
                             Pair("relu", Tint{Kind::Delegated})));
     ASSERT_EQ(drawn.stops.size(), 1);

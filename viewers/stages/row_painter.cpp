@@ -94,7 +94,7 @@ QColor RowPainter::signalOf(int row) const {
         return colorOf(Tint{.kind = *style.change});
     if (isAtFault(row))
         return colors().failure;
-    const bool fallsBack = style.placement == Tint{.kind = Tint::Kind::Fallback};
+    const bool fallsBack = style.delegation == Tint{.kind = Tint::Kind::Fallback};
     return fallsBack || hasMark(row, m_selection.marks().matches) ? colors().warning : QColor();
 }
 
@@ -112,9 +112,9 @@ QColor RowPainter::groundOf(int row, bool isSelected) const {
         return theme.accentWash;
     if (m_listing.isDiff)
         return theme.paper;
-    if (hasMark(row, m_selection.marks().matches) || style.placement == Tint{.kind = Tint::Kind::Fallback})
+    if (hasMark(row, m_selection.marks().matches) || style.delegation == Tint{.kind = Tint::Kind::Fallback})
         return theme.warningWash;
-    return style.placement ? blend(theme.paper, colorOf(*style.placement), 0.07) : theme.paper;
+    return style.delegation ? blend(theme.paper, colorOf(*style.delegation), 0.07) : theme.paper;
 }
 
 void RowPainter::paint(QPainter& painter, int row, const QRect& band, int scrolledBy, bool isSelected) const {
@@ -139,8 +139,8 @@ void RowPainter::paintGutter(QPainter& painter, int row, const QRect& band, bool
         painter.fillRect(number.adjusted(0, 0, 3, 0), colors().accentWash);
     if (isSelected || isAtFault(row))
         painter.fillRect(0, band.top(), 3, kRowHeight, isSelected ? colors().accent : colors().failure);
-    if (style.placement)
-        painter.fillRect(gutter - 6, band.top(), 3, kRowHeight, colorOf(*style.placement));
+    if (style.delegation)
+        painter.fillRect(gutter - 6, band.top(), 3, kRowHeight, colorOf(*style.delegation));
     painter.setPen(ink);
     if (!style.isEarlier())
         painter.drawText(number, Qt::AlignRight | Qt::AlignVCenter, QString::number(style.number));
@@ -194,7 +194,7 @@ void RowPainter::paintBadges(QPainter& painter, int row, const QRect& band, cons
         badges.emplace_back("match", colors().warning);
     if (hasMark(row, marks.pinned))
         badges.emplace_back("pinned", colors().op);
-    if (const std::optional<Tint>& tint = m_listing.styles[row].placement;
+    if (const std::optional<Tint>& tint = m_listing.styles[row].delegation;
         tint && !line.text.starts_with("  ")) {
         badges.emplace_back(tint->kind == Tint::Kind::Fallback ? "fallback"
                                                                : "P" + QString::number(tint->partition + 1),

@@ -25,7 +25,7 @@ void prepareGraph(const ContentRequest& request, StageContent& content, const st
         content.tree = std::make_shared<const ModuleTree>(
             std::make_shared<const Graph>(std::move(diff.merged)), &request.model->graph());
         content.tints = std::move(diff.tints);
-        content.tints.insert(content.placement.ofNodes.begin(), content.placement.ofNodes.end());
+        content.tints.insert(content.delegation.ofNodes.begin(), content.delegation.ofNodes.end());
         content.changes = diff.counts;
         for (std::string& node : diff.changed)
             content.stops.push_back({.node = std::move(node)});
@@ -34,7 +34,7 @@ void prepareGraph(const ContentRequest& request, StageContent& content, const st
     content.tree = request.isModel ? request.model
                                    : std::make_shared<const ModuleTree>(asDrawn(*request.stage).graph,
                                                                         &request.model->graph());
-    content.tints = content.placement.ofNodes;
+    content.tints = content.delegation.ofNodes;
     for (const Node& node : content.tree->graph().nodes) {
         if (isFallback(content.tints, node.name))
             content.stops.push_back({.node = node.name});
@@ -59,7 +59,7 @@ Listing interleave(std::vector<Line> before, std::vector<Line> after, std::vecto
     return listing;
 }
 
-void markPlacement(Listing& listing, const Tints& tints) {
+void markDelegation(Listing& listing, const Tints& tints) {
     std::optional<Tint> current;
     for (size_t row = 0; row < listing.lines.size(); ++row) {
         const Line& line = listing.lines[row];
@@ -70,7 +70,7 @@ void markPlacement(Listing& listing, const Tints& tints) {
             const auto found = tints.find(line.node);
             current = found != tints.end() ? std::optional(found->second) : std::nullopt;
         }
-        listing.styles[row].placement = current;
+        listing.styles[row].delegation = current;
     }
 }
 
@@ -78,7 +78,7 @@ std::vector<Stop> stopsIn(const Listing& listing) {
     std::vector<Stop> stops;
     for (int row = 0; row < std::ssize(listing.styles); ++row) {
         const RowStyle& style = listing.styles[row];
-        if (listing.isDiff ? !style.change : style.placement != Tint{.kind = Tint::Kind::Fallback})
+        if (listing.isDiff ? !style.change : style.delegation != Tint{.kind = Tint::Kind::Fallback})
             continue;
         const bool goesOn = listing.isDiff || listing.lines[row].text.starts_with("  ");
         if (goesOn && !stops.empty() && stops.back().lastRow == row - 1)
@@ -102,9 +102,9 @@ void prepareText(const ContentRequest& request, StageContent& content, const std
         content.listing = plainListing(std::move(lines));
     }
     // A line in a delegate names the delegate's call, which is not what the user means to pick.
-    if (content.placement.ofNodes.empty())
+    if (content.delegation.ofNodes.empty())
         content.listing.graph = request.stage->graph;
-    markPlacement(content.listing, content.placement.ofNodes);
+    markDelegation(content.listing, content.delegation.ofNodes);
     content.stops = stopsIn(content.listing);
 }
 
@@ -113,7 +113,7 @@ void prepareText(const ContentRequest& request, StageContent& content, const std
 StageContent prepareContent(const ContentRequest& request, const std::stop_token& stop) {
     StageContent content;
     if (request.stage->graph)
-        content.placement = placementOf(*request.stage->graph);
+        content.delegation = delegationOf(*request.stage->graph);
     if (request.givesGraph())
         prepareGraph(request, content, stop);
     else

@@ -37,7 +37,7 @@ struct StageContent {
     Listing listing;
 
     std::optional<DiffCounts> changes;
-    Placement placement;
+    Delegation delegation;
     /// The changes of a diff, and otherwise the fallbacks.
     std::vector<Stop> stops;
 };

@@ -39,9 +39,9 @@ Summary summarise(const DiffCounts& counts) {
     return summary;
 }
 
-Summary summarise(const Placement& placement) {
+Summary summarise(const Delegation& delegation) {
     Summary summary;
-    const std::vector<size_t>& sizes = placement.partitionSizes;
+    const std::vector<size_t>& sizes = delegation.partitionSizes;
     for (size_t i = 0; i < std::min(sizes.size(), kMaxPartitionChips); ++i) {
         const bool standsForRest = i + 1 == kMaxPartitionChips && sizes.size() > kMaxPartitionChips;
         summary.chips.emplace_back("P" + QString::number(i + 1) +
@@ -53,8 +53,8 @@ Summary summarise(const Placement& placement) {
         isDecoded ? displayText(countOf(std::reduce(sizes.begin(), sizes.end()), "operator") + " delegated")
                   : displayText(countOf(sizes.size(), "partition") + ", not all decoded");
 
-    std::vector<std::pair<std::string, size_t>> fallbacks(placement.fallbacks.begin(),
-                                                          placement.fallbacks.end());
+    std::vector<std::pair<std::string, size_t>> fallbacks(delegation.fallbacks.begin(),
+                                                          delegation.fallbacks.end());
     std::ranges::stable_sort(fallbacks, std::greater(), [](const auto& entry) { return entry.second; });
     size_t total = 0;
     QStringList names;

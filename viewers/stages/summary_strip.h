@@ -16,7 +16,7 @@ struct Summary {
 };
 
 Summary summarise(const DiffCounts& counts);
-Summary summarise(const Placement& placement);
+Summary summarise(const Delegation& delegation);
 
 /// A summary on one line, with buttons that step through what it counts. Its accessible name has it all.
 class SummaryStrip : public QWidget {

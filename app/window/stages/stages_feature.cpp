@@ -148,7 +148,7 @@ void StagesFeature::linkPanes() {
     const QScopedValueRollback quiet(m_isRefreshing, true);
     for (const auto& [pane, other] : {std::pair(&m_left, &m_right), std::pair(&m_right, &m_left)}) {
         pane->widget().setCounterpart(other->widget().currentStage());
-        pane->widget().view().setModelTints(other->widget().view().content().placement.ofOrigins);
+        pane->widget().view().setModelTints(other->widget().view().content().delegation.ofOrigins);
     }
     m_workbench.refreshActions();
 }
