@@ -1,7 +1,7 @@
 #include "viewers/listing_view.h"
 
 #include "core/support/text.h"
-#include "viewers/stages/row_painter.h"
+#include "viewers/stages/listing_painter.h"
 #include "viewers/theme.h"
 
 #include <QClipboard>
@@ -32,7 +32,7 @@ protected:
             const auto top = static_cast<int>(int64_t{row} * height() / rowCount);
             painter.fillRect(x, top, 3, static_cast<int>(height() / rowCount) + 2, color);
         };
-        const RowPainter rows(m_view.listing(), m_selection);
+        const ListingPainter rows(m_view.listing(), m_selection);
         for (int row = 0; row < rowCount; ++row) {
             if (const QColor color = rows.signalOf(row); color.isValid())
                 mark(row, width() - 3, color);
@@ -99,7 +99,7 @@ void ListingView::setListing(Listing listing, bool keepsPlace) {
         keepsPlace ? carryOver(lines(), from, rowsInView(), listing.lines) : std::nullopt;
 
     m_listing = std::move(listing);
-    m_widthNeeded = RowPainter(m_listing, m_selection).widthNeeded();
+    m_widthNeeded = ListingPainter(m_listing, m_selection).widthNeeded();
     updateScrollBars();
     // Hundreds of weights can come before the first operator.
     std::vector<int> rows(lines().size());
@@ -183,7 +183,7 @@ void ListingView::pickRows(int first, int last) {
     m_anchorRow = first;
     m_currentRow = last;
     reveal(first);
-    const RowPainter rows(m_listing, m_selection);
+    const ListingPainter rows(m_listing, m_selection);
     const int room = viewport()->width() - rows.gutterWidth();
     const int stress = std::max(rows.offsetOfStress(first), rows.offsetOfStress(std::min(first + 1, last)));
     horizontalScrollBar()->setValue(stress > room * 7 / 8 ? stress - room * 2 / 3 : 0);
@@ -222,7 +222,7 @@ void ListingView::copySelection() const {
 void ListingView::paintEvent(QPaintEvent*) {
     QPainter painter(viewport());
     painter.fillRect(viewport()->rect(), colors().paper);
-    const RowPainter rows(m_listing, m_selection);
+    const ListingPainter rows(m_listing, m_selection);
     const int top = verticalScrollBar()->value();
     for (int row = top; row < std::min(rowCount(), top + rowsInView() + 1); ++row) {
         rows.paint(painter, row, rectOf(row), horizontalScrollBar()->value(),

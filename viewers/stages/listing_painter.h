@@ -13,9 +13,9 @@ namespace fxsleuth::viewers {
 inline constexpr int kRowHeight = 20;
 
 /// Draws the rows of one listing, with the marks that it shares with the other views.
-class RowPainter {
+class ListingPainter {
 public:
-    RowPainter(const Listing& listing, const SelectionModel& selection);
+    ListingPainter(const Listing& listing, const SelectionModel& selection);
 
     /// That of the longest row, with its gutter.
     int widthNeeded() const;

@@ -1,4 +1,4 @@
-#include "viewers/stages/row_painter.h"
+#include "viewers/stages/listing_painter.h"
 
 #include "viewers/stages/chip.h"
 #include "viewers/theme.h"
@@ -46,49 +46,49 @@ const Heat* worstHeat(const Marks& marks, const Line& line) {
 
 } // namespace
 
-RowPainter::RowPainter(const Listing& listing, const SelectionModel& selection)
+ListingPainter::ListingPainter(const Listing& listing, const SelectionModel& selection)
     : m_listing(listing), m_selection(selection),
       m_characterWidth(QFontMetricsF(codeFont(kFontSize)).horizontalAdvance('0')),
       m_hasNodes(std::ranges::any_of(listing.lines, [](const Line& line) { return !line.node.empty(); })) {}
 
-int RowPainter::gutterWidth() const {
+int ListingPainter::gutterWidth() const {
     const auto digits = static_cast<double>(QString::number(m_listing.lines.size()).size());
     return qCeil(digits * m_characterWidth) + 2 * kGap + (m_listing.isDiff ? kSignWidth : 0);
 }
 
-int RowPainter::widthNeeded() const {
+int ListingPainter::widthNeeded() const {
     size_t longest = 0;
     for (const Line& line : m_listing.lines)
         longest = std::max(longest, std::min(line.text.size(), kMaxShownLength));
     return gutterWidth() + qCeil(static_cast<double>(longest) * m_characterWidth) + kRoomForBadges;
 }
 
-int RowPainter::offsetOfStress(int row) const {
+int ListingPainter::offsetOfStress(int row) const {
     const std::vector<Span>& spans = m_listing.styles[row].stressed;
     return spans.empty() ? 0 : qRound(static_cast<double>(spans.front().start) * m_characterWidth);
 }
 
 /// A weight has the origins of its readers, but not their marks. A stage that is only text names no nodes.
-bool RowPainter::takesMarks(int row) const {
+bool ListingPainter::takesMarks(int row) const {
     return !m_listing.lines[row].node.empty() || !m_hasNodes;
 }
 
-bool RowPainter::hasMark(int row, const OriginSet& origins) const {
+bool ListingPainter::hasMark(int row, const OriginSet& origins) const {
     return !origins.empty() && takesMarks(row) && containsAny(origins, m_listing.lines[row].origins);
 }
 
-bool RowPainter::isAtFault(int row) const {
+bool ListingPainter::isAtFault(int row) const {
     return hasMark(row, m_selection.blamed()) || hasMark(row, m_selection.marks().culprits);
 }
 
-bool RowPainter::isDimmed(int row) const {
+bool ListingPainter::isDimmed(int row) const {
     const auto leavesOut = [&](const std::optional<OriginSet>& kept) {
         return kept && !containsAny(*kept, m_listing.lines[row].origins);
     };
     return leavesOut(m_selection.marks().suspects) || leavesOut(m_selection.marks().traced);
 }
 
-QColor RowPainter::signalOf(int row) const {
+QColor ListingPainter::signalOf(int row) const {
     const RowStyle& style = m_listing.styles[row];
     if (style.change)
         return colorOf(Tint{.kind = *style.change});
@@ -98,7 +98,7 @@ QColor RowPainter::signalOf(int row) const {
     return fallsBack || hasMark(row, m_selection.marks().matches) ? colors().warning : QColor();
 }
 
-QColor RowPainter::groundOf(int row, bool isSelected) const {
+QColor ListingPainter::groundOf(int row, bool isSelected) const {
     const RowStyle& style = m_listing.styles[row];
     const Colors& theme = colors();
     if (style.change == Tint::Kind::Rewritten)
@@ -117,7 +117,7 @@ QColor RowPainter::groundOf(int row, bool isSelected) const {
     return style.delegation ? blend(theme.paper, colorOf(*style.delegation), 0.07) : theme.paper;
 }
 
-void RowPainter::paint(QPainter& painter, int row, const QRect& band, int scrolledBy, bool isSelected) const {
+void ListingPainter::paint(QPainter& painter, int row, const QRect& band, int scrolledBy, bool isSelected) const {
     const QColor ground = groundOf(row, isSelected);
     painter.fillRect(band, ground);
     painter.setFont(codeFont(kFontSize));
@@ -130,7 +130,7 @@ void RowPainter::paint(QPainter& painter, int row, const QRect& band, int scroll
         paintBadges(painter, row, band, ground);
 }
 
-void RowPainter::paintGutter(QPainter& painter, int row, const QRect& band, bool isSelected) const {
+void ListingPainter::paintGutter(QPainter& painter, int row, const QRect& band, bool isSelected) const {
     const RowStyle& style = m_listing.styles[row];
     const int gutter = gutterWidth();
     const QRect number(0, band.top(), gutter - kGap - (m_listing.isDiff ? kSignWidth : 0), kRowHeight);
@@ -151,7 +151,7 @@ void RowPainter::paintGutter(QPainter& painter, int row, const QRect& band, bool
     }
 }
 
-void RowPainter::paintText(QPainter& painter, int row, const QRect& band, int scrolledBy) const {
+void ListingPainter::paintText(QPainter& painter, int row, const QRect& band, int scrolledBy) const {
     const std::string& whole = m_listing.lines[row].text;
     const RowStyle& style = m_listing.styles[row];
     const std::string shown = whole.size() > kMaxShownLength ? whole.substr(0, kMaxShownLength) + "…" : whole;
@@ -179,7 +179,7 @@ void RowPainter::paintText(QPainter& painter, int row, const QRect& band, int sc
     }
 }
 
-void RowPainter::paintBadges(QPainter& painter, int row, const QRect& band, const QColor& ground) const {
+void ListingPainter::paintBadges(QPainter& painter, int row, const QRect& band, const QColor& ground) const {
     const Line& line = m_listing.lines[row];
     const Marks& marks = m_selection.marks();
     std::vector<std::pair<QString, QColor>> badges;
