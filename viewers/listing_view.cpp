@@ -66,11 +66,13 @@ std::optional<int> carryOver(const std::vector<Line>& old, int top, int rowsInVi
         if (old[row].origins.empty())
             continue;
         const OriginSet origins(old[row].origins.begin(), old[row].origins.end());
-        const auto found = std::ranges::find_if(now, [&](const Line& line) {
-            return line.node.empty() == old[row].node.empty() && containsAny(origins, line.origins);
-        });
-        if (found != now.end())
-            return static_cast<int>(found - now.begin()) - (row - top);
+        std::vector<int> counterparts;
+        for (int other = 0; other < std::ssize(now); ++other) {
+            if (containsAny(origins, now[other].origins))
+                counterparts.push_back(other);
+        }
+        if (!counterparts.empty())
+            return firstOperator(now, counterparts, rowsInView).value_or(counterparts.front()) - (row - top);
     }
     return std::nullopt;
 }
@@ -183,10 +185,6 @@ void ListingView::pickRows(int first, int last) {
     m_anchorRow = first;
     m_currentRow = last;
     reveal(first);
-    const ListingPainter rows(m_listing, m_selection);
-    const int room = viewport()->width() - rows.gutterWidth();
-    const int stress = std::max(rows.offsetOfStress(first), rows.offsetOfStress(std::min(first + 1, last)));
-    horizontalScrollBar()->setValue(stress > room * 7 / 8 ? stress - room * 2 / 3 : 0);
     publishPick();
 }
 

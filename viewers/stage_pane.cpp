@@ -29,7 +29,7 @@ StagePane::StagePane(SelectionModel& selection, QWidget* title, QWidget* banner)
     : m_view(new ContentView(selection)), m_list(new StageList), m_splitter(new QSplitter),
       m_note(plainLabel({}, Ink::Muted)), m_linkNote(plainLabel()),
       m_graphControls(makeGraphControls(m_view->graph())),
-      m_listButton(makePaneButton("showList", "Stages", "Show or hide the list of stages")),
+      m_listButton(makePaneButton("showList", "Stages", "Show or hide the list")),
       m_graphButton(makePaneButton("asGraph", "Graph", "Show it as a graph (Ctrl+G)")),
       m_textButton(makePaneButton("asText", "Text", "Show it as text (Ctrl+G)")),
       m_diffButton(makePaneButton("asDiff", "Diff", "Show what was added, removed and rewritten (Ctrl+D)")),
@@ -151,8 +151,10 @@ void StagePane::refresh() {
                            .model = m_series.model,
                            .isModel = m_current == 0,
                            .wantsGraph = m_look.showsGraph};
-    if (m_look.showsDiff && m_series.kind == StageSeries::Kind::Conversion)
+    if (m_look.showsDiff && m_series.kind == StageSeries::Kind::Conversion) {
         request.baseline = m_look.comparesPanes ? m_counterpart : stageBefore(m_series, m_current);
+        request.equalsBaseline = !m_look.comparesPanes && !request.stage->changedSomething;
+    }
     m_view->request(request);
     refreshControls();
     m_list->setCurrent(m_current);
@@ -164,6 +166,7 @@ void StagePane::refresh() {
 void StagePane::refreshControls() {
     const bool hasList = m_series.kind != StageSeries::Kind::ModelAlone;
     m_listButton->setVisible(hasList);
+    m_listButton->setText(m_series.kind == StageSeries::Kind::Pages ? "List" : "Stages");
     m_listButton->setChecked(m_look.showsList);
     m_list->setVisible(hasList && m_look.showsList);
     m_graphControls->setVisible(m_view->showsGraph());

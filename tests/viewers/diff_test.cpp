@@ -63,6 +63,16 @@ TEST(Diff, AFusionRemovesOneOperatorAndStressesWhatChangedInTheOther) {
     EXPECT_EQ(diff.entries.at(3).change, Kind::Removed) << "it stays where it was";
 }
 
+TEST(Diff, TheReaderOfAFusedValueHasNotChanged) {
+    const auto before = linesOf(
+        {"%x: f32[2] = user input", "%a = CONV(%x) # conv", "%b = RELU(%a) # relu", "%c = ABS(%b) # abs"});
+    auto after = linesOf({"%x: f32[2] = user input", "%a = CONV(%x) # conv", "%c = ABS(%a) # abs"});
+    EXPECT_EQ(diffLines(before, after).counts, (DiffCounts{.removed = 1, .rewritten = 1}))
+        << "it is bypassed";
+    after[1].origins.emplace_back("relu");
+    EXPECT_EQ(diffLines(before, after).counts, (DiffCounts{.removed = 1}));
+}
+
 TEST(Diff, AnyTextHasEachLineOnce) {
     const std::vector<std::string> pieces{"%a",   "%b", " = ", "=", "(", ")", "\"",
                                           "f32[", " ",  "  ",  ":", "é", "_,"};

@@ -34,10 +34,11 @@ std::vector<bool> findAnchors(const std::vector<Statement>& after) {
 
 class WordComparison {
 public:
-    explicit WordComparison(const Matching& matching) : m_matching(matching) {}
+    WordComparison(const Matching& matching, const std::vector<Line>& before, const std::vector<Line>& after)
+        : m_matching(matching), m_before(before), m_after(after) {}
 
     /// Fills in the entry's change and what to stress.
-    void compare(DiffEntry& entry, std::string_view oldText, std::string_view newText) const {
+    void compare(DiffEntry& entry) const {
         std::vector<Word> old = m_matching.before[entry.before].words;
         std::vector<Word> now = m_matching.after[entry.after].words;
         // One writer of stages names the arguments that another gives by position.
@@ -56,17 +57,29 @@ public:
             return;
         entry.change = Tint::Kind::Rewritten;
         const auto [isKeptInA, isKeptInB] = findCommonWords(a, b);
-        entry.stressedBefore = spansOf(a, isKeptInA, oldText);
-        entry.stressedAfter = spansOf(b, isKeptInB, newText);
+        entry.stressedBefore = spansOf(a, isKeptInA, m_before[entry.before].text);
+        entry.stressedAfter = spansOf(b, isKeptInB, m_after[entry.after].text);
     }
 
 private:
     bool isSame(const Word& old, const Word& now) const {
         if (old.role != now.role)
             return false;
-        if (old.role == Word::Role::Use)
-            return m_matching.before[old.producer].partner == now.producer && old.result == now.result;
-        return old.role == Word::Role::Definition || old.text == now.text;
+        if (old.role != Word::Role::Use)
+            return old.role == Word::Role::Definition || old.text == now.text;
+        if (m_matching.before[old.producer].partner == now.producer)
+            return old.result == now.result;
+        return tookOver(old.producer, now.producer);
+    }
+
+    /// Whether a fusion or a decomposition now makes the value. That is no change to those that read it.
+    bool tookOver(int before, int after) const {
+        const Statement& old = m_matching.before[before];
+        const Statement& now = m_matching.after[after];
+        if (!old.isOperator || !now.isOperator || (old.partner != kNoLine && now.partner != kNoLine))
+            return false;
+        const std::vector<std::string>& origins = m_before[before].origins;
+        return !origins.empty() && std::ranges::count(m_after[after].origins, origins.front()) > 0;
     }
 
     std::pair<std::vector<bool>, std::vector<bool>> findCommonWords(Words a, Words b) const {
@@ -104,6 +117,8 @@ private:
     }
 
     const Matching& m_matching;
+    const std::vector<Line>& m_before;
+    const std::vector<Line>& m_after;
 };
 
 void countChanges(LineDiff& diff) {
@@ -123,7 +138,7 @@ void countChanges(LineDiff& diff) {
 LineDiff diffLines(const std::vector<Line>& before, const std::vector<Line>& after) {
     const Matching matching = matchLines(before, after);
     const std::vector<bool> isAnchor = findAnchors(matching.after);
-    const WordComparison words(matching);
+    const WordComparison words(matching, before, after);
     LineDiff diff;
     const auto addRemovedFrom = [&](int line) {
         for (; line < std::ssize(before); ++line) {
@@ -145,7 +160,7 @@ LineDiff diffLines(const std::vector<Line>& before, const std::vector<Line>& aft
         if (partner == kNoLine)
             entry.change = Tint::Kind::Added;
         else
-            words.compare(entry, before[partner].text, after[line].text);
+            words.compare(entry);
         if (isAnchor[line])
             addRemovedFrom(partner + 1);
         else if (!entry.change && entry.isOperator)

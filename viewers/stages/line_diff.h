@@ -36,7 +36,7 @@ struct LineDiff {
     DiffCounts counts;
 };
 
-/// A line is rewritten if its operator, types or attributes differ, or if it reads another line's value.
+/// A line is rewritten if its operator, types or attributes differ, or if it reads another value.
 LineDiff diffLines(const std::vector<Line>& before, const std::vector<Line>& after);
 
 } // namespace fxsleuth::viewers

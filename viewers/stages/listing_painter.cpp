@@ -34,6 +34,47 @@ QString signOf(const RowStyle& style) {
     return style.change == Tint::Kind::Added ? "+" : "−";
 }
 
+struct Piece {
+    Token token;
+    bool isStressed = false;
+};
+
+std::vector<Piece> piecesOf(std::string_view line, const std::vector<Span>& stressed) {
+    std::vector<Piece> pieces;
+    for (const Token& token : tokenize(line)) {
+        const auto start = static_cast<size_t>(token.text.data() - line.data());
+        const auto holdsIt = [&](const Span& span) { return span.start <= start && start < span.end; };
+        pieces.push_back({token, std::ranges::any_of(stressed, holdsIt)});
+    }
+    return pieces;
+}
+
+/// Leaves out the types and arguments that have not changed, so that those that have come into view.
+std::vector<Piece> abridge(const std::vector<Piece>& pieces) {
+    const Piece ellipsis{{.text = "…"}};
+    const auto call = std::ranges::find(pieces, "(", [](const Piece& piece) { return piece.token.text; });
+    if (call == pieces.end())
+        return pieces;
+    std::vector<Piece> kept;
+    std::transform(pieces.begin(), call + 1, std::back_inserter(kept), [&](const Piece& piece) {
+        return piece.token.kind == Token::Kind::Type && !piece.isStressed ? ellipsis : piece;
+    });
+    int depth = 0;
+    for (auto first = call + 1, last = first; last != pieces.end(); ++last) {
+        const std::string_view text = last->token.text;
+        depth += static_cast<int>(text == "[") - static_cast<int>(text == "]");
+        // Each argument but the first starts with its comma.
+        if (last + 1 != pieces.end() && (depth > 0 || last[1].token.text != ","))
+            continue;
+        if (std::any_of(first, last + 1, std::mem_fn(&Piece::isStressed)))
+            kept.insert(kept.end(), first, last + 1);
+        else if (kept.back().token.text != ellipsis.token.text)
+            kept.push_back(ellipsis);
+        first = last + 1;
+    }
+    return kept;
+}
+
 const Heat* worstHeat(const Marks& marks, const Line& line) {
     const Heat* worst = nullptr;
     for (const std::string& origin : line.origins) {
@@ -61,11 +102,6 @@ int ListingPainter::widthNeeded() const {
     for (const Line& line : m_listing.lines)
         longest = std::max(longest, std::min(line.text.size(), kMaxShownLength));
     return gutterWidth() + qCeil(static_cast<double>(longest) * m_characterWidth) + kRoomForBadges;
-}
-
-int ListingPainter::offsetOfStress(int row) const {
-    const std::vector<Span>& spans = m_listing.styles[row].stressed;
-    return spans.empty() ? 0 : qRound(static_cast<double>(spans.front().start) * m_characterWidth);
 }
 
 /// A weight has the origins of its readers, but not their marks. A stage that is only text names no nodes.
@@ -117,7 +153,8 @@ QColor ListingPainter::groundOf(int row, bool isSelected) const {
     return style.delegation ? blend(theme.paper, colorOf(*style.delegation), 0.07) : theme.paper;
 }
 
-void ListingPainter::paint(QPainter& painter, int row, const QRect& band, int scrolledBy, bool isSelected) const {
+void ListingPainter::paint(QPainter& painter, int row, const QRect& band, int scrolledBy,
+                           bool isSelected) const {
     const QColor ground = groundOf(row, isSelected);
     painter.fillRect(band, ground);
     painter.setFont(codeFont(kFontSize));
@@ -161,14 +198,15 @@ void ListingPainter::paintText(QPainter& painter, int row, const QRect& band, in
     const QColor stress =
         blend(colors().paper, style.isEarlier() ? colors().failure : colors().success, 0.24);
     const bool isFormer = style.isEarlier() && style.change == Tint::Kind::Rewritten;
-    for (const Token& token : tokenize(shown)) {
+    std::vector<Piece> pieces = piecesOf(shown, style.stressed);
+    if (scrolledBy == 0 && !style.stressed.empty() &&
+        pen.x() + static_cast<double>(style.stressed.back().end) * m_characterWidth > band.right())
+        pieces = abridge(pieces);
+    for (const auto& [token, isStressed] : pieces) {
         if (pen.x() > band.right())
             break;
         const QString text = QString::fromUtf8(token.text);
         const double width = metrics.horizontalAdvance(text);
-        const auto start = static_cast<size_t>(token.text.data() - shown.data());
-        const bool isStressed = std::ranges::any_of(
-            style.stressed, [&](const Span& span) { return span.start <= start && start < span.end; });
         if (isStressed)
             painter.fillRect(QRectF(pen.x(), band.top() + 2, width, kRowHeight - 4), stress);
         painter.setOpacity(isDimmed(row) ? 0.35 : isFormer && !isStressed ? 0.6 : 1);

@@ -19,8 +19,6 @@ public:
 
     /// That of the longest row, with its gutter.
     int widthNeeded() const;
-    /// How far from the start of its text a row's first differing word is.
-    int offsetOfStress(int row) const;
     int gutterWidth() const;
     void paint(QPainter& painter, int row, const QRect& band, int scrolledBy, bool isSelected) const;
     /// The colour of the row's most telling mark, for the scroll bar. Invalid if it has none.

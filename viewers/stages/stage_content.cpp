@@ -13,6 +13,10 @@ Stage asDrawn(const Stage& stage) {
             .note = stage.note};
 }
 
+const Stage& baselineOf(const ContentRequest& request) {
+    return request.equalsBaseline ? *request.stage : *request.baseline;
+}
+
 bool isFallback(const Tints& tints, const std::string& node) {
     const auto found = tints.find(node);
     return found != tints.end() && found->second.kind == Tint::Kind::Fallback;
@@ -20,7 +24,7 @@ bool isFallback(const Tints& tints, const std::string& node) {
 
 void prepareGraph(const ContentRequest& request, StageContent& content, const std::stop_token& stop) {
     if (request.baseline) {
-        GraphDiff diff = diffGraphs(asDrawn(*request.baseline), asDrawn(*request.stage));
+        GraphDiff diff = diffGraphs(asDrawn(baselineOf(request)), asDrawn(*request.stage));
         throwIfCancelled(stop);
         content.tree = std::make_shared<const ModuleTree>(
             std::make_shared<const Graph>(std::move(diff.merged)), &request.model->graph());
@@ -93,7 +97,7 @@ void prepareText(const ContentRequest& request, StageContent& content, const std
     std::vector<Line> lines = listingOf(*request.stage);
     throwIfCancelled(stop);
     if (request.baseline) {
-        std::vector<Line> earlier = listingOf(*request.baseline);
+        std::vector<Line> earlier = listingOf(baselineOf(request));
         throwIfCancelled(stop);
         LineDiff diff = diffLines(earlier, lines);
         content.changes = diff.counts;

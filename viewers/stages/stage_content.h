@@ -12,6 +12,8 @@ struct ContentRequest {
     SharedStage stage;
     /// If set, the stage is shown as a diff against it.
     SharedStage baseline;
+    /// Whether the converter says that the two are the same. They may still be written differently.
+    bool equalsBaseline = false;
     std::shared_ptr<const ModuleTree> model;
     /// Whether `model` draws this very stage.
     bool isModel = false;

@@ -106,10 +106,6 @@ protected:
         }
         return false;
     }
-
-    static long countOf(const viewers::Tints& tints, Tint::Kind kind) {
-        return std::ranges::count(tints, kind, [](const auto& entry) { return entry.second.kind; });
-    }
 };
 
 TEST_F(Stages, TheListGrowsMarksFiltersAndSteps) {
@@ -208,9 +204,9 @@ TEST_F(Stages, EitherPaneShowsAGraphOrTextWithOneSelection) {
     EXPECT_TRUE(find<QMenu>("selectionMenu")->isVisible());
     find<QMenu>("selectionMenu")->close();
 
+    in<GraphView>(kRight)->setFocus();
     key("Ctrl+G");
-    push(kLeft, "asText");
-    push(kRight, "asText");
+    EXPECT_TRUE(in<ListingView>(kRight)->hasFocus());
     EXPECT_FALSE(find<QAction>("exportPicture")->isEnabled());
 }
 
@@ -223,13 +219,13 @@ TEST_F(Stages, ADiffShowsWhatAPassDidInTextAndOnTheGraph) {
 
     chooseStage(kRight, "fuse-activations");
     const std::string counts = summary(kRight, "changes");
-    EXPECT_THAT(counts, StartsWith("−1 ~"));
+    EXPECT_THAT(counts, StartsWith("−1 ~1 "));
     const int relu = rowWith("tfl.RELU(");
     EXPECT_EQ(listing()->listing().styles.at(relu).change, Tint::Kind::Removed);
     key("F7");
     EXPECT_THAT(listing()->selectedRows(), Contains(relu));
     EXPECT_TRUE(hasColor(pictureOfRow(relu), viewers::colors().failureWash));
-    EXPECT_THAT(graph()->emphasis().selected, Contains(item("relu")));
+    EXPECT_THAT(graph()->emphasis().selected, Contains(item("relu_")));
 
     push(kRight, "asGraph");
     EXPECT_EQ(summary(kRight, "changes"), counts);
@@ -305,13 +301,15 @@ TEST_F(Stages, ASubgraphHasStagesOfItsOwn) {
 }
 
 TEST_F(Stages, AnArtifactShowsItsPartitionsAndFallbacks) {
-    open(test::artifactFile("xnnpack.pte"));
+    open(test::artifactFile("partitions.pte"));
     for (const char* pane : {kLeft, kRight})
-        EXPECT_THAT(summary(pane, "partitions"), AllOf(StartsWith("P1"), HasSubstr("delegated")));
-    EXPECT_TRUE(graph()->marks().has(viewers::Mark::Delegated, item("Conv2d")));
-    const int conv = rowWith("xnn.Conv2d");
-    listing()->reveal(conv);
-    EXPECT_TRUE(hasColor(pictureOfRow(conv), viewers::colorOf({Tint::Kind::Delegated})));
+        EXPECT_EQ(summary(pane, "partitions"), "P1 P2 1 fallback erf · 2 operators delegated");
+    EXPECT_EQ(graph()->marks().partitionsOf(item("Sigmoid")).first, 1);
+    EXPECT_TRUE(graph()->marks().has(viewers::Mark::Fallback, item("erf")));
+    EXPECT_TRUE(hasColor(pictureOfRow(rowWith("xnn.Sigmoid")), viewers::colorOf({Tint::Kind::Delegated, 1})));
+    EXPECT_TRUE(hasColor(pictureOfRow(rowWith("aten.erf")), viewers::colors().warningWash));
+    key("F7");
+    EXPECT_THAT(listing()->selectedRows(), ElementsAre(rowWith("aten.erf")));
     EXPECT_FALSE(find<QAction>("toggleDiff")->isEnabled());
 
     chooseStage(kRight, "Delegates");
@@ -321,7 +319,24 @@ TEST_F(Stages, AnArtifactShowsItsPartitionsAndFallbacks) {
 
     open(test::artifactFile("methods.pte"));
     EXPECT_EQ(summary(kLeft, "partitions"), "");
-    EXPECT_EQ(countOf(graph()->tints(), Tint::Kind::Fallback), 0) << "nothing falls back without a delegate";
+    EXPECT_TRUE(graph()->tints().empty()) << "nothing falls back without a delegate";
+}
+
+/// ExecuTorch takes too long to start for this suite, so the stage is its artifact, linked by hand.
+TEST_F(Stages, TheModelTakesTheColoursOfTheOtherPanesPartitions) {
+    Graph lowered = readArtifact(test::artifactFile("partitions.pte")).methods.at(0).graph;
+    const auto document = makeDocument(Model::open(test::featureProgram("cnn")));
+    for (size_t i = 0; i < lowered.nodes.size(); ++i)
+        lowered.nodes[i].origins = {document->model->graph().nodes.at(i).name};
+    document->conversion = {.stages = {{.name = "pte", .graph = std::make_shared<const Graph>(lowered)}}};
+    document->verdict.emplace();
+    window->session().adopt(document, {}, {});
+    settle();
+    EXPECT_EQ(graph()->tints(), (viewers::Tints{{"conv2d", {Tint::Kind::Delegated, 0}},
+                                                {"batch_norm", {Tint::Kind::Fallback}},
+                                                {"relu_", {Tint::Kind::Delegated, 1}}}));
+    chooseStage(kRight, "exported");
+    EXPECT_TRUE(graph()->tints().empty());
 }
 
 } // namespace

@@ -34,6 +34,13 @@ class Normalised(Net):
         )
 
 
+class Interrupted(torch.nn.Module):
+    """XNNPACK has no erf, which thus parts it in two."""
+
+    def forward(self, x):
+        return torch.sigmoid(torch.erf(x * x))
+
+
 class Counter(torch.nn.Module):
     def __init__(self):
         super().__init__()
@@ -97,6 +104,7 @@ def make_executorch():
     counter = torch.export.export(Counter(), (torch.ones(3, 2),))
     save("methods.pte", {"net": net(), "counter": counter}, passes=[InitializedMutableBufferPass(["total"])])
     save("xnnpack.pte", net(), [XnnpackPartitioner()])
+    save("partitions.pte", torch.export.export(Interrupted(), IMAGE), [XnnpackPartitioner()])
     save("external.pte", net(), external_constants=True).write_tensor_data_to_file(str(FOLDER))
 
 
