@@ -114,7 +114,13 @@ Activations::~Activations() {
 
 void Activations::setConverter(const ConverterSettings& converter, const Tolerance& tolerance) {
     m_tolerance = tolerance;
-    if (std::exchange(m_converter, converter).toArguments() == converter.toArguments())
+    if (std::exchange(m_converter, converter).toArguments() != converter.toArguments())
+        forgetConverted();
+}
+
+void Activations::forgetConverted() {
+    // Nothing is converted before the recording is there, and the reference's run is still wanted.
+    if (!m_recording)
         return;
     renewWorkers();
     discardInBackground(std::make_shared<TapCache>(std::exchange(m_cache, TapCache(kMostCachedBytes))));

@@ -51,6 +51,8 @@ public:
     const Model& model() const { return m_model; }
     /// Other settings than before drop the converter's values.
     void setConverter(const ConverterSettings& converter, const Tolerance& tolerance);
+    /// For when the same settings may give other values, as after an edit to a pipeline.
+    void forgetConverted();
     /// What is known of it. Starts to fetch what is not, unless another fetch is running, since stopping that
     /// would cost its worker. With no verdict, the converter is left alone.
     Answer ask(const TensorChoice& choice, const Verdict* verdict);

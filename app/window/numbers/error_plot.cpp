@@ -123,9 +123,14 @@ void ErrorPlot::paintHeatScale(QPainter& painter) const {
 void ErrorPlot::paintErrors(QPainter& painter) const {
     const auto& rows = m_measurement->rows();
     QPolygonF line;
+    bool hasRisen = false;
     for (size_t row = 0; row < rows.size(); ++row) {
-        if (const auto point = pointOfRow(row, ErrorKind::Inherited))
-            line += *point;
+        const std::optional<double> error = relativeError(rows[row], ErrorKind::Inherited);
+        // Exact side branches, such as a mask's, would cut the trend into spikes.
+        if (!error || (hasRisen && *error == 0))
+            continue;
+        hasRisen = *error != 0;
+        line += *pointOfRow(row, ErrorKind::Inherited);
     }
     paintLine(painter, line, colors().accent);
     const auto paintEach = [&](Symbol symbol, QColor color, double radius, const auto& pointFor) {

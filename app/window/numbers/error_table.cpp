@@ -205,8 +205,10 @@ void ErrorTable::selectHighlighted() {
         return;
     }
     const QModelIndex index = m_rows->index(first - m_rows->order.begin(), std::max(columnAt(0), 0));
+    const bool wasInView = viewport()->rect().contains(visualRect(index).center());
     selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-    scrollTo(index);
+    if (!wasInView)
+        scrollTo(index, PositionAtCenter);
 }
 
 void ErrorTable::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) {

@@ -59,6 +59,25 @@ std::optional<size_t> findRow(const std::vector<NodeError>& rows,
     return std::nullopt;
 }
 
+bool isChance(const NodeError& node) {
+    return node.comparison.excuse == Excuse::Tie || node.comparison.excuse == Excuse::Randomness;
+}
+
+std::optional<size_t> findWorst(const std::vector<NodeError>& rows) {
+    std::optional<size_t> worst;
+    double largest = 0;
+    for (size_t row = 0; row < rows.size(); ++row) {
+        const double error = isChance(rows[row]) ? 0 : relativeError(rows[row], ErrorKind::Own).value_or(0);
+        if (!std::isfinite(error))
+            return row;
+        if (error > largest) {
+            largest = error;
+            worst = row;
+        }
+    }
+    return worst;
+}
+
 } // namespace
 
 std::optional<double> relativeError(const NodeError& node, ErrorKind kind) {
@@ -86,9 +105,8 @@ std::optional<viewers::Heat> heatOf(const NodeError& node, ErrorKind kind, int d
         return std::nullopt;
     if (node.comparison.difference == Difference::Shape)
         return viewers::Heat{1, "shape"};
-    const Excuse excuse = node.comparison.excuse;
-    if (kind == ErrorKind::Own && (excuse == Excuse::Tie || excuse == Excuse::Randomness))
-        return viewers::Heat{0, excuse == Excuse::Tie ? "tie" : "random"};
+    if (kind == ErrorKind::Own && isChance(node))
+        return viewers::Heat{0, node.comparison.excuse == Excuse::Tie ? "tie" : "random"};
     return viewers::Heat{heatLevel(*error), *error == 0 ? "0" : viewers::formatScientific(*error, digits)};
 }
 
@@ -115,9 +133,9 @@ Measurement::Measurement(minifier::Diagnosis measured, const Graph& graph, std::
             if (!ofRow)
                 continue;
             for (const std::string& origin : origins[row]) {
-                if (viewers::Heat& worst = map.emplace(origin, *ofRow).first->second;
-                    ofRow->level > worst.level)
-                    worst = *ofRow;
+                if (viewers::Heat& hottest = map.emplace(origin, *ofRow).first->second;
+                    ofRow->level > hottest.level)
+                    hottest = *ofRow;
             }
         }
     }
@@ -125,6 +143,11 @@ Measurement::Measurement(minifier::Diagnosis measured, const Graph& graph, std::
         findRow(rows(), {minifier::isFaulty, [&](const NodeError& row) {
                              return !diagnosis.suspects.empty() && row.node == diagnosis.suspects.front();
                          }});
+    worst = findWorst(rows());
+    if (worst && !firstDivergence)
+        summary +=
+            fmt::format(" The largest own error is {}, at {}.",
+                        heatOf(rows()[*worst], ErrorKind::Own, 2)->label.toStdString(), rows()[*worst].value);
     firstNonFinite = findRow(
         rows(),
         {[](const NodeError& row) {

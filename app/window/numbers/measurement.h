@@ -38,6 +38,8 @@ struct Measurement {
     std::map<ErrorKind, HeatMap> heat;
     /// The first node that is wrong by itself, or else the largest contributor to a build-up.
     std::optional<size_t> firstDivergence;
+    /// The one with the largest own error, though it may be within tolerance. Empty if none has any.
+    std::optional<size_t> worst;
     /// The first that only the converter has, or else the first NaN, or else the first infinity.
     std::optional<size_t> firstNonFinite;
 };

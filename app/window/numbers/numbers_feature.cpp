@@ -2,13 +2,12 @@
 
 #include "app/window/numbers/error_plot.h"
 #include "app/window/numbers/error_table.h"
+#include "app/window/numbers/heat_chooser.h"
 #include "app/window/numbers/panel_parts.h"
 #include "app/window/numbers/tensor_feature.h"
 #include "minifier/numerics/diagnosis_codec.h"
 
-#include <QActionGroup>
 #include <QBoxLayout>
-#include <QComboBox>
 #include <QDockWidget>
 #include <QMainWindow>
 #include <QMenu>
@@ -20,16 +19,6 @@ namespace {
 
 using viewers::displayText;
 using Job = viewers::BackgroundJob::Context;
-
-struct HeatChoice {
-    const char* name;
-    const char* text;
-    std::optional<ErrorKind> kind;
-};
-
-constexpr std::array<HeatChoice, 3> kHeatChoices{{{"heatOwn", "Heat: own error", ErrorKind::Own},
-                                                  {"heatInherited", "Heat: inherited", ErrorKind::Inherited},
-                                                  {"heatOff", "No heat map", std::nullopt}}};
 
 class NumbersFeature : public Feature {
 public:
@@ -49,7 +38,7 @@ public:
     Saver saver() const override {
         if (!m_ofWhole)
             return {};
-        return [measurement = m_ofWhole, heat = kHeatChoices.at(m_heat->currentIndex()).name] {
+        return [measurement = m_ofWhole, heat = m_heat->name()] {
             return SavedPart{.state = {{"converter", measurement->converter},
                                        {"heat", heat},
                                        {"diagnosis", minifier::encodeDiagnosis(measurement->diagnosis)}}};
@@ -65,10 +54,7 @@ public:
                 throw Error("the stored errors are of no node; measure them again");
             return [this, measurement, heat = part.state.value("heat", "")] {
                 followSession();
-                for (size_t i = 0; i < kHeatChoices.size(); ++i) {
-                    if (heat == kHeatChoices[i].name)
-                        m_heat->setCurrentIndex(i);
-                }
+                m_heat->choose(heat);
                 m_ofWhole = measurement;
                 if (!m_session.showsSubgraph())
                     show(measurement);
@@ -90,35 +76,20 @@ private:
                                         m_job.drop();
                                         showState();
                                     });
-        m_toDivergence = addNumbersAction(m_workbench,
-                                          {"firstDivergence",
-                                           "Go to the first &divergence",
-                                           {"Ctrl+J"},
-                                           [this] { return m_shown && m_shown->firstDivergence; }},
-                                          "First divergence", [this] { pick(*m_shown->firstDivergence); });
-        m_toNonFinite = addNumbersAction(m_workbench,
-                                         {"firstNonFinite",
-                                          "Go to the first &NaN or infinity",
-                                          {},
-                                          [this] { return m_shown && m_shown->firstNonFinite; }},
-                                         "First NaN", [this] { pick(*m_shown->firstNonFinite); });
+        m_toDivergence = addJump({"firstDivergence", "Go to the first &divergence", {"Ctrl+J"}},
+                                 "First divergence", &Measurement::firstDivergence);
+        m_toNonFinite = addJump({"firstNonFinite", "Go to the first &NaN or infinity"}, "First NaN",
+                                &Measurement::firstNonFinite);
+        m_toWorst = addJump({"worstNode", "Go to the &largest own error"}, "Worst node", &Measurement::worst);
         m_workbench.menu(Workbench::Menu::Numbers).addSeparator();
-        auto* group = new QActionGroup(this);
-        m_heat->setObjectName("heatKind");
-        m_heat->setAccessibleName("Heat map");
-        for (const HeatChoice& choice : kHeatChoices) {
-            QAction* action =
-                addNumbersAction(m_workbench, {choice.name, choice.text}, {},
-                                 [this, index = m_heat->count()] { m_heat->setCurrentIndex(index); });
-            group->addAction(action)->setCheckable(true);
-            m_heat->addItem(choice.text);
-        }
-        group->actions().constFirst()->setChecked(true);
-        connect(m_heat, &QComboBox::currentIndexChanged, this, [this, group](int index) {
-            group->actions().at(index)->setChecked(true);
-            markHeat();
-        });
+        m_heat = new HeatChooser(m_workbench, [this] { markHeat(); });
         m_workbench.menu(Workbench::Menu::Numbers).addSeparator();
+    }
+
+    QAction* addJump(Workbench::ActionSpec spec, const QString& shortText,
+                     std::optional<size_t> Measurement::* row) {
+        spec.isEnabled = [this, row] { return m_shown && ((*m_shown).*row).has_value(); };
+        return addNumbersAction(m_workbench, spec, shortText, [this, row] { pick(*((*m_shown).*row)); });
     }
 
     void addPanel() {
@@ -126,9 +97,9 @@ private:
         auto* column = new QVBoxLayout(results);
         column->setContentsMargins({});
         column->setSpacing(0);
-        column->addWidget(viewers::paneHeader(
-            {}, m_summary,
-            {buttonFor(m_toDivergence), buttonFor(m_toNonFinite), m_heat, buttonFor(m_measure)}));
+        column->addWidget(viewers::paneHeader({}, m_summary,
+                                              {buttonFor(m_toDivergence), buttonFor(m_toNonFinite),
+                                               buttonFor(m_toWorst), m_heat, buttonFor(m_measure)}));
         column->addWidget(sideBySide({{m_plot, 600}, {m_table, 760}}), 1);
         m_pages->addWidget(m_placeholder);
         m_pages->addWidget(results);
@@ -139,8 +110,8 @@ private:
                 });
     }
 
-    /// Drops what was measured of another model or with other settings. That of the whole model outlasts a
-    /// look at a subgraph.
+    /// Drops what was measured of another model, with other settings, or before a new check, since a
+    /// pipeline may have been edited. That of the whole model outlasts a look at a subgraph.
     void followSession() {
         if (m_session.shown() == nullptr)
             return;
@@ -148,9 +119,11 @@ private:
         const Subject subject{m_session.wholeModel()->tree, settings.converter.toArguments(),
                               m_session.wholeModel()->comparedArtifact, settings.tolerance.rtol,
                               settings.tolerance.atol};
-        if (subject != m_subject)
+        const bool hasVerdict = m_session.wholeModel()->verdict.has_value();
+        const bool isStale = (std::exchange(m_hadVerdict, hasVerdict) && !hasVerdict) || subject != m_subject;
+        if (isStale)
             m_ofWhole.reset();
-        if (subject != m_subject || m_shownTree != m_session.shown()->tree) {
+        if (isStale || m_shownTree != m_session.shown()->tree) {
             m_subject = subject;
             m_shownTree = m_session.shown()->tree;
             m_job.drop();
@@ -246,7 +219,7 @@ private:
     }
 
     void markHeat() {
-        const std::optional<ErrorKind> kind = kHeatChoices.at(m_heat->currentIndex()).kind;
+        const std::optional<ErrorKind> kind = m_heat->kind();
         m_workbench.selection().mark(&viewers::Marks::heat,
                                      m_shown && kind ? m_shown->heat.at(*kind) : Measurement::HeatMap());
     }
@@ -283,16 +256,18 @@ private:
     viewers::BackgroundJob m_job;
     QString m_step;
     QString m_problem;
+    bool m_hadVerdict = false;
     bool m_isInView = false;
 
     QAction* m_measure = nullptr;
     QAction* m_cancel = nullptr;
     QAction* m_toDivergence = nullptr;
     QAction* m_toNonFinite = nullptr;
+    QAction* m_toWorst = nullptr;
     QStackedWidget* m_pages = new QStackedWidget;
     Placeholder* m_placeholder = new Placeholder("numbersPlaceholder");
     HeaderNote* m_summary = new HeaderNote("numbersSummary");
-    QComboBox* m_heat = new QComboBox;
+    HeatChooser* m_heat = nullptr;
     ErrorPlot* m_plot = new ErrorPlot([this](size_t row) { pick(row); });
     ErrorTable* m_table = new ErrorTable([this](size_t row) { pick(row); });
 };

@@ -1,166 +1,47 @@
 #include "app/window/numbers/slice_view.h"
 
 #include "app/window/numbers/panel_parts.h"
-#include "core/tensor/pieces.h"
-#include "viewers/plot/chart.h"
+#include "app/window/numbers/slice_cells.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QHeaderView>
+#include <QPainter>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QToolButton>
-
-#include <cmath>
 
 namespace fxsleuth::app {
 namespace {
 
-using viewers::colors;
+constexpr int kNoAxis = SliceCells::kNoAxis;
+constexpr int kCellWidth = 76;
 
-enum Side { ReferenceSide, ConvertedSide, DifferenceSide };
-
-/// Qt's headers take time and memory for each section, so a longer axis shows the part around the index.
-constexpr int64_t kPage = 20'000;
-constexpr int kNoAxis = -1;
-constexpr int kCellDigits = 4;
-constexpr int kCellWidth = 72;
-
-QString formatParts(const std::vector<double>& parts, int digits) {
-    const QString real = viewers::formatNumber(parts.front(), digits);
-    if (parts.size() == 1)
-        return real;
-    return real + (parts[1] < 0 ? "" : "+") + viewers::formatNumber(parts[1], digits) + "i";
-}
-
-/// Integers do not go through doubles, which would round the largest.
-QString formatElement(const Tensor& element, int digits) {
-    if (!isDiscrete(element.dtype()))
-        return formatParts(element.toDoubles(), digits);
-    const int64_t value = element.toInts().front();
-    if (element.dtype() == DType::Bool)
-        return value != 0 ? "true" : "false";
-    return element.dtype() == DType::UInt64 ? QString::number(static_cast<quint64>(value))
-                                            : QString::number(value);
-}
-
-} // namespace
-
-class SliceView::Cells : public QAbstractTableModel {
+/// Frames the current cell, since a selection's fill would hide its shade.
+class CellDelegate : public QStyledItemDelegate {
 public:
-    using QAbstractTableModel::QAbstractTableModel;
+    using QStyledItemDelegate::QStyledItemDelegate;
 
-    int rowCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : lengthOf(rowAxis);
-    }
-    int columnCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : lengthOf(columnAxis);
-    }
-
-    QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
-        const int axis = orientation == Qt::Horizontal ? columnAxis : rowAxis;
-        if (role == Qt::TextAlignmentRole)
-            return int(Qt::AlignRight | Qt::AlignVCenter);
-        return role == Qt::DisplayRole && axis != kNoAxis ? QString::number(startOf(axis) + section)
-                                                          : QVariant();
-    }
-
-    QVariant data(const QModelIndex& cell, int role) const override {
-        switch (role) {
-        case Qt::DisplayRole: return textAt(indexOf(cell), side, kCellDigits);
-        case Qt::ToolTipRole: return toolTipAt(indexOf(cell));
-        case Qt::TextAlignmentRole: return int(Qt::AlignRight | Qt::AlignVCenter);
-        case Qt::BackgroundRole: return shadeAt(indexOf(cell));
-        default: return {};
-        }
-    }
-
-    const Tensor& tensorOf(int which) const {
-        return which == ConvertedSide ? *values.converted : values.reference;
-    }
-    const Shape& shape() const { return tensorOf(side).shape(); }
-
-    Shape indexOf(const QModelIndex& cell) const {
-        Shape at = current;
-        for (const auto& [axis, step] :
-             {std::pair(rowAxis, cell.row()), std::pair(columnAxis, cell.column())}) {
-            if (axis != kNoAxis)
-                at[axis] = startOf(axis) + step;
-        }
-        return at;
-    }
-
-    QModelIndex currentCell() const {
-        return index(rowAxis == kNoAxis ? 0 : current[rowAxis] % kPage,
-                     columnAxis == kNoAxis ? 0 : current[columnAxis] % kPage);
-    }
-
-    /// Around any change to the fields.
-    void change(const std::function<void()>& edit) {
-        beginResetModel();
-        edit();
-        endResetModel();
-    }
-
-    TensorPair values;
-    std::shared_ptr<const TensorSummary> summary;
-    int side = ReferenceSide;
-    int rowAxis = kNoAxis;
-    int columnAxis = 0;
-    Shape current{0};
-
-private:
-    int64_t startOf(int axis) const { return current[axis] / kPage * kPage; }
-
-    int lengthOf(int axis) const {
-        if (tensorOf(side).count() == 0)
-            return 0;
-        return axis == kNoAxis ? 1 : std::min(kPage, shape()[axis] - startOf(axis));
-    }
-
-    std::vector<double> partsAt(const Shape& at, int which) const {
-        std::vector<double> parts = viewAt(tensorOf(which), at).toDoubles();
-        if (which == DifferenceSide)
-            std::ranges::transform(parts, partsAt(at, ConvertedSide), parts.begin(), differenceOf);
-        return parts;
-    }
-
-    QString textAt(const Shape& at, int which, int digits) const {
-        return which == DifferenceSide ? formatParts(partsAt(at, which), digits)
-                                       : formatElement(viewAt(tensorOf(which), at), digits);
-    }
-
-    QString toolTipAt(const Shape& at) const {
-        const DType dtype = tensorOf(side).dtype();
-        const int digits = dtype == DType::Float64 || dtype == DType::Complex128 ? 17 : 9;
-        const QString place = QString::fromStdString(formatShape(at));
-        if (!values.isComparable())
-            return place + "\n" + textAt(at, side, digits);
-        return QString("%1\nReference: %2\nConverted: %3\nDifference: %4")
-            .arg(place, textAt(at, ReferenceSide, digits), textAt(at, ConvertedSide, digits),
-                 textAt(at, DifferenceSide, kCellDigits));
-    }
-
-    QVariant shadeAt(const Shape& at) const {
-        const std::vector<double> parts = partsAt(at, side);
-        const double value = parts.size() == 1 ? parts[0] : std::hypot(parts[0], parts[1]);
-        if (!std::isfinite(value))
-            return viewers::blend(colors().warningWash, colors().warning, 0.25);
-        const double scale = !summary                 ? 0
-                             : side != DifferenceSide ? summary->scale
-                             : summary->error         ? summary->error->largestAbsolute
-                                                      : 0;
-        if (scale == 0)
-            return {};
-        // Light enough for the text to stay readable.
-        return viewers::blend(colors().paper, value < 0 ? colors().accent : colors().failure,
-                              0.45 * std::min(std::abs(value) / scale, 1.0));
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& cell) const override {
+        QStyleOptionViewItem plain = option;
+        plain.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus);
+        QStyledItemDelegate::paint(painter, plain, cell);
+        if (!option.state.testFlag(QStyle::State_Selected))
+            return;
+        painter->save();
+        painter->setPen(viewers::colors().text);
+        painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
+        painter->restore();
     }
 };
 
+} // namespace
+
 SliceView::SliceView()
-    : m_cells(new Cells(this)), m_table(new QTableView), m_side(new QComboBox), m_rowAxis(new QComboBox),
+    : m_cells(new SliceCells(this)), m_table(new QTableView), m_side(new QComboBox), m_rowAxis(new QComboBox),
       m_columnAxis(new QComboBox), m_indexLabel(viewers::plainLabel("Index", viewers::Ink::Muted)),
       m_indexRow(new QHBoxLayout), m_worst(new QToolButton) {
     const auto name = [](QWidget* widget, const char* objectName, const char* meaning) {
@@ -177,6 +58,9 @@ SliceView::SliceView()
     m_table->setAccessibleName("Values");
     m_table->setModel(m_cells);
     makeCompact(*m_table);
+    m_table->setItemDelegate(new CellDelegate(m_table));
+    // A number whose start is scrolled away reads as another.
+    m_table->setHorizontalScrollMode(QTableView::ScrollPerItem);
 
     auto* controls = new QWidget;
     controls->setFont(viewers::textFont(12));
@@ -214,7 +98,7 @@ SliceView::SliceView()
             [this] { chooseAxes(m_columnAxis, m_rowAxis, m_cells->columnAxis, m_cells->rowAxis); });
     connect(m_worst, &QToolButton::clicked, this, [this] {
         if (!m_cells->values.isComparable())
-            m_side->setCurrentIndex(ReferenceSide);
+            m_side->setCurrentIndex(SliceCells::ReferenceSide);
         moveTo(*m_cells->summary->worst);
         m_table->scrollTo(m_cells->currentCell(), QTableView::PositionAtCenter);
     });
@@ -233,7 +117,7 @@ void SliceView::setValues(const TensorPair& values) {
     m_side->addItems(QStringList{"Reference", "Converted", "Difference"}.first(values.isComparable() ? 3
                                                                                : values.converted    ? 2
                                                                                                      : 1));
-    m_side->setCurrentIndex(m_wantedSide < m_side->count() ? m_wantedSide : ReferenceSide);
+    m_side->setCurrentIndex(m_wantedSide < m_side->count() ? m_wantedSide : SliceCells::ReferenceSide);
     m_side->setVisible(values.converted.has_value());
     m_worst->setText(values.isComparable() ? "Worst element" : "Largest element");
     m_cells->change([&, before = m_cells->shape()] {

@@ -12,6 +12,8 @@ class QToolButton;
 
 namespace fxsleuth::app {
 
+class SliceCells;
+
 /// Two axes of a tensor as a shaded table, which reads only the elements in view.
 class SliceView : public QWidget {
 public:
@@ -23,14 +25,12 @@ public:
     void setSummary(std::shared_ptr<const TensorSummary> summary);
 
 private:
-    class Cells;
-
     void resetAxes();
     void chooseAxes(QComboBox* changed, QComboBox* other, int& axis, int& otherAxis);
     void moveTo(const Shape& index);
     void showIndex();
 
-    Cells* m_cells;
+    SliceCells* m_cells;
     QTableView* m_table;
     QComboBox* m_side;
     QComboBox* m_rowAxis;

@@ -94,10 +94,7 @@ private:
             choice->role = input.isWeight() ? "weight" : "input";
             const size_t place = std::ranges::find(userInputs, &input) - userInputs.begin();
             if (m_document.model && m_document.model->program().exampleInputs && place < userInputs.size()) {
-                const std::optional<Verdict>& verdict = m_document.verdict;
-                const Model& model =
-                    verdict && verdict->withFailingInputs ? *verdict->withFailingInputs : *m_document.model;
-                if (const auto* example = std::get_if<Tensor>(&model.inputs().at(place)))
+                if (const auto* example = std::get_if<Tensor>(&judgedModel(m_document).inputs().at(place)))
                     choice->data = *example;
             }
             if (!choice->data)
@@ -112,6 +109,11 @@ private:
 };
 
 } // namespace
+
+const Model& judgedModel(const Document& document) {
+    const std::optional<Verdict>& verdict = document.verdict;
+    return verdict && verdict->withFailingInputs ? *verdict->withFailingInputs : *document.model;
+}
 
 std::vector<TensorChoice> listTensors(const Document& document, const viewers::SelectionModel& selection,
                                       const std::string& wanted) {

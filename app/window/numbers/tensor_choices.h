@@ -21,6 +21,9 @@ struct TensorChoice {
     std::string whyMissing;
 };
 
+/// The document's model, with the inputs that its verdict is about.
+const Model& judgedModel(const Document& document);
+
 /// The results, operands and weights of the selected nodes, from the last node back, and at most a few
 /// hundred. The value called `wanted` is among them if the model has it.
 std::vector<TensorChoice> listTensors(const Document& document, const viewers::SelectionModel& selection,

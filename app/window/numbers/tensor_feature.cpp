@@ -5,7 +5,7 @@
 #include "app/window/numbers/panel_parts.h"
 #include "app/window/numbers/slice_view.h"
 #include "app/window/numbers/summary_views.h"
-#include "core/archive/npz.h"
+#include "app/window/numbers/tensor_exporter.h"
 #include "core/support/text.h"
 
 #include <QAction>
@@ -21,17 +21,6 @@ namespace {
 using viewers::displayText;
 using Job = viewers::BackgroundJob::Context;
 
-bool isSameView(const Tensor& a, const Tensor& b) {
-    return a.storage().data() == b.storage().data() && a.offset() == b.offset() && a.dtype() == b.dtype() &&
-           a.shape() == b.shape() && a.strides() == b.strides();
-}
-
-bool isSame(const TensorPair& a, const TensorPair& b) {
-    return isSameView(a.reference, b.reference) &&
-           (a.converted && b.converted ? isSameView(*a.converted, *b.converted)
-                                       : !a.converted && !b.converted);
-}
-
 class TensorFeature : public Feature {
 public:
     explicit TensorFeature(Workbench& workbench)
@@ -44,6 +33,8 @@ public:
             listChoices();
         });
         connect(&m_session, &Session::verdictChanged, this, [this] {
+            if (m_activations)
+                m_activations->forgetConverted();
             if (!m_choices.empty())
                 m_wanted = chosen().name;
             listChoices();
@@ -57,8 +48,7 @@ public:
     }
 
     bool isBusy() const override {
-        return m_summaryJob.isRunning() || (m_activations && m_activations->isBusy()) ||
-               std::ranges::any_of(m_exportJobs, &viewers::BackgroundJob::isRunning);
+        return m_summaryJob.isRunning() || (m_activations && m_activations->isBusy()) || m_exporter.isBusy();
     }
 
 private:
@@ -88,9 +78,13 @@ private:
             return action;
         };
         m_stop = addOwn("stopTensor", "Stop", [this] {
-            if (m_activations)
-                m_activations->stop();
-            m_summaryJob.drop();
+            if (m_exporter.isBusy()) {
+                m_exporter.stop();
+            } else {
+                if (m_activations)
+                    m_activations->stop();
+                m_summaryJob.drop();
+            }
             refresh();
         });
         m_retry = addOwn("retryTensor", "Try again", [this] {
@@ -172,8 +166,7 @@ private:
             return {.note = displayText(choice.whyMissing)};
         const Document& document = *m_session.shown();
         const std::optional<Verdict>& verdict = document.verdict;
-        const Model& model =
-            verdict && verdict->withFailingInputs ? *verdict->withFailingInputs : *document.model;
+        const Model& model = judgedModel(document);
         if (!m_activations || &m_activations->model().program() != &model.program())
             m_activations.emplace(model, m_session.settings().timeout, [this] { refresh(); });
         m_activations->setConverter(m_session.settings().converter, m_session.settings().tolerance);
@@ -205,10 +198,14 @@ private:
                            : hasStopped      ? m_retry
                                              : nullptr,
                            answer.isFetching && !m_values);
-        m_stopButton->setVisible(m_values && (answer.isFetching || m_summaryJob.isRunning()));
+        m_stopButton->setVisible(m_values &&
+                                 (answer.isFetching || m_summaryJob.isRunning() || m_exporter.isBusy()));
         m_retryButton->setVisible(m_values && hasStopped);
         if (!m_values)
             m_note->setNote({});
+        else if (m_exporter.isBusy())
+            m_note->setNote("Exporting… " + displayText(formatSize(m_exporter.bytesWritten())),
+                            viewers::Ink::Muted);
         else if (m_summary && m_values->converted)
             m_note->setNote(describeError(*m_values, *m_summary));
         else if (!answer.note.isEmpty())
@@ -225,7 +222,7 @@ private:
 
     void show(const std::optional<TensorPair>& values) {
         m_pages->setCurrentIndex(values ? 1 : 0);
-        if (values && m_values ? isSame(*values, *m_values) : !values && !m_values)
+        if (values && m_values ? values->isSameAs(*m_values) : !values && !m_values)
             return;
         m_values = values;
         m_summaryJob.drop();
@@ -272,28 +269,7 @@ private:
     }
 
     void exportSide(const Tensor& tensor, const QString& suffix) {
-        const QString name = displayText(chosen().name).replace('/', '_') + suffix + ".npy";
-        m_workbench.askForPath({.kind = Workbench::PathRequest::Kind::FileToSave,
-                                .title = "Export the tensor",
-                                .filters = {"NumPy arrays (*.npy)"},
-                                .suggestedName = name},
-                               [this, tensor](const fs::path& path) { write(tensor, path); });
-    }
-
-    void write(const Tensor& tensor, const fs::path& path) {
-        // Each has a job of its own, so that a second export does not end the first.
-        std::erase_if(m_exportJobs, [](const viewers::BackgroundJob& job) { return !job.isRunning(); });
-        m_exportJobs.emplace_back().start(
-            [this, tensor, path](const Job& job) {
-                AtomicFile file(path);
-                writeNpy(tensor, [&](Bytes bytes) {
-                    throwIfCancelled(job.stop);
-                    file.write(bytes);
-                });
-                file.commit();
-                return [this, path] { Q_EMIT m_session.noticed("Exported", displayText(path.string())); };
-            },
-            [this](const QString& message) { Q_EMIT m_session.failed("Cannot export the tensor", message); });
+        m_exporter.offer(tensor, displayText(chosen().name) + suffix);
     }
 
     Workbench& m_workbench;
@@ -309,7 +285,7 @@ private:
     std::shared_ptr<const TensorSummary> m_summary;
     viewers::BackgroundJob m_summaryJob;
     int m_percent = 0;
-    std::list<viewers::BackgroundJob> m_exportJobs;
+    TensorExporter m_exporter{m_workbench, [this] { refresh(); }};
 
     QAction* m_inspect = nullptr;
     QAction* m_exportReference = nullptr;

@@ -155,7 +155,18 @@ private:
     TensorSummary m_summary;
 };
 
+bool isSameView(const Tensor& a, const Tensor& b) {
+    return a.storage().data() == b.storage().data() && a.offset() == b.offset() && a.dtype() == b.dtype() &&
+           a.shape() == b.shape() && a.strides() == b.strides();
+}
+
 } // namespace
+
+bool TensorPair::isSameAs(const TensorPair& other) const {
+    return isSameView(reference, other.reference) &&
+           (converted && other.converted ? isSameView(*converted, *other.converted)
+                                         : !converted && !other.converted);
+}
 
 double differenceOf(double reference, double converted) {
     const bool areMasks = reference <= -kMaskMagnitude && converted <= -kMaskMagnitude;

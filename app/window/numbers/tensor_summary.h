@@ -17,6 +17,8 @@ struct TensorPair {
         return converted && converted->shape() == reference.shape() &&
                isComplex(converted->dtype()) == isComplex(reference.dtype());
     }
+    /// Whether both view the same memory in the same way. It reads no element.
+    bool isSameAs(const TensorPair& other) const;
 };
 
 /// A complex element counts as two numbers.

@@ -148,6 +148,7 @@ TEST(Measurement, TellsAFaultFromAMaskAndFromADraw) {
     const Measurement measurement(diagnosisWithNan(), Graph(), "builtin");
     EXPECT_EQ(measurement.firstNonFinite, 3);
     EXPECT_EQ(measurement.firstDivergence, 3);
+    EXPECT_EQ(measurement.worst, 3);
     const Measurement::HeatMap& own = measurement.heat.at(ErrorKind::Own);
     EXPECT_EQ(own.at("a").level, 0);
     EXPECT_EQ(own.at("b").label, "random");

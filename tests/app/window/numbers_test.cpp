@@ -82,11 +82,6 @@ protected:
     const Measurement::HeatMap& heat() const { return selection().marks().heat; }
     ErrorPlot* plot() const { return dynamic_cast<ErrorPlot*>(find<QWidget>("errorPlot")); }
 
-    Feature& feature() const {
-        return **std::ranges::find(window->workbench().features(), "numbers",
-                                   [](const auto& feature) { return feature->objectName(); });
-    }
-
 private:
     int m_exports = 0;
 };
@@ -112,6 +107,7 @@ TEST_F(Numbers, MeasuresEachNodeAndLinksThePlotAndTheTableToTheSelection) {
     for (const auto& [node, ofNode] : heat())
         EXPECT_LT(ofNode.level, 0.05) << node;
     EXPECT_FALSE(find<QAction>("firstDivergence")->isEnabled());
+    EXPECT_THAT(label("numbersSummary"), HasSubstr("The largest own error is"));
 
     choosePrecision(Precision::Fp16);
     EXPECT_THAT(heat(), IsEmpty());
@@ -131,6 +127,9 @@ TEST_F(Numbers, MeasuresEachNodeAndLinksThePlotAndTheTableToTheSelection) {
     pressKey(Qt::Key_J);
     EXPECT_EQ(selection().selected(), OriginSet{"conv2d"});
     EXPECT_EQ(cell("errorTable", table->currentIndex().row(), ErrorTable::Judgement), "wrong");
+    selection().select({});
+    clickButton("worstNodeButton");
+    EXPECT_EQ(selection().selected(), OriginSet{"conv2d"});
     click(plot(), *plot()->pointOfRow(3, ErrorKind::Inherited));
     EXPECT_EQ(selection().selected(), OriginSet{"max_pool2d"});
     EXPECT_EQ(table->currentIndex().row(), 3);
@@ -149,17 +148,19 @@ TEST_F(Numbers, MeasuresEachNodeAndLinksThePlotAndTheTableToTheSelection) {
     click(header->viewport(), own);
     EXPECT_EQ(cell("errorTable", 6, ErrorTable::Value), "conv2d");
 
-    open(example());
+    window->session().checkAfresh();
     EXPECT_FALSE(table->isVisible());
+    open(example());
     pressKey(Qt::Key_E);
     EXPECT_FALSE(window->isBusy());
     EXPECT_THAT(label("numbersPlaceholderText"), StartsWith("The model does not convert"));
 }
 
-TEST_F(Numbers, FindsTheFirstNanAndRestoresTheMeasurementWithoutRunning) {
-    const Model model = cnnWithWeightsTimes(1e9);
+TEST_F(Numbers, FindsTheFirstNanAndKeepsTheMeasurementInASession) {
+    const fs::path file = folder.path() / "nan.pt2";
+    fs::copy_file(cnnWithWeightsTimes(1e9).path(), file);
     choosePrecision(Precision::Fp16);
-    open(model.path());
+    open(file);
     pressKey(Qt::Key_E);
     settle();
     selection().select({});
@@ -170,16 +171,16 @@ TEST_F(Numbers, FindsTheFirstNanAndRestoresTheMeasurementWithoutRunning) {
 
     choose("heatKind", "inherited");
     const std::string summary = label("numbersSummary");
-    const SavedPart part{.state = Json::parse(feature().saver()().state.dump())};
-    choose("heatKind", "own");
-    choosePrecision(Precision::Fp32);
-    EXPECT_FALSE(feature().saver());
-    feature().loader()(part, *window->session().wholeModel())();
-    EXPECT_FALSE(window->isBusy());
+    const fs::path saved = folder.path() / "nan.fxsleuth";
+    trigger("saveSession");
+    answerDialog(saved);
+    reopenWindow();
+    open(saved);
+    window->workbench().showPanel("numbersPanel");
+    settle();
     EXPECT_EQ(label("numbersSummary"), summary);
     EXPECT_EQ(heat().at("conv2d").label, "NaN");
     EXPECT_TRUE(find<QAction>("heatInherited")->isChecked());
-    EXPECT_EQ(feature().saver()().state, part.state);
 }
 
 TEST_F(Numbers, InspectsComparesAndExportsTensors) {
@@ -232,6 +233,12 @@ TEST_F(Numbers, InspectsComparesAndExportsTensors) {
     auto* histogram = dynamic_cast<Histogram*>(find<QWidget>("histogram"));
     QTest::mouseMove(histogram, histogram->plotRect().center().toPoint());
     EXPECT_THAT(histogram->caption().toStdString(), HasSubstr(", converted "));
+
+    window->session().checkAfresh();
+    ASSERT_TRUE(eventually([&] { return window->session().shown()->verdict.has_value(); }));
+    EXPECT_FALSE(find<QAction>("exportConvertedTensor")->isEnabled()) << "a new check converts anew";
+    settle();
+    EXPECT_TRUE(find<QAction>("exportConvertedTensor")->isEnabled());
 
     find<QAction>("inspectTensor")->setData("p_0_weight");
     trigger("inspectTensor");
