@@ -34,6 +34,7 @@ QString format(double number, char style, int precision) {
     if (std::isnan(number))
         return "NaN";
     return QString::number(number, style, precision)
+        .remove("e+00")
         .replace("e+0", "e")
         .replace("e+", "e")
         .replace("e-0", "e-");

@@ -10,7 +10,7 @@ namespace fxsleuth::viewers {
 /// "0.25", "1.5e-7", "NaN": at most that many significant digits, and no padding in the exponent.
 QString formatNumber(double number, int digits = 3);
 
-/// "2.5e-1", "1.0e0", "NaN": with just that many.
+/// "2.5e-1", "1.0", "NaN": with just that many.
 QString formatScientific(double number, int digits);
 
 struct Axis {

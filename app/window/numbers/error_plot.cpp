@@ -48,7 +48,7 @@ void ErrorPlot::setMeasurement(std::shared_ptr<const Measurement> measurement) {
         }
     }
     const auto label = [](double tick) {
-        return tick == 1 ? "1" : (tick < 2 * kFloor ? "≤" : "") + viewers::formatScientific(tick, 1);
+        return (tick < 2 * kFloor ? "≤" : "") + viewers::formatScientific(tick, 1);
     };
     // Rows count from 1 here, as in the table.
     const double margin = 0.5 + rows.size() / 100.0;

@@ -16,6 +16,8 @@ namespace {
 using minifier::NodeError;
 using viewers::displayText;
 
+constexpr double kFaintestShade = 0.01;
+
 struct Heading {
     const char* title;
     int width;
@@ -24,12 +26,12 @@ struct Heading {
 };
 
 constexpr std::array<Heading, ErrorTable::Columns> kHeadings{{
-    {"#", 44, false, "Its place among the measured values"},
-    {"Value", 128, true, "A node's result"},
-    {"Operator", 96, true, "The node's operator"},
+    {"#", 40, false, "Its place among the measured values"},
+    {"Value", 136, true, "A node's result"},
+    {"Operator", 108, true, "The node's operator"},
     {"Own", 62, false, "Relative error against the reference's operator on the converter's own operands"},
     {"Inherited", 74, false, "Relative error against the reference's run of the whole model"},
-    {"Verdict", 80, false, "Whether its own error is within tolerance, or else what excuses it"},
+    {"Verdict", 76, false, "Whether its own error is within tolerance, or else what excuses it"},
     {"NaN, inf", 68, false, "How many of the converter's elements are NaN or infinite"},
     {"Largest", 66, false, "The largest inherited error of an element"},
     {"SQNR", 54, false, "Signal over inherited noise, in decibels"},
@@ -121,7 +123,7 @@ public:
         case Qt::TextAlignmentRole: return headerData(column, Qt::Horizontal, role);
         case Qt::BackgroundRole:
             if (const auto heat = isError(column) ? heatOf(node, kindOf(column)) : std::nullopt;
-                heat && heat->level > 0)
+                heat && heat->level > kFaintestShade)
                 return viewers::blend(viewers::colors().paper, viewers::heatColor(heat->level), 0.35);
             return isHighlighted(row) ? viewers::colors().accentWash : QVariant();
         case Qt::ForegroundRole:

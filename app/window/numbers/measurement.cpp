@@ -94,9 +94,12 @@ std::optional<double> relativeError(const NodeError& node, ErrorKind kind) {
 }
 
 double heatLevel(double relativeError) {
-    return std::isnan(relativeError)
-               ? 1
-               : viewers::Axis{.low = kCoolError, .high = 1, .isLogarithmic = true}.fractionOf(relativeError);
+    if (!std::isfinite(relativeError))
+        return 1;
+    // Too little to see, but it orders errors beyond the scale's ends, so a module still names its worst.
+    constexpr double kTieBreak = 1e-9;
+    const viewers::Axis scale{.low = kCoolError, .high = 1, .isLogarithmic = true};
+    return std::lerp(scale.fractionOf(relativeError), relativeError / (1 + relativeError), kTieBreak);
 }
 
 std::optional<viewers::Heat> heatOf(const NodeError& node, ErrorKind kind, int digits) {

@@ -3,13 +3,42 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QHeaderView>
+#include <QPainter>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QSplitter>
+#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QToolButton>
 
 namespace fxsleuth::app {
+namespace {
+
+/// A selection's fill would hide a cell's colours. So a selected cell is framed, and a selected row is left
+/// for its model to shade.
+class FigureDelegate : public QStyledItemDelegate {
+public:
+    explicit FigureDelegate(QTableView& table) : QStyledItemDelegate(&table), m_table(table) {}
+
+    void paint(QPainter* painter, const QStyleOptionViewItem& option,
+               const QModelIndex& cell) const override {
+        QStyleOptionViewItem plain = option;
+        plain.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus);
+        QStyledItemDelegate::paint(painter, plain, cell);
+        if (!option.state.testFlag(QStyle::State_Selected) ||
+            m_table.selectionBehavior() == QTableView::SelectRows)
+            return;
+        painter->save();
+        painter->setPen(viewers::colors().text);
+        painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+
+private:
+    const QTableView& m_table;
+};
+
+} // namespace
 
 HeaderNote::HeaderNote(const QString& name) {
     setObjectName(name);
@@ -85,6 +114,7 @@ QToolButton* buttonFor(QAction* action) {
 void makeCompact(QTableView& table) {
     constexpr int kRowHeight = 18;
     table.setFont(viewers::textFont(12));
+    table.setItemDelegate(new FigureDelegate(table));
     table.setShowGrid(false);
     table.setWordWrap(false);
     table.setTabKeyNavigation(false);

@@ -7,9 +7,7 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QHeaderView>
-#include <QPainter>
 #include <QScopedValueRollback>
-#include <QStyledItemDelegate>
 #include <QTableView>
 #include <QToolButton>
 
@@ -18,25 +16,6 @@ namespace {
 
 constexpr int kNoAxis = SliceCells::kNoAxis;
 constexpr int kCellWidth = 76;
-
-/// Frames the current cell, since a selection's fill would hide its shade.
-class CellDelegate : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-    void paint(QPainter* painter, const QStyleOptionViewItem& option,
-               const QModelIndex& cell) const override {
-        QStyleOptionViewItem plain = option;
-        plain.state &= ~(QStyle::State_Selected | QStyle::State_HasFocus);
-        QStyledItemDelegate::paint(painter, plain, cell);
-        if (!option.state.testFlag(QStyle::State_Selected))
-            return;
-        painter->save();
-        painter->setPen(viewers::colors().text);
-        painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
-        painter->restore();
-    }
-};
 
 } // namespace
 
@@ -58,7 +37,6 @@ SliceView::SliceView()
     m_table->setAccessibleName("Values");
     m_table->setModel(m_cells);
     makeCompact(*m_table);
-    m_table->setItemDelegate(new CellDelegate(m_table));
     // A number whose start is scrolled away reads as another.
     m_table->setHorizontalScrollMode(QTableView::ScrollPerItem);
 

@@ -159,6 +159,12 @@ TEST(Measurement, TellsAFaultFromAMaskAndFromADraw) {
     EXPECT_NEAR(measurement.heat.at(ErrorKind::Inherited).at("b").level, 0.5, 1e-9);
 }
 
+TEST(Measurement, OrdersErrorsBeyondTheEndsOfTheHeatScale) {
+    const std::array<double, 7> errors{0, 1e-8, 1e-7, 1e-3, 2, 300, NAN};
+    for (size_t i = 1; i < errors.size(); ++i)
+        EXPECT_LT(heatLevel(errors[i - 1]), heatLevel(errors[i])) << errors[i];
+}
+
 TEST(Measurement, IsStoredWithoutLossAndRefusedIfDamaged) {
     const minifier::Diagnosis original = diagnosisWithNan();
     Json stored = Json::parse(minifier::encodeDiagnosis(original).dump());

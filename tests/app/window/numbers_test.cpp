@@ -116,7 +116,7 @@ TEST_F(Numbers, MeasuresEachNodeAndLinksThePlotAndTheTableToTheSelection) {
     settle();
     EXPECT_THAT(label("numbersSummary"), HasSubstr("The first real divergence is at node conv2d"));
     EXPECT_GT(heat().at("conv2d").level, 0.85);
-    EXPECT_EQ(heat().at("max_pool2d").level, 0);
+    EXPECT_EQ(heat().at("max_pool2d").label, "0");
     choose("heatKind", "inherited");
     EXPECT_GT(heat().at("max_pool2d").level, 0.85);
     trigger("heatOff");
