@@ -100,7 +100,7 @@ private:
         column->addWidget(viewers::paneHeader({}, m_summary,
                                               {buttonFor(m_toDivergence), buttonFor(m_toNonFinite),
                                                buttonFor(m_toWorst), m_heat, buttonFor(m_measure)}));
-        column->addWidget(sideBySide({{m_plot, 600}, {m_table, 760}}), 1);
+        column->addWidget(sideBySide({{m_plot, 580}, {m_table, 780}}), 1);
         m_pages->addWidget(m_placeholder);
         m_pages->addWidget(results);
         connect(m_workbench.addPanel("numbersPanel", "Numbers", Workbench::Side::Bottom, m_pages),

@@ -16,7 +16,7 @@ constexpr int64_t kPage = 20'000;
 constexpr int kCellDigits = 4;
 
 QString formatParts(const std::vector<double>& parts, int digits) {
-    const QString real = viewers::formatNumber(parts.front(), digits);
+    QString real = viewers::formatNumber(parts.front(), digits);
     if (parts.size() == 1)
         return real;
     return real + (parts[1] < 0 ? "" : "+") + viewers::formatNumber(parts[1], digits) + "i";
