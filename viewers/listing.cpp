@@ -25,8 +25,11 @@ size_t endOfString(std::string_view text) {
 
 Token firstToken(std::string_view text) {
     using Kind = Token::Kind;
-    if (text[0] == '"')
-        return {Kind::Literal, text.substr(0, endOfString(text))};
+    if (text[0] == '"') {
+        // MLIR quotes some operators' names.
+        const std::string_view string = text.substr(0, endOfString(text));
+        return {text.substr(string.size()).starts_with('(') ? Kind::Operator : Kind::Literal, string};
+    }
     if (text[0] == '%' || text[0] == '@')
         return {Kind::Value, text.substr(0, endOfWord(text))};
     if (!isWordCharacter(text[0]))
@@ -35,12 +38,16 @@ Token firstToken(std::string_view text) {
     const std::string_view rest = text.substr(word.size());
     if (rest.starts_with('['))
         return {Kind::Type, text.substr(0, std::min(text.find(']'), text.size() - 1) + 1)};
+    if (word == "tensor" && rest.starts_with('<'))
+        return {Kind::Type, text.substr(0, std::min(text.find('>'), text.size() - 1) + 1)};
     if (rest.starts_with('('))
         return {Kind::Operator, word};
     if (std::isdigit(static_cast<unsigned char>(word[0])) != 0 || word == "None" || word == "True" ||
         word == "False")
         return {Kind::Literal, word};
-    return {word == "return" ? Kind::Keyword : Kind::Plain, word};
+    const bool isOfDialect =
+        word.find('.') != std::string_view::npos && rest.starts_with(' ') && !rest.starts_with(" =");
+    return {word == "return" || isOfDialect ? Kind::Keyword : Kind::Plain, word};
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "viewers/stage_pane.h"
 
+#include "viewers/elision.h"
 #include "viewers/graph/graph_controls.h"
 #include "viewers/stages/stage_list.h"
 #include "viewers/stages/summary_strip.h"
@@ -69,6 +70,7 @@ QWidget* StagePane::makeHeader(QWidget* title) {
     bind(m_textButton, &PaneLook::showsGraph, false);
     bind(m_diffButton, &PaneLook::showsDiff, std::nullopt);
     m_note->setObjectName("paneNote");
+    elideWhenShort(*m_note);
     QWidget* header = paneHeader({}, m_note, {m_graphControls, m_graphButton, m_textButton, m_diffButton});
     auto* row = static_cast<QBoxLayout*>(header->layout());
     row->setContentsMargins(6, 0, 6, 0);

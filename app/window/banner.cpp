@@ -1,5 +1,6 @@
 #include "app/window/banner.h"
 
+#include "viewers/elision.h"
 #include "viewers/theme.h"
 
 #include <QBoxLayout>
@@ -57,6 +58,7 @@ void Banner::makeCompact() {
     m_title->setFont(viewers::textFont(13, QFont::Bold));
     m_text->setWordWrap(false);
     m_text->setMinimumWidth(1);
+    viewers::elideWhenShort(*m_text);
     m_activity->setFixedWidth(60);
 }
 

@@ -73,6 +73,14 @@ TEST(Diff, TheReaderOfAFusedValueHasNotChanged) {
     EXPECT_EQ(diffLines(before, after).counts, (DiffCounts{.removed = 1}));
 }
 
+TEST(Diff, SharingAConstantChangesNoOperatorUnlessItsValueDiffers) {
+    const auto before =
+        linesOf({"%a = arith.constant dense<1>", "%b = arith.constant dense<1>", "%0 = tfl.add %a, %b"});
+    const auto after = [](std::string_view constant) { return linesOf({constant, "%0 = tfl.add %a, %a"}); };
+    EXPECT_EQ(diffLines(before, after("%a = arith.constant dense<1>")).counts, DiffCounts{.otherLines = 1});
+    EXPECT_EQ(diffLines(before, after("%a = arith.constant dense<2>")).counts.rewritten, 1);
+}
+
 TEST(Diff, AnyTextHasEachLineOnce) {
     const std::vector<std::string> pieces{"%a",   "%b", " = ", "=", "(", ")", "\"",
                                           "f32[", " ",  "  ",  ":", "é", "_,"};

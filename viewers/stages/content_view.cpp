@@ -86,8 +86,11 @@ void ContentView::present(const ContentRequest& request, StageContent content) {
 void ContentView::presentGraph(std::shared_ptr<const ModuleTree> tree) {
     const bool keepsPlace = std::exchange(m_modelInGraph, m_shown.model).lock() == m_shown.model;
     if (tree != m_tree) {
-        m_tree = std::move(tree);
-        m_graph->setTree(m_tree, {.keepsPlace = keepsPlace});
+        m_graph->setTree(tree, {.keepsPlace = keepsPlace});
+        // Freeing a large graph takes about as long as copying it.
+        m_disposal.start(
+            [old = std::exchange(m_tree, std::move(tree))](const BackgroundJob::Context&) { return [] {}; },
+            {});
     }
     applyTints();
 }

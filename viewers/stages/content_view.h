@@ -65,6 +65,7 @@ private:
     QString m_problem;
     QTimer m_patience;
     BackgroundJob m_job;
+    BackgroundJob m_disposal;
 };
 
 } // namespace fxsleuth::viewers

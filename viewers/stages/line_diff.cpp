@@ -72,12 +72,15 @@ private:
         return tookOver(old.producer, now.producer);
     }
 
-    /// Whether a fusion or a decomposition now makes the value. That is no change to those that read it.
+    /// Whether a fusion or a decomposition now makes the value, or a constant has given way to its like. That
+    /// is no change to those that read it.
     bool tookOver(int before, int after) const {
         const Statement& old = m_matching.before[before];
         const Statement& now = m_matching.after[after];
-        if (!old.isOperator || !now.isOperator || (old.partner != kNoLine && now.partner != kNoLine))
+        if (old.partner != kNoLine && now.partner != kNoLine)
             return false;
+        if (!old.isOperator || !now.isOperator)
+            return old.form == now.form && !old.isUserInput;
         const std::vector<std::string>& origins = m_before[before].origins;
         return !origins.empty() && std::ranges::count(m_after[after].origins, origins.front()) > 0;
     }

@@ -322,12 +322,13 @@ TEST_F(Stages, AnArtifactShowsItsPartitionsAndFallbacks) {
     EXPECT_TRUE(graph()->tints().empty()) << "nothing falls back without a delegate";
 }
 
-/// ExecuTorch takes too long to start for this suite, so the stage is its artifact, linked by hand.
+/// ExecuTorch takes too long to start for this suite, so the stage is one of its artifacts, given origins.
 TEST_F(Stages, TheModelTakesTheColoursOfTheOtherPanesPartitions) {
     Graph lowered = readArtifact(test::artifactFile("partitions.pte")).methods.at(0).graph;
-    const auto document = makeDocument(Model::open(test::featureProgram("cnn")));
+    const Model model = Model::open(test::featureProgram("cnn"));
+    const auto document = makeDocument(model.withOtherMethods({model}));
     for (size_t i = 0; i < lowered.nodes.size(); ++i)
-        lowered.nodes[i].origins = {document->model->graph().nodes.at(i).name};
+        lowered.nodes[i].origins = {model.graph().nodes.at(i).name};
     document->conversion = {.stages = {{.name = "pte", .graph = std::make_shared<const Graph>(lowered)}}};
     document->verdict.emplace();
     window->session().adopt(document, {}, {});
@@ -337,6 +338,7 @@ TEST_F(Stages, TheModelTakesTheColoursOfTheOtherPanesPartitions) {
                                                 {"relu_", {Tint::Kind::Delegated, 1}}}));
     chooseStage(kRight, "exported");
     EXPECT_TRUE(graph()->tints().empty());
+    EXPECT_THAT(in<QLabel>(kRight, "seriesNote")->text().toStdString(), HasSubstr("the first of 2 programs"));
 }
 
 } // namespace
