@@ -91,6 +91,9 @@ QWidget* StagePane::makePage() {
         });
     }
     m_baselineButton->setMenu(baselines);
+    // It gives way to the counts.
+    m_baselineButton->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    m_baselineButton->setMinimumWidth(kMaxBaselineWidth / 2);
     m_linkNote->setObjectName("linkNote");
     m_linkNote->setWordWrap(true);
     m_linkNote->setProperty("look", "caution");
@@ -215,10 +218,14 @@ void StagePane::refreshNote() {
     m_note->setToolTip(plainToolTip(m_note->text()));
 }
 
+void StagePane::resizeEvent(QResizeEvent*) {
+    fitList();
+}
+
 void StagePane::fitList() {
     if (!m_fitsList)
         return;
-    const int listWidth = m_list->widthNeeded();
+    const int listWidth = std::min(m_list->widthNeeded(), width() / 3);
     m_splitter->setSizes({listWidth, std::max(width() - listWidth, 1)});
 }
 

@@ -49,6 +49,9 @@ Q_SIGNALS:
     /// Of the current stage, the look or the content.
     void changed();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QWidget* makeHeader(QWidget* title);
     QWidget* makePage();

@@ -15,6 +15,7 @@ namespace fxsleuth::viewers {
 namespace {
 
 constexpr int kHeight = 28;
+constexpr int kChipGap = 4;
 constexpr size_t kMaxPartitionChips = 4;
 
 } // namespace
@@ -110,8 +111,12 @@ SummaryStrip::SummaryStrip(const QString& name, const QString& noun, QWidget* co
 void SummaryStrip::present(Summary summary) {
     m_summary = std::move(summary);
     QStringList words;
-    for (const auto& [text, tint] : m_summary.chips)
+    int widthOfChips = 0;
+    for (const auto& [text, tint] : m_summary.chips) {
         words += text;
+        widthOfChips += chipWidth(text) + kChipGap;
+    }
+    m_room->setMinimumWidth(widthOfChips);
     words += m_summary.text;
     setAccessibleName(words.join(' '));
     m_room->setToolTip(plainToolTip(accessibleName()));
@@ -132,7 +137,7 @@ void SummaryStrip::paintEvent(QPaintEvent*) {
     painter.setClipRect(room);
     for (const auto& [text, tint] : m_summary.chips) {
         paintChip(painter, {room.left(), height() / 2}, text, colorOf(tint));
-        room.setLeft(room.left() + chipWidth(text) + 4);
+        room.setLeft(room.left() + chipWidth(text) + kChipGap);
     }
     room.adjust(2, 0, 0, 0);
     painter.setPen(colors().muted);
