@@ -90,6 +90,13 @@ std::vector<Stop> stopsIn(const Listing& listing) {
         else
             stops.push_back({.firstRow = row, .lastRow = row});
     }
+    // Hundreds of constants can come before the first operator that changed.
+    const auto hasNoOperator = [&](const Stop& stop) {
+        return std::all_of(listing.lines.begin() + stop.firstRow, listing.lines.begin() + stop.lastRow + 1,
+                           [](const Line& line) { return line.node.empty(); });
+    };
+    if (!std::ranges::all_of(stops, hasNoOperator))
+        std::erase_if(stops, hasNoOperator);
     return stops;
 }
 

@@ -217,6 +217,11 @@ TEST_F(Stages, ADiffShowsWhatAPassDidInTextAndOnTheGraph) {
     EXPECT_EQ(summary(kRight, "changes"), "No change");
     EXPECT_FALSE(find<QAction>("nextChange")->isEnabled());
 
+    chooseStage(kRight, "fold-batch-norm");
+    EXPECT_THAT(summary(kRight, "changes"), HasSubstr("other lines"));
+    key("F7");
+    EXPECT_THAT(selection().selected(), ElementsAre("batch_norm")) << "the bias of conv2d is skipped";
+
     chooseStage(kRight, "fuse-activations");
     const std::string counts = summary(kRight, "changes");
     EXPECT_THAT(counts, StartsWith("−1 ~1 "));
