@@ -13,7 +13,9 @@ using Kind = PredicateSettings::Kind;
 
 class Words {
 public:
-    void add(const std::vector<std::string>& words) { m_words.insert(m_words.end(), words.begin(), words.end()); }
+    void add(const std::vector<std::string>& words) {
+        m_words.insert(m_words.end(), words.begin(), words.end());
+    }
     void addFlag(const char* option, bool isSet) {
         if (isSet)
             add({option});
@@ -51,7 +53,8 @@ public:
 private:
     void addNodes(const char* option, const std::vector<std::string>& names, const Graph* graph) {
         if (!names.empty())
-            addText(option, graph != nullptr ? formatNodeList(*graph, names) : fmt::to_string(fmt::join(names, ",")));
+            addText(option,
+                    graph != nullptr ? formatNodeList(*graph, names) : fmt::to_string(fmt::join(names, ",")));
     }
 
     std::vector<std::string> m_words;
@@ -66,10 +69,10 @@ HuntSettings withoutUnused(HuntSettings settings) {
     PredicateSettings& predicate = settings.predicate;
     if (predicate.kind != Kind::Script)
         predicate.script.clear();
-    if (predicate.kind != Kind::Op && predicate.kind != Kind::Emits)
+    if (!namesOperator(predicate.kind))
         predicate.operatorName.clear();
-    const bool compares =
-        needsConverter(predicate.kind) && predicate.kind != Kind::Emits && predicate.kind != Kind::Undelegated;
+    const bool compares = needsConverter(predicate.kind) && predicate.kind != Kind::Emits &&
+                          predicate.kind != Kind::Undelegated;
     if (!compares)
         settings.tolerance = {};
     if (!compares || !settings.within.empty())
@@ -93,6 +96,10 @@ std::vector<std::string> commandLine(const char* command, const Model& model, Hu
 }
 
 } // namespace
+
+bool namesOperator(Kind kind) {
+    return kind == Kind::Op || kind == Kind::Emits;
+}
 
 std::vector<std::string> toArguments(const HuntSettings& settings, const Graph* graph) {
     const HuntSettings used = withoutUnused(settings);

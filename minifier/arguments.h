@@ -5,6 +5,9 @@
 /// Settings as the words of a command line.
 namespace fxsleuth::minifier {
 
+/// Whether that predicate is of no use without an operator's name.
+bool namesOperator(PredicateSettings::Kind kind);
+
 /// The options of `fxsleuth minify` that choose the same again, without those that the predicate has no use
 /// for. Given the model's graph, sets of nodes take their short form.
 std::vector<std::string> toArguments(const HuntSettings& settings, const Graph* graph = nullptr);

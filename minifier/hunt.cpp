@@ -20,7 +20,8 @@ public:
          const HuntObserver& observer, const std::stop_token& stop)
         : m_model(model), m_settings(settings), m_observer(observer), m_stop(stop),
           m_scope{positionsOf(model.graph(), settings.within), positionsOf(model.graph(), settings.pinned)},
-          m_runner(model, settings, makePredicate, {observer.beforeTrial, std::bind_front(&Hunt::report, this)}, stop),
+          m_runner(model, settings, makePredicate,
+                   {observer.beforeTrial, std::bind_front(&Hunt::report, this)}, stop),
           m_signer(model.graph()), m_others(m_signer),
           m_result{.settings = settings,
                    .judge = m_runner.predicate().judge(),
@@ -117,8 +118,9 @@ private:
         if (!m_runner.journal().begin(m_result.versions))
             m_result.warnings.emplace_back("the earlier hunt ran with another version of the converter or "
                                            "the script, so this one started afresh");
-        m_chase.emplace(HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others, m_scope},
-                        m_result, m_replayer ? &*m_replayer : nullptr, m_observer.onCulprit);
+        m_chase.emplace(
+            HuntContext{m_settings, *m_subject, m_runner, m_reference, m_signer, m_others, m_scope}, m_result,
+            m_replayer ? &*m_replayer : nullptr, m_observer.onCulprit);
     }
 
     void reportFirst(const Answer& answer) {

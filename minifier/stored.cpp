@@ -21,7 +21,8 @@ static auto storedNames(Tag<Precision> /*precision*/) {
 }
 
 static auto storedNames(Tag<PredicateSettings::Kind> /*kind*/) {
-    return std::array{"auto", "convert", "run", "mismatch", "script", "op", "emits", "undelegated", "callback"};
+    return std::array{"auto", "convert", "run",         "mismatch", "script",
+                      "op",   "emits",   "undelegated", "callback"};
 }
 
 static auto storedNames(Tag<Findings::Factor> /*factor*/) {
@@ -185,7 +186,9 @@ using stored::require;
 
 /// As the command line would.
 void requireValid(const HuntSettings& settings) {
-    const auto isPositive = [](const auto& number) { return !number || *number > std::decay_t<decltype(*number)>(); };
+    const auto isPositive = [](const auto& number) {
+        return !number || *number > std::decay_t<decltype(*number)>();
+    };
     require(isPositive(settings.timeout), "timeout");
     require(isPositive(settings.inputSets), "input_sets");
     require(isPositive(settings.jobs) && settings.jobs <= stored::kMostJobs, "jobs");
@@ -226,7 +229,8 @@ Model decodeModel(const Json& json, const StoredFiles& files, const OperatorSour
     require(!entry.methods.empty(), "methods");
     std::vector<Model> methods;
     for (const std::string& method : entry.methods) {
-        Program program = parsePt2(file->second, entry.file, {.method = entry.methods.size() > 1 ? method : ""});
+        Program program =
+            parsePt2(file->second, entry.file, {.method = entry.methods.size() > 1 ? method : ""});
         program.method = method;
         methods.push_back(Model::store(std::move(program), operators));
     }

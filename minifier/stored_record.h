@@ -155,7 +155,8 @@ auto decodeVersioned(const Json& json, std::string_view what, const Decode& deco
         throw Error("the saved {} is from a newer fxsleuth; open it with that one", what);
     return decode();
 } catch (const BadValue& error) {
-    throw Error("the saved {} is damaged, or from a newer fxsleuth: {}; run the hunt again", what, error.what());
+    throw Error("the saved {} is damaged, or from a newer fxsleuth: {}; run the hunt again", what,
+                error.what());
 }
 
 } // namespace fxsleuth::minifier::stored

@@ -16,20 +16,22 @@ Model openSubject(const Options& options) {
     const Model model = openModel(options);
     if (options.within.empty())
         return model;
-    return minifier::cutOut(model, chosenNodes(model, "--within", options.within), {.timeout = options.settings.timeout});
+    return minifier::cutOut(model, chosenNodes(model, "--within", options.within),
+                            {.timeout = options.settings.timeout});
 }
 
 Verdict checkWith(Converter& converter, const Model& model, Reference& reference, const Options& options) {
     const auto onStage = [&](const std::string& stage) {
         showStatus(converter.settings().name + ": " + stage);
     };
-    Verdict verdict = check(model, converter, reference,
-                            {.tolerance = options.settings.tolerance,
-                             .inputSets = options.settings.inputSets.value_or(options.within.empty() ? kDefaultInputSets : 1),
-                             .request = {.onStage = onStage},
-                             .artifact = options.artifact,
-                             .climbs = true},
-                            {.timeout = options.settings.timeout});
+    Verdict verdict = check(
+        model, converter, reference,
+        {.tolerance = options.settings.tolerance,
+         .inputSets = options.settings.inputSets.value_or(options.within.empty() ? kDefaultInputSets : 1),
+         .request = {.onStage = onStage},
+         .artifact = options.artifact,
+         .climbs = true},
+        {.timeout = options.settings.timeout});
     printWarnings(verdict.conversion.warnings);
     return verdict;
 }
@@ -83,8 +85,9 @@ int checkByPredicate(const Options& options) {
     if (options.settings.converter.name == "all")
         throw Error("--predicate and --match take one converter; name it in place of -c all");
     const Model model = openModel(options);
-    const minifier::SelectionVerdict verdict = minifier::SelectionTester(model, options.settings)
-        .test(chosenNodes(model, "--within", options.within), std::nullopt, {});
+    const minifier::SelectionVerdict verdict =
+        minifier::SelectionTester(model, options.settings)
+            .test(chosenNodes(model, "--within", options.within), std::nullopt, {});
     if (verdict.trial.outcome == minifier::Outcome::Invalid)
         throw Error("{}; choose other nodes", verdict.summary);
     if (options.json) {

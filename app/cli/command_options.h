@@ -142,7 +142,8 @@ public:
     }
 
     CLI::Option* nodes(const std::string& name, std::string& list, const std::string& help) const {
-        return text(name, "NODES", help, [&list](const std::string& more) { list += more + ','; })->trigger_on_parse();
+        return text(name, "NODES", help, [&list](const std::string& more) { list += more + ','; })
+            ->trigger_on_parse();
     }
 
     void turnOff(const std::string& name, bool& target, const std::string& help) const {

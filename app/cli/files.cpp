@@ -26,7 +26,8 @@ Model openModel(const Options& options) {
     return model;
 }
 
-std::vector<std::string> chosenNodes(const Model& model, std::string_view option, const std::string& list) try {
+std::vector<std::string> chosenNodes(const Model& model, std::string_view option,
+                                     const std::string& list) try {
     if (list.empty())
         return {};
     if (model.allMethods().size() > 1)

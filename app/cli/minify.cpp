@@ -138,7 +138,8 @@ int minifyCommand(const Options& options) {
         printVerbatim(minifier::resultJson(result));
     else
         printResult(result, options.output);
-    if (!options.json && result.culprits.empty() && options.settings.predicate.script.empty() && options.within.empty())
+    if (!options.json && result.culprits.empty() && options.settings.predicate.script.empty() &&
+        options.within.empty())
         printOtherConverters(options);
     return result.culprits.empty() ? kExitNo : kExitDone;
 }

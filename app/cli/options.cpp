@@ -87,7 +87,8 @@ void declarePredicate(const CommandOptions& command, minifier::PredicateSettings
 }
 
 CLI::Option* declareWithin(const CommandOptions& command, Options& options, std::string_view purpose) {
-    const std::string help = fmt::format("{}: names, FIRST..LAST ranges and modules, between commas", purpose);
+    const std::string help =
+        fmt::format("{}: names, FIRST..LAST ranges and modules, between commas", purpose);
     // A part of the model is tried on the values that reach it in the model.
     return command.nodes("--within", options.within, help)->excludes("--input-sets");
 }

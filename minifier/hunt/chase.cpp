@@ -76,7 +76,8 @@ bool Chase::pursue(const NodeSet& blamed) {
         if (best.isWanted)
             finishCulprit();
         if (goesOn)
-            m_result.warnings.emplace_back("the pinned nodes fail by themselves, which hides any other fault");
+            m_result.warnings.emplace_back(
+                "the pinned nodes fail by themselves, which hides any other fault");
         return false;
     }
 
@@ -139,7 +140,10 @@ std::vector<NodeSet> Chase::diagnoseMismatch() {
                                    m_context.settings.tolerance, runner.limits());
     const Seconds duration = std::chrono::steady_clock::now() - began;
     for (int conversion = 0; conversion < diagnosis.conversions; ++conversion) {
-        runner.count({"diagnose", start.nodes, start.nodes.size(), Outcome::SameFailure,
+        runner.count({"diagnose",
+                      start.nodes,
+                      start.nodes.size(),
+                      Outcome::SameFailure,
                       {.failure = start.failure, .duration = duration / diagnosis.conversions}});
     }
     m_isCoarse = diagnosis.cause == Diagnosis::Cause::BuildUp;
@@ -219,7 +223,8 @@ void Chase::confirmRecovery(Places& places) {
     Culprit& culprit = m_result.culprits.back();
     // What is left of a selection, or holds a pinned part of the culprit, says nothing of the model.
     const HuntSettings& settings = m_context.settings;
-    if (culprit.failure.kind != Failure::Kind::Mismatch || !settings.within.empty() || !settings.pinned.empty())
+    if (culprit.failure.kind != Failure::Kind::Mismatch || !settings.within.empty() ||
+        !settings.pinned.empty())
         return;
     culprit.modelRecovers = m_remainder.passesWithout(places);
     if (culprit.modelRecovers.value_or(true) || m_isCoarse || !settings.mergesPlaces)

@@ -12,9 +12,11 @@ bool failsAt(const Place& place, Pursuit& pursuit) {
     return pursuit.probe(place.nodes, "places") == Outcome::SameFailure;
 }
 
-std::vector<Place> twinsOf(const Place& place, const Pursuit& pursuit, const NodeSet& nodes, Likeness likeness) {
+std::vector<Place> twinsOf(const Place& place, const Pursuit& pursuit, const NodeSet& nodes,
+                           Likeness likeness) {
     const NodeSet& pinned = pursuit.context().scope.pinned;
-    std::vector<Place> twins = findTwins(pursuit.context().subject.space(), place, differenceOf(nodes, pinned), likeness);
+    std::vector<Place> twins =
+        findTwins(pursuit.context().subject.space(), place, differenceOf(nodes, pinned), likeness);
     for (Place& twin : twins)
         twin.nodes = differenceOf(twin.nodes, pinned);
     std::erase_if(twins, [&](const Place& twin) { return twin.nodes == place.nodes; });
@@ -48,13 +50,13 @@ Places ownPlace(const Pursuit& pursuit) {
     const Subject& subject = pursuit.context().subject;
     const bool isBlameSure = best.failure.kind != Failure::Kind::Mismatch;
     const NodeSet nodes = differenceOf(best.nodes, pursuit.context().scope.pinned);
-    const NodeSet blamed = isBlameSure ? intersectionOf(subject.find(best.failure.nodes, best.nodes), nodes) : NodeSet();
+    const NodeSet blamed =
+        isBlameSure ? intersectionOf(subject.find(best.failure.nodes, best.nodes), nodes) : NodeSet();
     return {.all = {{nodes, subject.space().rarestOf(blamed.empty() ? nodes : blamed)}}, .tried = 1};
 }
 
 void addTwins(Places& places, Pursuit& pursuit, const NodeSet& nodes) {
-    const std::vector<Place> twins =
-        twinsOf(places.all.front(), pursuit, nodes, Likeness::Kind);
+    const std::vector<Place> twins = twinsOf(places.all.front(), pursuit, nodes, Likeness::Kind);
     if (!twins.empty())
         addIfFailing(places, pursuit, twins);
 }

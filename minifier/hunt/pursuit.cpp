@@ -19,7 +19,7 @@ void Pursuit::narrow(std::vector<NodeSet> hints, bool isCoarse, const std::funct
                     .isStartConfirmed = start.isCut,
                     .hints = std::move(hints),
                     .isCoarse = isCoarse,
-.pinned = m_context.scope.pinned};
+                    .pinned = m_context.scope.pinned};
     search(plan, onImproved);
     Journal& journal = m_context.runner.journal();
     if (journal.isFlaky() || isSteady())
@@ -118,9 +118,10 @@ Outcome Pursuit::recheck(const NodeSet& nodes, std::string_view pass, Query::Mem
 }
 
 Query Pursuit::queryAbout(const NodeSet& nodes, std::string_view pass) const {
-    return {.pass = pass, .origin = nodes, .upTo = m_best.failure.kind, .interpret = [this, &nodes](const Answer& answer) {
-                return interpret(answer, nodes);
-            }};
+    return {.pass = pass,
+            .origin = nodes,
+            .upTo = m_best.failure.kind,
+            .interpret = [this, &nodes](const Answer& answer) { return interpret(answer, nodes); }};
 }
 
 Outcome Pursuit::interpret(const Answer& answer, const NodeSet& nodes) const {

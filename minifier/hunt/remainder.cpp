@@ -4,8 +4,7 @@
 
 namespace fxsleuth::minifier {
 
-Remainder::Remainder(const HuntContext& context)
-    : m_context(context), m_nodes(context.scope.nodes) {}
+Remainder::Remainder(const HuntContext& context) : m_context(context), m_nodes(context.scope.nodes) {}
 
 void Remainder::cutOut(const Places& places) {
     std::vector<size_t> keys;
@@ -72,8 +71,8 @@ std::optional<Sighting> Remainder::test(const NodeSet& nodes, std::string_view p
     Trial trial = m_context.runner.run(candidate, {.pass = pass, .origin = nodes, .interpret = interpret});
     // The reference cannot run what holds seeded nodes, but the converter can still be asked.
     if (trial.outcome == Outcome::Invalid && m_context.runner.hasConverter())
-        trial = m_context.runner.run(candidate,
-                                     {.pass = pass, .origin = nodes, .upTo = Failure::Kind::Run, .interpret = interpret});
+        trial = m_context.runner.run(
+            candidate, {.pass = pass, .origin = nodes, .upTo = Failure::Kind::Run, .interpret = interpret});
     m_couldBeJudged = trial.outcome != Outcome::Invalid;
     if (!trial.failure)
         return std::nullopt;

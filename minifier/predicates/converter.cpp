@@ -47,7 +47,7 @@ public:
         return {.failure = verdict.failure,
                 .isWanted = !verdict.failure || !m_wanted || verdict.failure->kind == *m_wanted,
                 .withFailingInputs = verdict.withFailingInputs,
- .log = fmt::to_string(fmt::join(verdict.conversion.warnings, "\n"))};
+                .log = fmt::to_string(fmt::join(verdict.conversion.warnings, "\n"))};
     }
 
     std::string explainAbsence(const Answer& answer) const override {

@@ -32,8 +32,8 @@ constexpr std::array kCoarsePasses{
 } // namespace
 
 Search::Search(const SearchSpace& space, const SearchPlan& plan, Oracle oracle)
-    : m_space(space), m_plan(plan), m_oracle(std::move(oracle)), m_best(differenceOf(plan.start, plan.pinned)),
-      m_isBestConfirmed(plan.isStartConfirmed) {}
+    : m_space(space), m_plan(plan), m_oracle(std::move(oracle)),
+      m_best(differenceOf(plan.start, plan.pinned)), m_isBestConfirmed(plan.isStartConfirmed) {}
 
 NodeSet Search::run() {
     // From here on, no set that fails is empty, unless the best is.

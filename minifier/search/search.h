@@ -33,8 +33,8 @@ class Search {
 public:
     Search(const SearchSpace& space, const SearchPlan& plan, Oracle oracle);
 
-    /// Unless the plan is coarse, returns a failing set that stops failing when any one unpinned node goes, with those
-    /// whose companion it is. Returns the start if none was seen to fail.
+    /// Unless the plan is coarse, returns a failing set that stops failing when any one unpinned node goes,
+    /// with those whose companion it is. Returns the start if none was seen to fail.
     NodeSet run();
 
     const SearchSpace& space() const { return m_space; }

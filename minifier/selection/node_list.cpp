@@ -100,13 +100,15 @@ private:
         constexpr size_t kLongestCompared = 200;
         std::pair<size_t, std::string_view> nearest{SIZE_MAX, ""};
         const auto consider = [&](std::string_view name) {
-            if (const size_t distance = editDistance(word.substr(0, kLongestCompared), name); distance < nearest.first)
+            if (const size_t distance = editDistance(word.substr(0, kLongestCompared), name);
+                distance < nearest.first)
                 nearest = {distance, name};
         };
         std::ranges::for_each(m_graph.nodes, consider, &Node::name);
         std::ranges::for_each(std::views::keys(modules), consider);
-        throw Error("the model has no {} {}; {}fxsleuth inspect lists its nodes", kind, printable(word),
-                    nearest.second.empty() ? "" : fmt::format("the nearest is {}, and ", printable(nearest.second)));
+        throw Error(
+            "the model has no {} {}; {}fxsleuth inspect lists its nodes", kind, printable(word),
+            nearest.second.empty() ? "" : fmt::format("the nearest is {}, and ", printable(nearest.second)));
     }
 
     const Graph& m_graph;
@@ -170,7 +172,8 @@ private:
             options.push_back({last, last + 1, nameAt(last)});
             const bool continuesRun = last > 0 && m_nodes[last] == m_nodes[last - 1] + 1;
             if (continuesRun)
-                options.push_back({rangeStart, last + 1, fmt::format("{}..{}", nameAt(rangeStart), nameAt(last))});
+                options.push_back(
+                    {rangeStart, last + 1, fmt::format("{}..{}", nameAt(rangeStart), nameAt(last))});
             const auto cost = [&](const Word& word) { return lengths[word.first] + word.text.size() + 1; };
             lastWords[last + 1] = *std::ranges::min_element(options, {}, cost);
             lengths[last + 1] = cost(lastWords[last + 1]);

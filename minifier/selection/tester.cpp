@@ -34,7 +34,8 @@ struct SelectionTester::State {
         if (!subject) {
             reference.warmUp();
             signer.emplace(model.graph());
-            subject.emplace(model, reference, lanes.first().torchRelease(limits).value_or(TorchRelease()), limits);
+            subject.emplace(model, reference, lanes.first().torchRelease(limits).value_or(TorchRelease()),
+                            limits);
         }
         subject->setLimits(limits);
     }
@@ -64,7 +65,8 @@ struct SelectionTester::State {
 };
 
 SelectionTester::SelectionTester(const Model& model, const HuntSettings& settings)
-    : SelectionTester(model, settings, [&] { return makePredicate(settings, releaseFor(model, settings)); }) {}
+    : SelectionTester(model, settings, [&] { return makePredicate(settings, releaseFor(model, settings)); }) {
+}
 
 // It never asks for a second lane, so the factory is not used after this.
 SelectionTester::SelectionTester(const Model& model, const HuntSettings& settings,
@@ -89,8 +91,8 @@ SelectionVerdict SelectionTester::test(const std::vector<std::string>& nodes,
                                        .candidate = subject.namesOf(kept)}};
     const auto refuse = [&](std::string_view what, const Error& error) {
         verdict.trial.log = error.what();
-        verdict.summary = fmt::format("{} {}: {}", subjectOf(m_state->lanes.first().judge(), kept.size()), what,
-                                      error.what());
+        verdict.summary = fmt::format("{} {}: {}", subjectOf(m_state->lanes.first().judge(), kept.size()),
+                                      what, error.what());
     };
     try {
         verdict.model = subject.candidate(kept).model();

@@ -161,7 +161,7 @@ public:
         auto* button = m_window.findChild<QAbstractButton*>("minify");
         QTest::mouseClick(button, Qt::LeftButton);
         settle();
-        if (!m_window.session().showsSubgraph())
+        if (m_window.workbench().selection().marks().culprits.empty())
             throw Error("the hunt found nothing");
         report("stall-hunt", m_probe.takeLongestStall());
     }

@@ -9,9 +9,10 @@ fxsleuth_test(minifier
         hunt_test.cpp
         search_test.cpp
         script_failure_test.cpp
+        selection_test.cpp
         signature_test.cpp
-    LIBRARIES fxsleuth::minifier)
-add_dependencies(minifier_test fxsleuth-worker)
+    LIBRARIES fxsleuth::minifier nlohmann_json::nlohmann_json)
+add_dependencies(minifier_test fxsleuth fxsleuth-worker)
 
 fxsleuth_executable(random_cuts SOURCES random_cuts.cpp LIBRARIES fxsleuth::minifier fxsleuth::pt2 fxsleuth::archive)
 add_dependencies(random_cuts fxsleuth-worker)

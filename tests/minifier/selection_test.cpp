@@ -74,11 +74,10 @@ TEST(Pins, TheSearchEndsWithThemAndWhatTheFaultNeedsBesides) {
         const SearchSpace space(points);
         const NodeSet all = nodeRange(0, space.size());
         const NodeSet fault = someOf(random, all, 1 + random() % 3);
-        const SearchPlan plan{
-            .start = all,
-            .hints = {someOf(random, all, random() % 2)},
-            .pinned = space.withCompanions(unionOf(someOf(random, all, 1 + random() % 3),
-                                                   someOf(random, fault, random() % 3)))};
+        const SearchPlan plan{.start = all,
+                              .hints = {someOf(random, all, random() % 2)},
+                              .pinned = space.withCompanions(unionOf(someOf(random, all, 1 + random() % 3),
+                                                                     someOf(random, fault, random() % 3)))};
         const auto oracle = [&](const NodeSet& nodes, std::string_view) {
             EXPECT_THAT(nodes, IsSupersetOf(plan.pinned));
             return std::ranges::includes(nodes, fault);
@@ -103,9 +102,10 @@ TEST(Selection, AHuntStaysWithinItAndKeepsThePins) {
         settings.pinned = namesOf(graph, pinned);
         settings.findsAll = seed >= 3;
 
-        const auto [result, trials] = watch(test::firstOf({faultAt(namesOf(graph, outside), {.message = "other"}),
-                                                           faultAt(namesOf(graph, planted))}),
-                                            settings, model);
+        const auto [result, trials] =
+            watch(test::firstOf({faultAt(namesOf(graph, outside), {.message = "other"}),
+                                 faultAt(namesOf(graph, planted))}),
+                  settings, model);
         ASSERT_EQ(result.culprits.size(), 1);
         EXPECT_EQ(result.culprits[0].nodes, namesOf(graph, unionOf(planted, pinned)));
         EXPECT_THAT(result.otherFailures, IsEmpty());
@@ -159,7 +159,8 @@ TEST(Selection, IsPartOfAJournalsIdentity) {
     const ScratchFolder scratch;
     const Model model = chain();
     HuntSettings settings = nodesOnly();
-    EXPECT_THAT(decidingArguments(model, settings), ElementsAre("--converter", "builtin", "--input-sets", "1"));
+    EXPECT_THAT(decidingArguments(model, settings),
+                ElementsAre("--converter", "builtin", "--input-sets", "1"));
     settings.journal = scratch.path() / "hunt.jsonl";
     settings.within = parseNodeList(model.graph(), "neg_2..neg_17");
     settings.pinned = {"neg_3"};
@@ -189,7 +190,8 @@ TEST(Pause, ComesBeforeEachTrialAndYieldsToAStop) {
         if (++turns == 5)
             stop.request_stop();
     };
-    const HuntResult result = test::huntWith(fault, nodesOnly(), chain(), {.beforeTrial = pause}, stop.get_token());
+    const HuntResult result =
+        test::huntWith(fault, nodesOnly(), chain(), {.beforeTrial = pause}, stop.get_token());
     EXPECT_TRUE(result.wasCancelled);
     EXPECT_EQ(result.trials, 4);
     EXPECT_EQ(conversions, 4);
@@ -247,14 +249,17 @@ Graph layeredGraph() {
     for (int node = 0; node < 40; ++node) {
         const std::string path = node % 10 == 9 ? "node_0" : fmt::format("layers.{}", node / 10);
         graph.nodes.push_back({.name = fmt::format("node_{}", node),
-                               .metadata = std::make_shared<Metadata>(Metadata{{"nn_module_stack", "L,,Net;L," + path + ",Block"}})});
+                               .metadata = std::make_shared<Metadata>(
+                                   Metadata{{"nn_module_stack", "L,,Net;L," + path + ",Block"}})});
     }
     return graph;
 }
 
 TEST(NodeList, IsShortAndReadsBack) {
     const Graph graph = layeredGraph();
-    const auto shortened = [&](std::string_view list) { return formatNodeList(graph, parseNodeList(graph, list)); };
+    const auto shortened = [&](std::string_view list) {
+        return formatNodeList(graph, parseNodeList(graph, list));
+    };
     EXPECT_EQ(shortened("node_3, node_1,node_2,node_1"), "node_1..node_3");
     EXPECT_EQ(shortened("node_10..node_18,node_25"), "layers.1,node_25");
     EXPECT_EQ(shortened("layers.0,layers.1,layers.2,layers.3"), "layers");
@@ -268,29 +273,31 @@ TEST(NodeList, IsShortAndReadsBack) {
         EXPECT_EQ(parseNodeList(graph, list), names) << list;
         EXPECT_LE(list.size(), fmt::to_string(fmt::join(names, ",")).size());
     }
-    for (const auto& [list, message] : {std::pair{"layer.2", "no node or module layer.2; the nearest is layers.2"},
-                                        {"node_1..node22", "no node node22; the nearest is node_22"},
-                                        {"node_5..node_2", "write node_2..node_5"},
-                                        {"node_5..", "both of its ends"},
-                                        {" , ", "is empty"}})
+    for (const auto& [list, message] :
+         {std::pair{"layer.2", "no node or module layer.2; the nearest is layers.2"},
+          {"node_1..node22", "no node node22; the nearest is node_22"},
+          {"node_5..node_2", "write node_2..node_5"},
+          {"node_5..", "both of its ends"},
+          {" , ", "is empty"}})
         EXPECT_THAT([&] { parseNodeList(graph, list); }, ThrowsMessage<Error>(HasSubstr(message)));
 }
 
 HuntSettings unusualSettings() {
-    return {.converter = {.precision = Precision::Fp16,
-                          .builtin = {.hasChannelsLastIo = true, .keepsComposites = true, .fixesSizes = true}},
-            .predicate = {.kind = Kind::Convert, .script = "exit 1 {}", .operatorName = "neg"},
-            .tolerance = {.rtol = 0.1, .atol = 1e-9},
-            .timeout = Seconds(90.5),
-            .release = TorchRelease{2, 8},
-            .inputSets = 2,
-            .within = {"neg_2", "neg_3", "neg_4", "neg_9"},
-            .pinned = {"neg_11"},
-            .findsAll = true,
-            .shrinks = false,
-            .replays = false,
-            .jobs = 1,
-            .budget = {.time = Seconds(600), .trials = 3}};
+    return {
+        .converter = {.precision = Precision::Fp16,
+                      .builtin = {.hasChannelsLastIo = true, .keepsComposites = true, .fixesSizes = true}},
+        .predicate = {.kind = Kind::Convert, .script = "exit 1 {}", .operatorName = "neg"},
+        .tolerance = {.rtol = 0.1, .atol = 1e-9},
+        .timeout = Seconds(90.5),
+        .release = TorchRelease{2, 8},
+        .inputSets = 2,
+        .within = {"neg_2", "neg_3", "neg_4", "neg_9"},
+        .pinned = {"neg_11"},
+        .findsAll = true,
+        .shrinks = false,
+        .replays = false,
+        .jobs = 1,
+        .budget = {.time = Seconds(600), .trials = 3}};
 }
 
 CommandResult runFxsleuth(Names words) {
@@ -318,16 +325,21 @@ TEST(Arguments, MakeTheCommandLineDoTheSame) {
 
         const CommandResult checked = runFxsleuth(checkCommandLine(model, settings, {"neg_3", "neg_4"}));
         EXPECT_EQ(checked.exit.code, kind == Kind::Convert ? 0 : 1) << checked.errors;
-        EXPECT_THAT(checked.output, testing::StartsWith(SelectionTester(model, settings).test({"neg_3", "neg_4"}, {}, {}).summary));
+        EXPECT_THAT(
+            checked.output,
+            testing::StartsWith(SelectionTester(model, settings).test({"neg_3", "neg_4"}, {}, {}).summary));
     }
     EXPECT_EQ(fmt::to_string(fmt::join(toArguments(unusualSettings(), &model.graph()), " ")),
-              "--converter builtin --precision fp16 --channels-last-io --composites --fixed-sizes --predicate convert "
-              "--for-torch 2.8 --rtol 0.1 --atol 1e-09 --timeout 90.5 --within neg_2..neg_4,neg_9 --pin neg_11 --all "
+              "--converter builtin --precision fp16 --channels-last-io --composites --fixed-sizes "
+              "--predicate convert "
+              "--for-torch 2.8 --rtol 0.1 --atol 1e-09 --timeout 90.5 --within neg_2..neg_4,neg_9 --pin "
+              "neg_11 --all "
               "--budget 3 --budget 600s --jobs 1 --no-shrink --no-replay");
 }
 
 TEST(Stored, SettingsComeBackAndTheFirstFormatStaysReadable) {
-    const Json first = Json::parse(R"({"version": 1, "all": true, "anonymize": false, "atol": 1e-9, "rtol": 0.1,
+    const Json first =
+        Json::parse(R"({"version": 1, "all": true, "anonymize": false, "atol": 1e-9, "rtol": 0.1,
         "budget_seconds": 600.0, "budget_trials": 3, "for_torch": {"major": 2, "minor": 8}, "input_sets": 2,
         "converter": {"name": "builtin", "precision": "fp16", "python": "", "options": [], "channels_last_io": true,
                       "composites": true, "fixed_sizes": true, "disabled_passes": [], "stop_after": ""},
@@ -340,9 +352,11 @@ TEST(Stored, SettingsComeBackAndTheFirstFormatStaysReadable) {
     EXPECT_EQ(decodeFailure(encodeFailure({.log = "\xff\n"})).log, "\xff\n");
 
     EXPECT_THAT([] { decodeSettings({{"version", 2}}); }, ThrowsMessage<Error>(HasSubstr("is from a newer")));
-    for (const char* text : {"[]", R"({"jobs": 0})", R"({"jobs": 4294967297})", R"({"timeout": -1})", R"({"all": 1})",
-                             R"({"predicate": {"kind": "x"}})", R"({"within": [1]})", R"({"converter": {"options": ["x"]}})"})
-        EXPECT_THAT([&] { decodeSettings(Json::parse(text)); }, ThrowsMessage<Error>(HasSubstr("damaged"))) << text;
+    for (const char* text :
+         {"[]", R"({"jobs": 0})", R"({"jobs": 4294967297})", R"({"timeout": -1})", R"({"all": 1})",
+          R"({"predicate": {"kind": "x"}})", R"({"within": [1]})", R"({"converter": {"options": ["x"]}})"})
+        EXPECT_THAT([&] { decodeSettings(Json::parse(text)); }, ThrowsMessage<Error>(HasSubstr("damaged")))
+            << text;
 }
 
 std::map<std::string, std::string> exportOf(const HuntResult& result) {
@@ -357,8 +371,9 @@ std::map<std::string, std::string> exportOf(const HuntResult& result) {
 }
 
 TEST(Stored, AResultExportsAsTheOriginalDoes) {
-    const Model zeta = Model::open(installation::resources() / "examples/zeta_net.pt2");
-    HuntResult result = hunt(zeta, {.predicate = {.kind = Kind::Convert}, .replays = false, .jobs = 1}, {}, {});
+    const Model zeta = Model::open(installation::resource("examples/zeta_net.pt2"));
+    HuntResult result =
+        hunt(zeta, {.predicate = {.kind = Kind::Convert}, .replays = false, .jobs = 1}, {}, {});
     ASSERT_EQ(result.culprits.size(), 1);
     Program second = chain().program();
     second.method = "second";
@@ -397,7 +412,8 @@ TEST(Stored, AResultExportsAsTheOriginalDoes) {
         damaged[Json::json_pointer(place)] = value.is_string() ? Json(7) : Json("text");
         EXPECT_THROW(decodeResult(damaged, files, {}), Error) << place;
     }
-    EXPECT_THAT([&] { decodeResult(json, {}, {}); }, ThrowsMessage<Error>(HasSubstr("culprit-1.pt2\" is missing")));
+    EXPECT_THAT([&] { decodeResult(json, {}, {}); },
+                ThrowsMessage<Error>(HasSubstr("culprit-1.pt2\" is missing")));
     files.begin()->second = files.begin()->second.slice(0, 100);
     EXPECT_THROW(decodeResult(json, files, {}), Error);
 }

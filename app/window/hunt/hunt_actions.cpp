@@ -19,7 +19,8 @@ struct Builder {
         return workbench.addAction(Workbench::Menu::Hunt, spec, act);
     }
 
-    QAction* addForSelection(Workbench::ActionSpec spec, const std::function<void(const NodeSet&)>& act) const {
+    QAction* addForSelection(Workbench::ActionSpec spec,
+                             const std::function<void(const NodeSet&)>& act) const {
         spec.actsOnSelection = true;
         spec.isEnabled = [*this, isEnabled = spec.isEnabled] { return hasSelectedNodes() && isEnabled(); };
         return add(spec, [*this, act] { act(selectedNodes()); });
@@ -52,11 +53,12 @@ void addRunActions(HuntActions& actions, const Builder& menu) {
     actions.pause = menu.add(
         {"pauseHunt", "P&ause", {}, [&hunt] { return hunt.isHunting() && hunt.phase() != Phase::Stopping; }},
         [&hunt] { hunt.setPaused(!isPaused(hunt)); });
-    actions.cancel = menu.add({"cancelHunt",
-                               "&Cancel",
-                               {"Ctrl+."},
-                               [&hunt] { return hunt.phase() != Phase::Idle && hunt.phase() != Phase::Stopping; }},
-                              [&hunt] { hunt.cancel(); });
+    actions.cancel =
+        menu.add({"cancelHunt",
+                  "&Cancel",
+                  {"Ctrl+."},
+                  [&hunt] { return hunt.phase() != Phase::Idle && hunt.phase() != Phase::Stopping; }},
+                 [&hunt] { hunt.cancel(); });
     actions.cancel->setToolTip("Stop, and keep the smallest failing subgraph so far (Ctrl+.)");
 }
 
@@ -73,9 +75,9 @@ void addHandActions(HuntActions& actions, const Builder& menu) {
                              std::bind_front(&HuntController::minifyWithin, &hunt));
     actions.minifyWithin->setIconText("Minify within");
     actions.minifyWithin->setToolTip("Minify, starting from the selected nodes or module (Ctrl+Shift+M)");
-    actions.pin =
-        menu.addForSelection({"pin", "&Pin", {"Ctrl+P"}, isReady},
-                             [menu](const NodeSet& nodes) { menu.hunt.setPinned(nodes, !menu.isSelectionPinned()); });
+    actions.pin = menu.addForSelection({"pin", "&Pin", {"Ctrl+P"}, isReady}, [menu](const NodeSet& nodes) {
+        menu.hunt.setPinned(nodes, !menu.isSelectionPinned());
+    });
     actions.pin->setToolTip("Every candidate keeps the pinned nodes (Ctrl+P)");
     actions.suspectOnly = menu.addForSelection({"suspectOnly", "&Suspect only the selection", {}, isReady},
                                                std::bind_front(&HuntController::suspectOnly, &hunt));
@@ -87,23 +89,27 @@ void addHandActions(HuntActions& actions, const Builder& menu) {
 
 void addHistoryActions(HuntActions& actions, const Builder& menu) {
     HuntController& hunt = menu.hunt;
-    actions.undo =
-        menu.add({"undo", "&Undo", {"Ctrl+Z"}, [&hunt] { return hunt.isReady() && hunt.history().canUndo(); }},
-                 [&hunt] { hunt.history().undo(); });
+    actions.undo = menu.add(
+        {"undo", "&Undo", {"Ctrl+Z"}, [&hunt] { return hunt.isReady() && hunt.history().canUndo(); }},
+        [&hunt] { hunt.history().undo(); });
     actions.undo->setIconText("Undo");
     actions.redo = menu.add(
         {"redo", "&Redo", {"Ctrl+Shift+Z"}, [&hunt] { return hunt.isReady() && hunt.history().canRedo(); }},
         [&hunt] { hunt.history().redo(); });
     actions.redo->setIconText("Redo");
-    actions.clearDimming =
-        menu.add({"clearDimming", "Clear the &dimming", {}, [&hunt] { return hunt.isReady() && hunt.state().suspects; }},
-                 [&hunt] { hunt.clearSuspects(); });
+    actions.clearDimming = menu.add({"clearDimming",
+                                     "Clear the &dimming",
+                                     {},
+                                     [&hunt] { return hunt.isReady() && hunt.state().suspects; }},
+                                    [&hunt] { hunt.clearSuspects(); });
     actions.clearDimming->setToolTip("Make every node a suspect again");
     const auto hasAnything = [&hunt] {
         const HuntState& state = hunt.state();
-        return hunt.isReady() && (!hunt.trials().empty() || state.suspects || !state.pinned.empty() || state.result);
+        return hunt.isReady() &&
+               (!hunt.trials().empty() || state.suspects || !state.pinned.empty() || state.result);
     };
-    actions.startOver = menu.add({"startOver", "Start o&ver", {}, hasAnything}, [&hunt] { hunt.startOver(); });
+    actions.startOver =
+        menu.add({"startOver", "Start o&ver", {}, hasAnything}, [&hunt] { hunt.startOver(); });
     actions.startOver->setToolTip("Clear the trials, suspects, pins and culprits. It can be undone.");
 }
 
@@ -114,7 +120,8 @@ void addResultActions(HuntActions& actions, const Builder& menu) {
     actions.showCulprit =
         menu.add({"showSubgraph", "Show the sub&graph", {}, hasResult}, [&hunt] { hunt.showCulprit(); });
     actions.showCulprit->setToolTip("Open the culprit's subgraph in place of the model");
-    actions.copyReport = menu.add({"copyReport", "Cop&y report", {}, canWrite}, [&hunt] { hunt.writeReport(); });
+    actions.copyReport =
+        menu.add({"copyReport", "Cop&y report", {}, canWrite}, [&hunt] { hunt.writeReport(); });
     actions.copyReport->setToolTip("Copy the culprit's report as Markdown, for an issue");
     actions.exportResult = menu.add({"exportRepro", "&Export repro…", {}, canWrite}, [menu] {
         menu.workbench.askForPath(
@@ -133,7 +140,9 @@ HuntActions makeHuntActions(Workbench& workbench, HuntController& hunt) {
         add(actions, menu);
         menu.separate();
     }
-    const auto namePin = [pin = actions.pin, menu] { pin->setText(menu.isSelectionPinned() ? "Un&pin" : "&Pin"); };
+    const auto namePin = [pin = actions.pin, menu] {
+        pin->setText(menu.isSelectionPinned() ? "Un&pin" : "&Pin");
+    };
     const auto refresh = [actions, menu, namePin] {
         actions.pause->setText(isPaused(menu.hunt) ? "Resu&me" : "P&ause");
         namePin();

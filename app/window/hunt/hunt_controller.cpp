@@ -1,5 +1,6 @@
 #include "app/window/hunt/hunt_controller.h"
 
+#include "minifier/arguments.h"
 #include "minifier/export.h"
 #include "minifier/result_json.h"
 #include "viewers/theme.h"
@@ -53,9 +54,8 @@ HuntController::~HuntController() {
 
 bool HuntController::canJudge() const {
     const minifier::PredicateSettings& predicate = m_session.settings().predicate;
-    const bool needsOperator = predicate.kind == Kind::Op || predicate.kind == Kind::Emits;
     return isReady() && !(predicate.kind == Kind::Script && predicate.script.empty()) &&
-           !(needsOperator && predicate.operatorName.empty());
+           !(minifier::namesOperator(predicate.kind) && predicate.operatorName.empty());
 }
 
 bool HuntController::isBusy() const {
@@ -85,7 +85,7 @@ void HuntController::restore(HuntState state, TrialLog log) {
         job->drop();
     m_newsTimer.stop();
     m_channel.reset();
-    m_tester.reset();
+    retireTester();
     m_culpritsSoFar.clear();
     m_phase = Phase::Idle;
     m_log = std::move(log);
@@ -121,7 +121,8 @@ void HuntController::swapState(HuntState& other) {
 
 void HuntController::setPinned(const NodeSet& nodes, bool isPinned) {
     beginStep(isPinned ? "pinning" : "unpinning");
-    m_state.pinned = isPinned ? minifier::unionOf(m_state.pinned, nodes) : minifier::differenceOf(m_state.pinned, nodes);
+    m_state.pinned =
+        isPinned ? minifier::unionOf(m_state.pinned, nodes) : minifier::differenceOf(m_state.pinned, nodes);
     Q_EMIT changed();
 }
 
@@ -133,10 +134,11 @@ void HuntController::suspectOnly(const NodeSet& nodes) {
 }
 
 void HuntController::ruleOut(const NodeSet& nodes) {
-    NodeSet rest =
-        minifier::differenceOf(m_state.suspects ? *m_state.suspects : minifier::nodeRange(0, index().size()), nodes);
+    NodeSet rest = minifier::differenceOf(
+        m_state.suspects ? *m_state.suspects : minifier::nodeRange(0, index().size()), nodes);
     if (rest.empty()) {
-        Q_EMIT m_session.noticed("No suspect would be left", "Select fewer nodes, or clear the dimming first.");
+        Q_EMIT m_session.noticed("No suspect would be left",
+                                 "Select fewer nodes, or clear the dimming first.");
         return;
     }
     beginStep("ruling out");
@@ -181,10 +183,12 @@ void HuntController::exportResult(const fs::path& folder) {
     if (!m_state.result || isWriting())
         return;
     m_writeJob.start(
-        [this, result = m_state.result, folder](const Job&) {
+        [this, model = *m_session.wholeModel()->model, result = m_state.result, folder](const Job& job) {
+            announce(job, minifyCommand(model, result->settings, folder));
             std::string text = fmt::format(
                 "repro.pt2, repro.py and report.md are in {}{}", (folder / minifier::folderName(0)).string(),
-                result->culprits.size() > 1 ? " to " + minifier::folderName(result->culprits.size() - 1) : "");
+                result->culprits.size() > 1 ? " to " + minifier::folderName(result->culprits.size() - 1)
+                                            : "");
             for (const std::string& warning : minifier::exportResult(*result, folder))
                 text += "; " + warning;
             return [this, result, text] {
@@ -194,7 +198,6 @@ void HuntController::exportResult(const fs::path& folder) {
             };
         },
         reportAs("Cannot export"));
-    announceMinify(m_state.result->settings, folder);
     Q_EMIT changed();
 }
 

@@ -28,7 +28,8 @@ struct HuntState {
     minifier::NodeSet tested;
 };
 
-/// The hunt on the session's whole model, run by the minifier or by hand. It has no widgets, and never blocks.
+/// The hunt on the session's whole model, run by the minifier or by hand. It has no widgets, and never
+/// blocks.
 class HuntController : public QObject {
     Q_OBJECT
 
@@ -105,7 +106,11 @@ private:
     void beginStep(const QString& name);
     void swapState(HuntState& other);
     minifier::HuntSettings settingsWithin(const minifier::NodeSet& nodes) const;
-    void announceMinify(const minifier::HuntSettings& settings, const fs::path& folder);
+    /// These two are for a job's thread, since a short list of many nodes takes time to find.
+    static std::vector<std::string> minifyCommand(const Model& model, const minifier::HuntSettings& settings,
+                                                  const fs::path& folder);
+    void announce(const viewers::BackgroundJob::Context& job, const std::vector<std::string>& command);
+    void retireTester();
     void beginRun(const QString& name, Phase phase);
     void startHunt(const QString& name, const minifier::NodeSet& within);
     void collectNews();
@@ -135,6 +140,7 @@ private:
     viewers::BackgroundJob m_runJob;
     viewers::BackgroundJob m_showJob;
     viewers::BackgroundJob m_writeJob;
+    viewers::BackgroundJob m_retireJob;
 };
 
 } // namespace fxsleuth::app

@@ -30,10 +30,27 @@ HuntSettings HuntController::settingsWithin(const NodeSet& nodes) const {
     return settings;
 }
 
-void HuntController::announceMinify(const HuntSettings& settings, const fs::path& folder) {
-    std::vector<std::string> words = minifier::minifyCommandLine(*m_session.wholeModel()->model, settings);
+std::vector<std::string> HuntController::minifyCommand(const Model& model, const HuntSettings& settings,
+                                                       const fs::path& folder) {
+    std::vector<std::string> words = minifier::minifyCommandLine(model, settings);
     words.insert(words.end(), {"-o", folder.string()});
-    Q_EMIT m_session.commandStarted(words);
+    return words;
+}
+
+void HuntController::announce(const Job& job, const std::vector<std::string>& command) {
+    job.post([this, command] { Q_EMIT m_session.commandStarted(command); });
+}
+
+/// Its end waits for its workers, and removes the values that it recorded.
+void HuntController::retireTester() {
+    if (!m_tester)
+        return;
+    m_retireJob.start(
+        [tester = std::exchange(m_tester, nullptr)](const Job&) mutable {
+            tester.reset();
+            return [] {};
+        },
+        reportAs("Cannot stop the converter"));
 }
 
 void HuntController::beginRun(const QString& name, Phase phase) {
@@ -58,18 +75,18 @@ void HuntController::startHunt(const QString& name, const NodeSet& within) {
     m_state.suspects = within.empty() ? std::nullopt : std::optional(within);
     m_state.isNarrowedByHand = false;
     m_currentCulprit = 0;
-    m_tester.reset();
+    retireTester();
     m_channel = std::make_shared<HuntChannel>();
     m_runJob.start(
         [this, model = *m_session.wholeModel()->model, settings, index = m_index,
          channel = m_channel](const Job& job) {
+            announce(job, minifyCommand(model, settings, "repro"));
             const auto result = std::make_shared<const HuntResult>(minifier::detachedFrom(
                 model, minifier::hunt(model, settings, channel->observer(*index, job.stop), job.stop)));
             return [this, result] { finishHunt(result); };
         },
         endRunAs("Cannot minify"));
     m_newsTimer.start();
-    announceMinify(settings, "repro");
     Q_EMIT changed();
     Q_EMIT started();
 }
@@ -138,22 +155,25 @@ void HuntController::test(const NodeSet& nodes) {
     const Document& whole = *m_session.wholeModel();
     const HuntSettings& settings = m_session.settings();
     const std::vector<std::string> names = index().namesOf(minifier::unionOf(nodes, m_state.pinned));
-    const bool seeksWholeFailure = settings.predicate.kind == Kind::Auto && settings.predicate.match.empty() &&
-                                   whole.verdict && whole.comparedArtifact.empty();
+    const bool seeksWholeFailure = settings.predicate.kind == Kind::Auto &&
+                                   settings.predicate.match.empty() && whole.verdict &&
+                                   whole.comparedArtifact.empty();
     if (Json encoded = minifier::encodeSettings(settings); !m_tester || m_tester->settings != encoded) {
+        retireTester();
         m_tester = std::make_shared<WarmTester>();
         m_tester->settings = std::move(encoded);
     }
     beginRun("testing", Phase::Testing);
     m_runJob.start(
         [this, model = *whole.model, settings, nodes, names, index = m_index, warm = m_tester,
-         sought = seeksWholeFailure ? whole.verdict->failure : std::nullopt](
-            const Job& job) -> viewers::BackgroundJob::Delivery {
+         sought = seeksWholeFailure ? whole.verdict->failure
+                                    : std::nullopt](const Job& job) -> viewers::BackgroundJob::Delivery {
+            announce(job, minifier::checkCommandLine(model, settings, names));
             try {
                 if (!warm->tester)
                     warm->tester.emplace(model, settings);
-                TrialRecord record = TrialRecord::of(warm->tester->test(names, sought, job.stop).trial, *index);
-                record.pass = "by hand";
+                TrialRecord record =
+                    TrialRecord::of(warm->tester->test(names, sought, job.stop).trial, *index);
                 return [this, record, nodes] {
                     addTrial(record);
                     m_state.tested = nodes;
@@ -168,7 +188,6 @@ void HuntController::test(const NodeSet& nodes) {
             }
         },
         endRunAs("Cannot test the selection"));
-    Q_EMIT m_session.commandStarted(minifier::checkCommandLine(*whole.model, settings, names));
     Q_EMIT changed();
     Q_EMIT started();
 }

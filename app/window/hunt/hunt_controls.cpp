@@ -1,5 +1,6 @@
 #include "app/window/hunt/hunt_controls.h"
 
+#include "minifier/arguments.h"
 #include "viewers/theme.h"
 
 #include <QAction>
@@ -17,6 +18,7 @@ namespace fxsleuth::app {
 namespace {
 
 using minifier::HuntSettings;
+using minifier::namesOperator;
 using Kind = minifier::PredicateSettings::Kind;
 
 constexpr int kFieldWidth = 140;
@@ -37,10 +39,6 @@ constexpr std::array kChoices{
     Choice{Kind::Emits, "Emits operator", "Its artifact contains the operator that you name"},
     Choice{Kind::Undelegated, "Undelegated", "Its artifact has an operator outside the delegate"}};
 
-bool namesOperator(Kind kind) {
-    return kind == Kind::Op || kind == Kind::Emits;
-}
-
 /// Leaves the cursor of someone who is typing where it is.
 void showText(QLineEdit& field, const std::string& text) {
     if (const QString wanted = QString::fromStdString(text); field.text().trimmed() != wanted.trimmed())
@@ -56,7 +54,8 @@ public:
         setFrameShape(QFrame::StyledPanel);
         setAttribute(Qt::WA_NoMouseReplay);
         m_form->setContentsMargins(14, 12, 14, 12);
-        addSwitch("findAll", "Find all culprits, until the rest of the model passes", &HuntSettings::findsAll);
+        addSwitch("findAll", "Find all culprits, until the rest of the model passes",
+                  &HuntSettings::findsAll);
         addSwitch("shrink", "Shrink sizes and simplify values", &HuntSettings::shrinks);
         addSwitch("anonymize", "Anonymise names and weights", &HuntSettings::anonymizes);
         addSwitch("replay", "Run repro.py to confirm it", &HuntSettings::replays);

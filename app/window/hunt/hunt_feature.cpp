@@ -100,7 +100,9 @@ QPushButton* HuntFeature::addButton(const QString& name, QAction* action, std::f
 }
 
 void HuntFeature::addBanner() {
-    const auto isAbout = [this](HuntTopic topic) { return [this, topic] { return topicOf(m_hunt) == topic; }; };
+    const auto isAbout = [this](HuntTopic topic) {
+        return [this, topic] { return topicOf(m_hunt) == topic; };
+    };
     const auto addOwn = [this](const QString& name, const QString& text, const std::function<void()>& act,
                                std::function<bool()> isShown) {
         m_buttons.emplace_back(m_banner->addButton(name, text, act), std::move(isShown));
@@ -110,7 +112,8 @@ void HuntFeature::addBanner() {
     addOwn(
         "ruleOutTested", "Rule it out", [this] { m_hunt.ruleOut(m_hunt.state().tested); },
         [this] {
-            return topicOf(m_hunt) == HuntTopic::Test && m_hunt.trials().back().outcome == minifier::Outcome::Pass;
+            return topicOf(m_hunt) == HuntTopic::Test &&
+                   m_hunt.trials().back().outcome == minifier::Outcome::Pass;
         });
     addButton("undim", m_actions.clearDimming,
               [this] { return m_actions.clearDimming->isEnabled() && !m_session.showsSubgraph(); });
@@ -154,7 +157,8 @@ void HuntFeature::refreshMarks() {
         suspects->insert(culprits.begin(), culprits.end());
     }
     mark(&Marks::suspects, std::move(suspects));
-    mark(&Marks::pinned, showsWhole && !state.pinned.empty() ? m_hunt.index().originsOf(state.pinned) : OriginSet());
+    mark(&Marks::pinned,
+         showsWhole && !state.pinned.empty() ? m_hunt.index().originsOf(state.pinned) : OriginSet());
     mark(&Marks::culprits, std::move(culprits));
 }
 

@@ -125,10 +125,10 @@ QWidget* HuntPanel::makeEmptyPage(QAction* minify) {
     start->setEnabled(minify->isEnabled());
     connect(start, &QPushButton::clicked, minify, &QAction::trigger);
     connect(minify, &QAction::enabledChanged, start, &QWidget::setEnabled);
-    QLabel* advice = viewers::plainLabel(
-        "Minify cuts the model down to the smallest subgraph that still fails.\n"
-        "To hunt by hand, select nodes or a module in the graph and press Test.",
-        viewers::Ink::Muted);
+    QLabel* advice =
+        viewers::plainLabel("Minify cuts the model down to the smallest subgraph that still fails.\n"
+                            "To hunt by hand, select nodes or a module in the graph and press Test.",
+                            viewers::Ink::Muted);
     advice->setAlignment(Qt::AlignCenter);
     auto* page = new QWidget;
     auto* column = new QVBoxLayout(page);

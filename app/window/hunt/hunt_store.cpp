@@ -31,13 +31,15 @@ Feature::Saver huntSaver(HuntController& hunt) {
     const HuntState& state = hunt.state();
     if (hunt.trials().empty() && state.pinned.empty() && !state.suspects && !state.result)
         return {};
-    // A hunt that is still running leaves its best so far as the suspects, so that Minify can go on from there.
+    // A hunt that is still running leaves its best so far as the suspects, so that Minify can go on from
+    // there.
     const bool isNarrowed = state.isNarrowedByHand || hunt.isHunting();
     return [&hunt, state, isNarrowed, trials = std::vector(hunt.trials().begin(), hunt.trials().end())] {
-        SavedPart part{.state = {{"pinned", runsOf(state.pinned)}, {"trials", Json::array()}}};
+        SavedPart part{
+            .state = {{"pinned", runsOf(state.pinned)}, {"narrowed", isNarrowed}, {"trials", Json::array()}}};
         for (const TrialRecord& trial : trials)
             part.state["trials"].push_back(toJson(trial));
-        if (state.suspects && isNarrowed)
+        if (state.suspects)
             part.state["suspects"] = runsOf(*state.suspects);
         if (state.result)
             addResult(part, *state.result);
@@ -55,9 +57,11 @@ Feature::Loader huntLoader(HuntController& hunt) {
         TrialLog log;
         try {
             state.pinned = nodesFromRuns(part.state.at("pinned"), size);
-            if (auto suspects = nodesFromRuns(part.state.value("suspects", Json::array()), size); !suspects.empty())
+            if (auto suspects = nodesFromRuns(part.state.value("suspects", Json::array()), size);
+                !suspects.empty())
                 state.suspects = std::move(suspects);
-            state.isNarrowedByHand = state.suspects.has_value();
+            state.isNarrowedByHand =
+                state.suspects && (part.state.value("narrowed", true) || !part.state.contains("result"));
             for (const Json& trial : part.state.at("trials"))
                 log.add(trialFromJson(trial, size));
             if (part.state.contains("result"))

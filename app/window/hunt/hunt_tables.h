@@ -79,9 +79,10 @@ private:
 class TrialTable : public HuntTable {
 public:
     TrialTable(const HuntController& hunt, QWidget* parent)
-        : HuntTable(hunt,
-                    {{"#", 44, true}, {"Verdict", 124}, {"Nodes", 60, true}, {"Time", 70, true}, {"Step", 80}},
-                    parent) {}
+        : HuntTable(
+              hunt,
+              {{"#", 44, true}, {"Verdict", 124}, {"Nodes", 60, true}, {"Time", 70, true}, {"Step", 80}},
+              parent) {}
 
 protected:
     int available() const override { return static_cast<int>(m_hunt.trials().size()); }
@@ -102,7 +103,11 @@ class CulpritTable : public HuntTable {
 public:
     CulpritTable(const HuntController& hunt, QWidget* parent)
         : HuntTable(hunt,
-                    {{"#", 30, true}, {"Operators", 150}, {"Nodes", 56, true}, {"Places", 56, true}, {"Message", 80}},
+                    {{"#", 30, true},
+                     {"Operators", 150},
+                     {"Nodes", 56, true},
+                     {"Places", 56, true},
+                     {"Message", 80}},
                     parent) {}
 
 protected:
@@ -110,9 +115,10 @@ protected:
 
     QStringList cells(int row) const override {
         const minifier::Culprit& culprit = m_hunt.culprits()[row];
-        return {QString::number(row + 1), listOperators(culprit), QString::number(culprit.nodes.size()),
-                QString::number(culprit.places.size()),
-                viewers::displayText(firstLine(culprit.failure.message).substr(0, TrialRecord::kMaxMessageSize))};
+        return {
+            QString::number(row + 1), listOperators(culprit), QString::number(culprit.nodes.size()),
+            QString::number(culprit.places.size()),
+            viewers::displayText(firstLine(culprit.failure.message).substr(0, TrialRecord::kMaxMessageSize))};
     }
 };
 

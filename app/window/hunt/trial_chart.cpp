@@ -109,7 +109,8 @@ void TrialChart::paintBest(QPainter& painter) const {
 
 std::vector<Chart::Key> TrialChart::legend() const {
     std::vector<Key> keys;
-    for (const Outcome outcome : {Outcome::SameFailure, Outcome::Pass, Outcome::OtherFailure, Outcome::Invalid}) {
+    for (const Outcome outcome :
+         {Outcome::SameFailure, Outcome::Pass, Outcome::OtherFailure, Outcome::Invalid}) {
         if (std::ranges::find(m_hunt.trials(), outcome, &TrialRecord::outcome) != m_hunt.trials().end())
             keys.push_back(keyOf(outcome));
     }

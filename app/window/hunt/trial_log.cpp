@@ -116,7 +116,8 @@ TrialRecord trialFromJson(const Json& json, size_t modelSize) {
                        .bestSize = json.at("best_size"),
                        .duration = Seconds(json.at("seconds").get<double>()),
                        .stage = json.at("stage"),
-                       .message = bothEnds(json.at("message").get<std::string>(), TrialRecord::kMaxMessageSize),
+                       .message =
+                           bothEnds(json.at("message").get<std::string>(), TrialRecord::kMaxMessageSize),
                        .log = bothEnds(json.at("log").get<std::string>(), TrialRecord::kMaxLogSize),
                        .wasLogDropped = json.at("log_dropped")};
     record.setNodes(nodesFromRuns(json.at("nodes"), modelSize));

@@ -115,6 +115,8 @@ def test_the_model_is_not_overwritten(command, refusal, tmp_path):
         (["check", CNN, "--python", "/bin/false"], "/bin/false"),
         (["minify", CNN, "-o", "out", "--predicate", "slow"], "mismatch"),
         (["minify", CNN, "-o", "out", "--script", "false {}", "--predicate", "run"], "--script"),
+        (["minify", CNN, "-o", "out", "--pin", "conv2"], "--pin: the model has no node or module conv2"),
+        (["check", CNN, "--script", "true {}"], "--within"),
         (["--precision", "fp16", "inspect", CNN], "--precision"),
     ],
 )

@@ -143,6 +143,23 @@ def test_minify_prints_the_result_and_its_progress_apart(tmp_path):
     assert "special_zeta" in text
 
 
+def test_check_takes_only_the_nodes_within():
+    assert fxsleuth_json("check", ZETA, "--within", "stem")["passed"]
+    failure = fxsleuth_json("check", ZETA, "--within", "stem", "--within", "sigmoid..mul", expect=1)["failure"]
+    assert failure["nodes"] == ["special_zeta"]
+    trial = fxsleuth_json("check", ZETA, "--within", "sigmoid..mul", "--predicate", "op=sigmoid", expect=1)
+    assert trial["nodes"] == ["sigmoid", "add_2", "special_zeta", "mul"]
+
+
+def test_minify_stays_within_nodes_and_keeps_the_pinned(tmp_path):
+    minify = ["minify", ZETA, "-o", tmp_path, "--no-shrink", "--no-replay"]
+    assert "the selection (2 nodes) passes" in fxsleuth(*minify, "--within", "stem", expect=1).stdout
+    fxsleuth(*minify, "--within", "add_2..mul", "--pin", "sigmoid")
+    repro = torch.export.load(tmp_path / "culprit-1/repro.pt2")
+    names = [node.name for node in repro.graph.nodes if node.op == "call_function"]
+    assert names == ["sigmoid", "special_zeta"]
+
+
 def test_minify_says_no_to_a_model_that_passes(tmp_path):
     assert fxsleuth("minify", CNN, "-o", tmp_path, expect=1).stdout.startswith("builtin")
     assert not (tmp_path / "culprit-1").exists()

@@ -26,9 +26,8 @@ protected:
     void openExample() {
         window->session().open(example());
         settle();
-        QObject::connect(&window->session(), &Session::commandStarted, [this](const auto& words) {
-            command = fmt::to_string(fmt::join(words, " "));
-        });
+        QObject::connect(&window->session(), &Session::commandStarted,
+                         [this](const auto& words) { command = fmt::to_string(fmt::join(words, " ")); });
     }
 
     /// Neither is under test, and both take time.
@@ -53,7 +52,8 @@ protected:
                                "until [ -e go ]; do sleep 0.05; done; exit 1",
                                quoteForShell(folder.path().string()), count));
         press("minify");
-        ASSERT_TRUE(eventually([&] { return fs::exists(folder.path() / "stuck") && rows("trials") == count; }));
+        ASSERT_TRUE(
+            eventually([&] { return fs::exists(folder.path() / "stuck") && rows("trials") == count; }));
     }
 
     void shortcut(const char* keys) {
@@ -274,7 +274,8 @@ TEST_F(HuntWindow, FindsAllCulpritsAndRestoresThem) {
 TEST_F(HuntWindow, ControlsAndSettingsFollowEachOther) {
     openExample();
     minifier::HuntSettings settings = window->session().settings();
-    settings.predicate = {.kind = minifier::PredicateSettings::Kind::Emits, .operatorName = "ADD", .match = "("};
+    settings.predicate = {
+        .kind = minifier::PredicateSettings::Kind::Emits, .operatorName = "ADD", .match = "("};
     settings.budget.trials = 50;
     window->session().setSettings(settings);
     EXPECT_EQ(find<QComboBox>("predicate")->currentText().toStdString(), "Emits operator");
