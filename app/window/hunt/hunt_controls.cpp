@@ -41,8 +41,10 @@ constexpr std::array kChoices{
 
 /// Leaves the cursor of someone who is typing where it is.
 void showText(QLineEdit& field, const std::string& text) {
-    if (const QString wanted = QString::fromStdString(text); field.text().trimmed() != wanted.trimmed())
+    if (const QString wanted = QString::fromStdString(text); field.text().trimmed() != wanted.trimmed()) {
         field.setText(wanted);
+        field.home(false);
+    }
 }
 
 /// The options of a hunt, in a popup. Each change is stored at once.
@@ -212,6 +214,8 @@ QLineEdit* HuntControls::addField(const QString& name, const QString& accessible
     field->setFixedWidth(kFieldWidth);
     layout()->addWidget(field);
     connect(field, &QLineEdit::textChanged, this, &HuntControls::storePredicate);
+    // A long command is known by its start.
+    connect(field, &QLineEdit::editingFinished, field, [field] { field->home(false); });
     connect(field, &QLineEdit::returnPressed, minify, &QPushButton::click);
     return field;
 }

@@ -62,6 +62,10 @@ HuntFeature::HuntFeature(Workbench& workbench)
             &QDockWidget::visibilityChanged, this, [panel](bool isInView) { panel->setInView(isInView); });
 
     connect(&m_hunt, &HuntController::started, this, [this] { m_workbench.showPanel(kPanelName); });
+    connect(&m_hunt, &HuntController::trialsReplaced, this, [this] {
+        if (!m_hunt.trials().empty())
+            m_workbench.showPanel(kPanelName);
+    });
     connect(&m_hunt, &HuntController::changed, this, &HuntFeature::refreshMarks);
     connect(&m_hunt, &HuntController::changed, this, &HuntFeature::refreshBanner);
     connect(&m_hunt, &HuntController::culpritFound, this, &HuntFeature::revealCulprit);

@@ -4,6 +4,7 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QHeaderView>
 #include <QLabel>
 #include <QPlainTextEdit>
 #include <QPushButton>
@@ -101,21 +102,21 @@ QWidget* HuntPanel::makeHeader(const HuntActions& actions) {
     m_tabs->addTab("Culprits");
     m_selectNodes->setObjectName("selectTrialNodes");
     m_selectNodes->setToolTip("Select the nodes of the chosen row in the graph, as a double click does");
-    m_note->setContentsMargins(10, 0, 0, 0);
+    m_note->setContentsMargins(10, 4, 0, 0);
     QWidget* header = viewers::paneHeader({}, m_note, {buttonFor(m_selectNodes)});
     auto* row = static_cast<QHBoxLayout*>(header->layout());
     row->setContentsMargins(0, 0, 6, 0);
     row->insertWidget(0, m_tabs, 0, Qt::AlignBottom);
     row->addSpacing(14);
     for (QAction* action : {actions.test, actions.minifyWithin, actions.pin, actions.ruleOut})
-        row->addWidget(m_trialButtons.emplace_back(buttonFor(action)));
+        row->addWidget(m_handButtons.emplace_back(buttonFor(action)));
     for (QAction* action : {actions.showCulprit, actions.copyReport, actions.exportResult}) {
         row->addWidget(m_culpritButtons.emplace_back(buttonFor(action)));
         m_culpritButtons.back()->hide();
     }
     row->addSpacing(14);
     for (QAction* action : {actions.undo, actions.redo})
-        row->addWidget(m_trialButtons.emplace_back(buttonFor(action)));
+        row->addWidget(m_handButtons.emplace_back(buttonFor(action)));
     return header;
 }
 
@@ -147,8 +148,13 @@ QTreeView* HuntPanel::addList(const QString& name, const QString& title, HuntTab
     view->setRootIsDecorated(false);
     view->setUniformRowHeights(true);
     view->setAllColumnsShowFocus(true);
-    for (int column = 0; column < std::ssize(table->columns()); ++column)
-        view->setColumnWidth(column, table->columns()[column].width);
+    view->header()->setStretchLastSection(false);
+    for (int column = 0; column < std::ssize(table->columns()); ++column) {
+        if (const int width = table->columns()[column].width; width > 0)
+            view->setColumnWidth(column, width);
+        else
+            view->header()->setSectionResizeMode(column, QHeaderView::Stretch);
+    }
     m_lists->addWidget(view);
     connect(view, &QTreeView::activated, this, &HuntPanel::selectNodes);
     return view;
@@ -200,10 +206,12 @@ void HuntPanel::refresh() {
     m_tabs->setTabText(1, culpritCount > 0 ? QString("Culprits  %1").arg(culpritCount) : "Culprits");
     m_tabs->setTabEnabled(1, culpritCount > 0);
     m_lists->setCurrentIndex(m_tabs->currentIndex());
-    for (QWidget* button : m_trialButtons)
-        button->setVisible(list() == List::Trials);
+    // The banner has a result's buttons, for as long as it is about that.
+    const bool offersCulprit = list() == List::Culprits && topicOf(m_hunt) != HuntTopic::Result;
+    for (QWidget* button : m_handButtons)
+        button->setVisible(!offersCulprit);
     for (QWidget* button : m_culpritButtons)
-        button->setVisible(list() == List::Culprits);
+        button->setVisible(offersCulprit);
     const bool isEmpty = trialCount + culpritCount == 0;
     m_pages->setCurrentIndex(isEmpty && m_hunt.phase() == HuntController::Phase::Idle ? 0 : 1);
     m_selectNodes->setEnabled(!isEmpty);

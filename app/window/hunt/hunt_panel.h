@@ -51,7 +51,7 @@ private:
     QTreeView* m_culprits;
     QPlainTextEdit* m_account;
     QString m_accountText;
-    std::vector<QWidget*> m_trialButtons;
+    std::vector<QWidget*> m_handButtons;
     std::vector<QWidget*> m_culpritButtons;
     bool m_isInView = false;
     bool m_isRefreshing = false;

@@ -15,7 +15,7 @@ class HuntTable : public QAbstractTableModel {
 public:
     struct Column {
         QString title;
-        int width = 0;
+        int width = 0; ///< Zero takes a share of what the others leave.
         bool isNumber = false;
     };
 
@@ -79,18 +79,16 @@ private:
 class TrialTable : public HuntTable {
 public:
     TrialTable(const HuntController& hunt, QWidget* parent)
-        : HuntTable(
-              hunt,
-              {{"#", 44, true}, {"Verdict", 124}, {"Nodes", 60, true}, {"Time", 70, true}, {"Step", 80}},
-              parent) {}
+        : HuntTable(hunt, {{"#", 44}, {"Verdict", 124}, {"Step"}, {"Nodes", 60, true}, {"Time", 70, true}},
+                    parent) {}
 
 protected:
     int available() const override { return static_cast<int>(m_hunt.trials().size()); }
 
     QStringList cells(int row) const override {
         const TrialRecord& trial = m_hunt.trials()[row];
-        return {QString::number(row + 1), verdictOf(trial.outcome), QString::number(trial.size),
-                describeDuration(trial.duration), viewers::displayText(trial.pass)};
+        return {QString::number(row + 1), verdictOf(trial.outcome), viewers::displayText(trial.pass),
+                QString::number(trial.size), describeDuration(trial.duration)};
     }
 
     QVariant mark(int row) const override {
@@ -102,12 +100,7 @@ protected:
 class CulpritTable : public HuntTable {
 public:
     CulpritTable(const HuntController& hunt, QWidget* parent)
-        : HuntTable(hunt,
-                    {{"#", 30, true},
-                     {"Operators", 150},
-                     {"Nodes", 56, true},
-                     {"Places", 56, true},
-                     {"Message", 80}},
+        : HuntTable(hunt, {{"#", 30}, {"Operators"}, {"Message"}, {"Nodes", 56, true}, {"Places", 56, true}},
                     parent) {}
 
 protected:
@@ -116,9 +109,9 @@ protected:
     QStringList cells(int row) const override {
         const minifier::Culprit& culprit = m_hunt.culprits()[row];
         return {
-            QString::number(row + 1), listOperators(culprit), QString::number(culprit.nodes.size()),
-            QString::number(culprit.places.size()),
-            viewers::displayText(firstLine(culprit.failure.message).substr(0, TrialRecord::kMaxMessageSize))};
+            QString::number(row + 1), listOperators(culprit),
+            viewers::displayText(firstLine(culprit.failure.message).substr(0, TrialRecord::kMaxMessageSize)),
+            QString::number(culprit.nodes.size()), QString::number(culprit.places.size())};
     }
 };
 

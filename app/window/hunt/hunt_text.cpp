@@ -47,6 +47,8 @@ Banner::Message describeRun(const HuntController& hunt) {
     if (hunt.trialsOfThisRun() == 0 || hunt.trials().back().bestSize == 0)
         return {tone, title, hunt.state().suspects ? "Trying the suspects" : "Trying the whole model"};
     const TrialRecord& last = hunt.trials().back();
+    if (last.bestSize == hunt.index().size() && hunt.trialsOfThisRun() == 1)
+        return {tone, title, "The whole model fails; looking for where"};
     std::string text = fmt::format("Down to {} of {} after trial {} ({})", last.bestSize,
                                    countOf(hunt.index().size(), "node"), hunt.trials().size(), last.pass);
     if (!hunt.culprits().empty())
@@ -82,6 +84,8 @@ Banner::Message describeResult(const minifier::HuntResult& result) {
             text += fmt::format(" ({})", fmt::join(culprit.ops, ", "));
     }
     text += fmt::format(" after {}, judged by {}", countOf(result.trials, "trial"), result.judge);
+    if (culprit.diagnosis && culprit.diagnosis->cause == minifier::Diagnosis::Cause::BuildUp)
+        text += "; the error builds up, and no operator is wrong by itself";
     if (result.ranOutOfBudget)
         text += "; the budget ran out";
     if (!result.note.empty())
@@ -126,12 +130,12 @@ QString listOperators(const minifier::Culprit& culprit) {
 Account describeTrial(const TrialRecord& trial, size_t number, const HuntController& hunt) {
     std::string body;
     if (!trial.message.empty())
-        body += trial.message + "\n";
+        body += trial.message + "\n\n";
+    body += trial.wasLogDropped ? "Its log was dropped, to make room for those of later trials."
+            : trial.log.empty() ? "It has no log."
+                                : trim(trial.log);
     if (const minifier::NodeSet nodes = trial.nodes(); !nodes.empty())
-        body += "Nodes: " + listSome(hunt.index().namesOf(nodes), kListedNodes) + "\n";
-    body += trial.wasLogDropped ? "\nIts log was dropped, to make room for those of later trials."
-            : trial.log.empty() ? "\nIt has no log."
-                                : "\n" + trial.log;
+        body += "\n\nNodes: " + listSome(hunt.index().namesOf(nodes), kListedNodes);
     const QString where = trial.stage.empty() ? "" : " in " + displayText(trial.stage);
     return {QString("Trial %1: %2%3 · %4 · %5")
                 .arg(QString::number(number), verdictOf(trial.outcome).toLower(), where,

@@ -225,8 +225,12 @@ TEST_F(HuntWindow, PausesResumesAndKeepsTheBestWhenCancelled) {
     EXPECT_THAT(banner("minifyStatus"), AllOf(StartsWith("Best so far"), HasSubstr("script")));
     EXPECT_EQ(marks().suspects, best);
     EXPECT_TRUE(find<QPushButton>("export")->isVisible());
+    const SavedPart stopped = feature().saver()();
     press("undim");
     EXPECT_FALSE(marks().suspects);
+    feature().loader()(stopped, *window->session().wholeModel())();
+    EXPECT_EQ(marks().suspects, best);
+    EXPECT_THAT(banner("minifyStatus"), StartsWith("Best so far"));
 }
 
 TEST_F(HuntWindow, FindsAllCulpritsAndRestoresThem) {
@@ -241,15 +245,14 @@ TEST_F(HuntWindow, FindsAllCulpritsAndRestoresThem) {
     selection().select({"mul"});
     trigger("pin");
     const int trialCount = rows("trials");
-    SavedPart part = feature().saver()();
     EXPECT_TRUE(feature().hasUnsavedWork());
-    part.onSaved();
+    trigger("saveSession");
+    answerDialog(folder.path() / "hunt.fxsleuth");
     EXPECT_FALSE(feature().hasUnsavedWork());
 
     reopenWindow();
-    openExample();
-    window->workbench().showPanel("huntPanel");
-    feature().loader()(part, *window->session().wholeModel())();
+    open(folder.path() / "hunt.fxsleuth");
+    press("declineCode");
     settle();
     EXPECT_FALSE(feature().hasUnsavedWork());
     EXPECT_EQ(rows("trials"), trialCount);
@@ -265,6 +268,7 @@ TEST_F(HuntWindow, FindsAllCulpritsAndRestoresThem) {
     click(chart, chart->markOf(0));
     EXPECT_THAT(account(), HasSubstr("judged"));
 
+    SavedPart part = feature().saver()();
     for (const Json& pins : {Json{{20, 2}}, Json{{3, 1}, {3, 1}}, Json("mul")}) {
         part.state["pinned"] = pins;
         EXPECT_THROW(feature().loader()(part, *window->session().wholeModel()), Error) << pins;
@@ -283,7 +287,7 @@ TEST_F(HuntWindow, ControlsAndSettingsFollowEachOther) {
     EXPECT_EQ(find<QSpinBox>("budgetTrials")->value(), 50);
     EXPECT_LT(find<QWidget>("huntControls")->sizeHint().width(), 480);
     const QSize least = find<QDockWidget>("huntPanel")->widget()->minimumSizeHint();
-    EXPECT_LT(least.width(), 600);
+    EXPECT_LT(least.width(), 1366 / 2) << "it must fit beside another panel on a small screen";
     EXPECT_LT(least.height(), 140);
 
     press("minify");
