@@ -327,7 +327,9 @@ HuntResult detachedFrom(const Model& whole, HuntResult result) {
                 detach(culprit.findings.passingVariant->model);
         }
     } catch (const Error& error) {
-        result.warnings.push_back(fmt::format("export the culprits before the model's file changes, as their weights could not be copied: {}", error.what()));
+        result.warnings.push_back(fmt::format(
+            "export the culprits before the model's file changes, as their weights could not be copied: {}",
+            error.what()));
     }
     return result;
 }

@@ -275,7 +275,7 @@ TEST(NodeList, IsShortAndReadsBack) {
     }
     for (const auto& [list, message] :
          {std::pair{"layer.2", "no node or module layer.2; the nearest is layers.2"},
-          {"node_1..node22", "no node node22; the nearest is node_22"},
+          {"node_1..nod_22", "no node nod_22; the nearest is node_22"},
           {"node_5..node_2", "write node_2..node_5"},
           {"node_5..", "both of its ends"},
           {" , ", "is empty"}})
@@ -310,7 +310,9 @@ TEST(Arguments, MakeTheCommandLineDoTheSame) {
     for (const Kind kind : {Kind::Convert, Kind::Script, Kind::Op, Kind::Emits}) {
         SCOPED_TRACE(nameOf(kind));
         HuntSettings settings = unusualSettings();
-        settings.predicate = {.kind = kind, .script = "! grep -q '\"neg_3\"' {}", .operatorName = "neg"};
+        settings.predicate = {.kind = kind,
+                              .script = "! grep -q '\"neg_3\"' {}",
+                              .operatorName = kind == Kind::Emits ? "mul" : "neg"};
         settings.predicate.match = kind == Kind::Script ? "-x|code|exit" : "";
         const ScratchFolder scratch;
         Names words = minifyCommandLine(model, settings);
