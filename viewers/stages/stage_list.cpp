@@ -41,15 +41,6 @@ QString describe(State state) {
     return {};
 }
 
-QString formatDuration(Seconds duration) {
-    const double seconds = duration.count();
-    if (seconds < 0.001)
-        return "<1 ms";
-    if (seconds < 0.9995)
-        return QString::number(seconds * 1000, 'f', 0) + " ms";
-    return QString::number(seconds, 'f', seconds < 100 ? 1 : 0) + " s";
-}
-
 void paintMark(QPainter& painter, QPointF centre, State state) {
     if (state == State::Failed) {
         painter.setPen(QPen(colors().failure, 2, Qt::SolidLine, Qt::RoundCap));
@@ -101,6 +92,15 @@ public:
 };
 
 } // namespace
+
+QString formatDuration(Seconds duration) {
+    const double seconds = duration.count();
+    if (seconds < 0.001)
+        return "<1 ms";
+    if (seconds < 0.9995)
+        return QString::number(seconds * 1000, 'f', 0) + " ms";
+    return QString::number(seconds, 'f', seconds < 100 ? 1 : 0) + " s";
+}
 
 StageList::StageList()
     : m_filterBar(new QWidget), m_filter(new QLineEdit), m_changedOnly(new QToolButton),

@@ -11,6 +11,9 @@ class QToolButton;
 
 namespace fxsleuth::viewers {
 
+/// Short enough for a column: "<1 ms", "12 ms", "3.4 s".
+QString formatDuration(Seconds duration);
+
 /// The stages of a series with their marks and timings, under a filter.
 class StageList : public QWidget {
     Q_OBJECT
