@@ -27,7 +27,7 @@ template <typename T>
 struct Tag {};
 
 template <typename T>
-Json write(T value);
+Json write(const T& value);
 /// `name` is for the message. Throws BadValue.
 template <typename T>
 void read(const Json& json, T& value, std::string_view name);
@@ -62,7 +62,7 @@ template <typename... Arguments, template <typename...> class Template>
 inline constexpr bool kIsA<Template<Arguments...>, Template> = true;
 
 template <typename T>
-Json write(T value) {
+Json write(const T& value) {
     if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
         return value;
     } else if constexpr (std::is_same_v<T, fs::path>) {
@@ -86,7 +86,8 @@ Json write(T value) {
     } else {
         Json members = Json::object();
         Record record = Record::writingTo(members);
-        listFields(record, value);
+        T copy = value; // One list of fields also serves reading, so it takes nothing constant.
+        listFields(record, copy);
         return members;
     }
 }

@@ -13,7 +13,7 @@ namespace {
 
 /// The model, or the part that --within names.
 Model openSubject(const Options& options) {
-    const Model model = openModel(options);
+    Model model = openModel(options);
     if (options.within.empty())
         return model;
     return minifier::cutOut(model, chosenNodes(model, "--within", options.within),

@@ -325,11 +325,11 @@ TEST(Arguments, MakeTheCommandLineDoTheSame) {
         EXPECT_EQ(result.culprits.empty(), kind == Kind::Convert);
         EXPECT_EQ(minified.output, resultJson(result)) << minified.errors;
 
-        const CommandResult checked = runFxsleuth(checkCommandLine(model, settings, {"neg_3", "neg_4"}));
+        const CommandResult checked = runFxsleuth(checkCommandLine(model, settings, {"neg_3", "neg_9"}));
         EXPECT_EQ(checked.exit.code, kind == Kind::Convert ? 0 : 1) << checked.errors;
         EXPECT_THAT(
             checked.output,
-            testing::StartsWith(SelectionTester(model, settings).test({"neg_3", "neg_4"}, {}, {}).summary));
+            testing::StartsWith(SelectionTester(model, settings).test({"neg_3", "neg_9"}, {}, {}).summary));
     }
     EXPECT_EQ(fmt::to_string(fmt::join(toArguments(unusualSettings(), &model.graph()), " ")),
               "--converter builtin --precision fp16 --channels-last-io --composites --fixed-sizes "

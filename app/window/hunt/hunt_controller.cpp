@@ -54,8 +54,9 @@ HuntController::~HuntController() {
 
 bool HuntController::canJudge() const {
     const minifier::PredicateSettings& predicate = m_session.settings().predicate;
-    return isReady() && !(predicate.kind == Kind::Script && predicate.script.empty()) &&
-           !(minifier::namesOperator(predicate.kind) && predicate.operatorName.empty());
+    const bool lacksScript = predicate.kind == Kind::Script && predicate.script.empty();
+    const bool lacksOperator = minifier::namesOperator(predicate.kind) && predicate.operatorName.empty();
+    return isReady() && !lacksScript && !lacksOperator;
 }
 
 bool HuntController::isBusy() const {

@@ -154,15 +154,24 @@ void HuntFeature::refreshMarks() {
         for (const std::vector<std::string>& place : culprit.places)
             culprits.insert(place.begin(), place.end());
     }
+    OriginSet pinned =
+        showsWhole && !state.pinned.empty() ? m_hunt.index().originsOf(state.pinned) : OriginSet();
+    // A hunt's pins are in each of its culprits, which is nothing against them unless there is no other node.
+    const OriginSet kept =
+        m_hunt.isHunting() || !state.result
+            ? pinned
+            : OriginSet(state.result->settings.pinned.begin(), state.result->settings.pinned.end());
+    const auto isKept = [&](const std::string& name) { return kept.contains(name); };
+    if (!std::ranges::all_of(culprits, isKept))
+        std::erase_if(culprits, isKept);
     std::optional<OriginSet> suspects;
     if (showsWhole && state.suspects) {
         suspects = m_hunt.index().originsOf(*state.suspects);
-        suspects->merge(m_hunt.index().originsOf(state.pinned));
+        suspects->insert(pinned.begin(), pinned.end());
         suspects->insert(culprits.begin(), culprits.end());
     }
     mark(&Marks::suspects, std::move(suspects));
-    mark(&Marks::pinned,
-         showsWhole && !state.pinned.empty() ? m_hunt.index().originsOf(state.pinned) : OriginSet());
+    mark(&Marks::pinned, std::move(pinned));
     mark(&Marks::culprits, std::move(culprits));
 }
 

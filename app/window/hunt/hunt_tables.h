@@ -3,6 +3,7 @@
 #include "app/window/hunt/hunt_text.h"
 #include "app/window/hunt/trial_chart.h"
 #include "core/support/text.h"
+#include "viewers/stages/stage_list.h"
 #include "viewers/theme.h"
 
 #include <QAbstractTableModel>
@@ -16,7 +17,7 @@ public:
     struct Column {
         QString title;
         int width = 0; ///< Zero takes a share of what the others leave.
-        bool isNumber = false;
+        Qt::Alignment alignment = Qt::AlignLeft;
     };
 
     HuntTable(const HuntController& hunt, std::vector<Column> columns, QWidget* parent)
@@ -49,7 +50,7 @@ public:
         if (orientation != Qt::Horizontal)
             return {};
         if (role == Qt::TextAlignmentRole)
-            return (Qt::AlignVCenter | (m_columns[column].isNumber ? Qt::AlignRight : Qt::AlignLeft)).toInt();
+            return (Qt::AlignVCenter | m_columns[column].alignment).toInt();
         return role == Qt::DisplayRole ? m_columns[column].title : QVariant();
     }
 
@@ -79,7 +80,12 @@ private:
 class TrialTable : public HuntTable {
 public:
     TrialTable(const HuntController& hunt, QWidget* parent)
-        : HuntTable(hunt, {{"#", 44}, {"Verdict", 124}, {"Step"}, {"Nodes", 60, true}, {"Time", 70, true}},
+        : HuntTable(hunt,
+                    {{"#", 44, Qt::AlignHCenter},
+                     {"Verdict", 124},
+                     {"Step"},
+                     {"Nodes", 60, Qt::AlignRight},
+                     {"Time", 70, Qt::AlignRight}},
                     parent) {}
 
 protected:
@@ -88,7 +94,7 @@ protected:
     QStringList cells(int row) const override {
         const TrialRecord& trial = m_hunt.trials()[row];
         return {QString::number(row + 1), verdictOf(trial.outcome), viewers::displayText(trial.pass),
-                QString::number(trial.size), describeDuration(trial.duration)};
+                QString::number(trial.size), viewers::formatDuration(trial.duration)};
     }
 
     QVariant mark(int row) const override {
@@ -100,7 +106,12 @@ protected:
 class CulpritTable : public HuntTable {
 public:
     CulpritTable(const HuntController& hunt, QWidget* parent)
-        : HuntTable(hunt, {{"#", 30}, {"Operators"}, {"Message"}, {"Nodes", 56, true}, {"Places", 56, true}},
+        : HuntTable(hunt,
+                    {{"#", 44, Qt::AlignHCenter},
+                     {"Operators"},
+                     {"Message"},
+                     {"Nodes", 56, Qt::AlignRight},
+                     {"Places", 56, Qt::AlignRight}},
                     parent) {}
 
 protected:

@@ -1,6 +1,7 @@
 #include "app/window/hunt/hunt_text.h"
 
 #include "core/support/text.h"
+#include "viewers/stages/stage_list.h"
 #include "viewers/theme.h"
 
 #include <fmt/ranges.h>
@@ -83,6 +84,8 @@ Banner::Message describeResult(const minifier::HuntResult& result) {
         if (culprit.ops.size() <= kNamedOperators)
             text += fmt::format(" ({})", fmt::join(culprit.ops, ", "));
     }
+    if (!result.settings.pinned.empty())
+        text += fmt::format(", with {} pinned,", result.settings.pinned.size());
     text += fmt::format(" after {}, judged by {}", countOf(result.trials, "trial"), result.judge);
     if (culprit.diagnosis && culprit.diagnosis->cause == minifier::Diagnosis::Cause::BuildUp)
         text += "; the error builds up, and no operator is wrong by itself";
@@ -115,36 +118,32 @@ QString verdictOf(Outcome outcome) {
     return "Skipped";
 }
 
-QString describeDuration(Seconds duration) {
-    return duration < Seconds(1) ? QString("%1 ms").arg(duration.count() * 1000, 0, 'f', 0)
-                                 : QString("%1 s").arg(duration.count(), 0, 'f', 1);
-}
-
 QString listOperators(const minifier::Culprit& culprit) {
     std::vector<std::string> names;
+    names.reserve(culprit.ops.size());
     for (const std::string& op : culprit.ops)
         names.emplace_back(shortOperatorName(op));
     return displayText(listSome(names, kNamedOperators));
 }
 
 Account describeTrial(const TrialRecord& trial, size_t number, const HuntController& hunt) {
-    std::string body;
-    if (!trial.message.empty())
-        body += trial.message + "\n\n";
-    body += trial.wasLogDropped ? "Its log was dropped, to make room for those of later trials."
-            : trial.log.empty() ? "It has no log."
-                                : trim(trial.log);
+    std::vector<std::string> parts{trial.message, std::string(trim(trial.log))};
+    if (trial.wasLogDropped)
+        parts.emplace_back("Its log was dropped, to make room for those of later trials.");
     if (const minifier::NodeSet nodes = trial.nodes(); !nodes.empty())
-        body += "\n\nNodes: " + listSome(hunt.index().namesOf(nodes), kListedNodes);
+        parts.push_back("Nodes: " + listSome(hunt.index().namesOf(nodes), kListedNodes));
+    std::erase(parts, "");
     const QString where = trial.stage.empty() ? "" : " in " + displayText(trial.stage);
     return {QString("Trial %1: %2%3 · %4 · %5")
                 .arg(QString::number(number), verdictOf(trial.outcome).toLower(), where,
-                     displayText(countOf(trial.size, "node")), describeDuration(trial.duration)),
-            displayLines(body)};
+                     displayText(countOf(trial.size, "node")), viewers::formatDuration(trial.duration)),
+            displayLines(fmt::to_string(fmt::join(parts, "\n\n")))};
 }
 
 Account describeCulprit(const minifier::Culprit& culprit, size_t number) {
-    std::vector<std::string> lines{std::string(trim(culprit.failure.message))};
+    // A traceback would push the findings out of view, so it comes last.
+    const std::string_view message = trim(culprit.failure.message);
+    std::vector<std::string> lines{std::string(firstLine(message))};
     const auto add = [&](const std::vector<std::string>& more) {
         lines.insert(lines.end(), more.begin(), more.end());
     };
@@ -171,6 +170,8 @@ Account describeCulprit(const minifier::Culprit& culprit, size_t number) {
         if (culprit.places.size() > kListedPlaces)
             add({fmt::format("  and {} more", culprit.places.size() - kListedPlaces)});
     }
+    if (message != lines.front())
+        add({"", std::string(message)});
     return {displayText(fmt::format("Culprit {}: fails in {}{}", number, culprit.failure.stage,
                                     culprit.isFinished ? "" : " · may not be the smallest")),
             displayLines(fmt::to_string(fmt::join(lines, "\n")))};

@@ -14,7 +14,6 @@ struct Account {
 
 /// "Fails", "Passes", "Fails otherwise" or "Skipped".
 QString verdictOf(minifier::Outcome outcome);
-QString describeDuration(Seconds duration);
 /// The first few of them.
 QString listOperators(const minifier::Culprit& culprit);
 

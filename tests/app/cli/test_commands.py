@@ -145,7 +145,9 @@ def test_minify_prints_the_result_and_its_progress_apart(tmp_path):
 
 def test_check_takes_only_the_nodes_within():
     assert fxsleuth_json("check", ZETA, "--within", "stem")["passed"]
-    failure = fxsleuth_json("check", ZETA, "--within", "stem", "--within", "sigmoid..mul", expect=1)["failure"]
+    failure = fxsleuth_json("check", ZETA, "--within", "stem", "--within", "sigmoid..mul", expect=1)[
+        "failure"
+    ]
     assert failure["nodes"] == ["special_zeta"]
     trial = fxsleuth_json("check", ZETA, "--within", "sigmoid..mul", "--predicate", "op=sigmoid", expect=1)
     assert trial["nodes"] == ["sigmoid", "add_2", "special_zeta", "mul"]

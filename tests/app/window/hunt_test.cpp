@@ -174,7 +174,8 @@ TEST_F(HuntWindow, HuntsByHandWithUndo) {
     press("minify");
     settle();
     EXPECT_THAT(command, AllOf(HasSubstr("--within "), HasSubstr("--pin sigmoid")));
-    EXPECT_THAT(marks().culprits, ElementsAre("sigmoid", "special_zeta"));
+    EXPECT_THAT(banner("minifyStatus"), AllOf(StartsWith("Minified: 2 of 21"), HasSubstr("with 1 pinned")));
+    EXPECT_THAT(marks().culprits, ElementsAre("special_zeta"));
     EXPECT_GT(rows("trials"), 2);
     shortcut("Ctrl+Z");
     EXPECT_TRUE(marks().culprits.empty());
