@@ -55,6 +55,8 @@ private:
 
     void followModel();
     void choose(const Choices& choices);
+    /// By its position in the session's conversion.
+    void showStage(size_t stage);
     void refresh();
     void linkPanes();
     void shareWidth();
@@ -100,6 +102,10 @@ StagesFeature::StagesFeature(Workbench& workbench)
     addStageActions();
     addViewActions();
     addExportAction();
+    // In no menu: a search triggers it, with the stage as its data.
+    auto* request = new QAction(m_splitter);
+    request->setObjectName("showStage");
+    connect(request, &QAction::triggered, this, [this, request] { showStage(request->data().toUInt()); });
 
     connect(&m_session, &Session::shownModelChanged, this, &StagesFeature::followModel);
     connect(&m_session, &Session::stateChanged, this, &StagesFeature::refresh);
@@ -127,6 +133,19 @@ void StagesFeature::choose(const Choices& choices) {
         m_right.setChoice(choices[1]);
     }
     refresh();
+}
+
+void StagesFeature::showStage(size_t stage) {
+    const PaneSource ofSession;
+    SourcePane& pane = m_left.source() == ofSession && m_right.source() != ofSession ? m_left : m_right;
+    pane.setChoice({ofSession, pane.widget().look()});
+    refresh();
+    // A series starts with the model.
+    if (const StageSeries& series = pane.widget().series(); stage + 1 < series.stages.size()) {
+        PaneLook look = pane.widget().look();
+        look.stage = viewers::nameOfStage(series, static_cast<int>(stage + 1));
+        pane.widget().setLook(look);
+    }
 }
 
 void StagesFeature::refresh() {

@@ -1,6 +1,7 @@
 #include "tests/app/window/window_fixture.h"
 #include "viewers/navigation/module_model.h"
 #include "viewers/navigation/row_list.h"
+#include "viewers/stage_pane.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>
@@ -13,8 +14,6 @@
 namespace fxsleuth::app {
 namespace {
 
-using testing::ElementsAre;
-using testing::Not;
 using viewers::OriginSet;
 
 class FindWindow : public Window {
@@ -105,6 +104,7 @@ TEST_F(FindWindow, SearchesTheModelItsStagesAndAnArtifact) {
     EXPECT_THAT(currentRow("findResults"), HasSubstr("choose-layouts"));
     EXPECT_THAT(details(), AllOf(HasSubstr("aten.permute.default"), HasSubstr("after choose-layouts"),
                                  HasSubstr("aten.conv2d.default"), HasSubstr("in the model")));
+    EXPECT_EQ(find<viewers::StagePane>("rightPane")->currentStage()->name, "choose-layouts");
     EXPECT_THAT(selectedLines(), HasSubstr("aten.permute"));
 
     type("op:conv");
