@@ -56,8 +56,7 @@ ConvertersDialog::ConvertersDialog(Workbench& workbench)
     grid->setHorizontalSpacing(14);
     grid->setVerticalSpacing(8);
     grid->setColumnMinimumWidth(1, 100);
-    grid->setColumnMinimumWidth(2, 400);
-    grid->setColumnMinimumWidth(3, 70);
+    grid->setColumnMinimumWidth(2, 480);
     grid->setColumnStretch(2, 1);
     for (const Row& row : environments::rows())
         addEntry(*grid, row);
@@ -81,7 +80,8 @@ ConvertersDialog::ConvertersDialog(Workbench& workbench)
                                [this](const fs::path& file) { usePipeline(file); });
     }));
     footer->addWidget(plainLabel("Your own convert() and run(), in one Python file.", Ink::Muted), 1);
-    footer->addWidget(makeButton("closeConverters", "Close", this, [this] { close(); }));
+    QPushButton* done = makeButton("closeConverters", "Close", this, [this] { close(); });
+    footer->addWidget(done);
 
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins(20, 18, 20, 16);
@@ -93,6 +93,7 @@ ConvertersDialog::ConvertersDialog(Workbench& workbench)
     // A stray Return must not start a download.
     for (QPushButton* button : findChildren<QPushButton*>())
         button->setAutoDefault(false);
+    done->setFocus();
 }
 
 void ConvertersDialog::addEntry(QGridLayout& grid, const Row& row) {
@@ -107,7 +108,10 @@ void ConvertersDialog::addEntry(QGridLayout& grid, const Row& row) {
     grid.setRowMinimumHeight(line, 32);
     grid.addWidget(title, line, 0);
     grid.addWidget(entry.state, line, 1);
-    grid.addWidget(entry.versions, line, 2);
+    // The versions take the room of an Install button that is not needed.
+    auto* middle = new QHBoxLayout;
+    middle->addWidget(entry.versions, 1);
+    grid.addLayout(middle, line, 2);
     if (row.needs == nullptr)
         return;
     entry.install = makeButton("install-" + name, "Install", this, [this, &row] { install(row); });
@@ -117,8 +121,8 @@ void ConvertersDialog::addEntry(QGridLayout& grid, const Row& row) {
                                [this, &row](const fs::path& file) { usePython(row, file); });
     });
     python->setAccessibleName("Use my Python for " + name);
-    grid.addWidget(entry.install, line, 3);
-    grid.addWidget(python, line, 4);
+    middle->addWidget(entry.install);
+    grid.addWidget(python, line, 3);
 }
 
 void ConvertersDialog::present() {

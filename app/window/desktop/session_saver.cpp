@@ -25,8 +25,9 @@ void refuseToOverwrite(const fs::path& file, std::initializer_list<fs::path> inU
 } // namespace
 
 OpenOptions optionsOf(const Document& document) {
+    // The first method goes unnamed, as the next version of the file may call it something else.
     if (!document.model)
-        return {.method = document.artifact->methods.at(document.method).method};
+        return {.method = document.method == 0 ? "" : document.artifact->methods.at(document.method).method};
     OpenOptions options = document.model->options();
     // Such a model goes by its first method's name, which the user did not choose.
     if (document.model->allMethods().size() > 1)

@@ -315,6 +315,13 @@ TEST_F(Desktop, AChangedFileIsReloadedUnlessFindingsWouldBeLost) {
     EXPECT_EQ(notes->word, "");
     answerDialog("locateOriginal", otherModel);
     EXPECT_EQ(notes->word, "found");
+
+    // An artifact whose next version has other methods.
+    writeFile(inFolder("out"), mapFile(test::artifactFile("signatures.tflite")).text());
+    open(inFolder("out"));
+    writeFile(inFolder("out"), mapFile(test::artifactFile("quantised.tflite")).text());
+    key("F5");
+    EXPECT_EQ(session().wholeModel()->artifact->methods.size(), 1);
 }
 
 TEST_F(Desktop, ACulpritKeepsItsWeightsWhenTheModelIsRewritten) {
@@ -402,6 +409,19 @@ TEST_F(Desktop, ThemeSizeAndLayoutAreRemembered) {
     trigger("themeLight");
     window->close();
     EXPECT_EQ(mapFile(preferences).text(), stored);
+}
+
+/// Qt answers an ambiguous shortcut by doing nothing.
+TEST_F(Desktop, NoTwoActionsShareAShortcut) {
+    std::map<QKeySequence, QString> owners;
+    for (const QAction* action : window->findChildren<QAction*>()) {
+        for (const QKeySequence& keys : action->shortcuts()) {
+            if (action->shortcutContext() == Qt::WindowShortcut)
+                EXPECT_TRUE(owners.emplace(keys, action->objectName()).second)
+                    << keys.toString().toStdString();
+        }
+    }
+    EXPECT_EQ(owners[QKeySequence("Ctrl+O")], "openFile");
 }
 
 TEST_F(Desktop, PreferencesThatCannotBeUsedAreReportedAndKept) {
