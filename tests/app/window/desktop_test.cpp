@@ -9,6 +9,7 @@
 #include <QMenu>
 #include <QMimeData>
 #include <QPlainTextEdit>
+#include <QTreeView>
 #include <QWindow>
 
 #include <fstream>
@@ -173,6 +174,28 @@ TEST_F(Desktop, ASessionBringsBackModelSettingsSelectionAndFindings) {
     EXPECT_THAT(banner("sessionLosses"),
                 AllOf(HasSubstr("\"notes\" cannot be read"), HasSubstr("newer fxsleuth")));
     EXPECT_THAT(selection().selected(), ElementsAre(node));
+}
+
+/// Users have such files, so the sample is never written again: a new version gets a sample of its own.
+TEST_F(Desktop, ASessionOfVersionOneOpensWhole) {
+    const fs::path samples = test::artifactFile("../sessions").lexically_normal();
+    open(samples / "version-1.fxsleuth");
+    EXPECT_EQ(banner("sessionLosses"), "");
+    EXPECT_TRUE(fs::equivalent(openPath(), samples / "tiny_weights.pt2"));
+    EXPECT_EQ(session().settings().converter.precision, Precision::Fp16);
+    EXPECT_THAT(selection().selected(), ElementsAre("max_pool2d"));
+    EXPECT_GT(selection().marks().heat.at("conv2d").level, 0.5);
+    EXPECT_THAT(selection().marks().culprits, ElementsAre("conv2d"));
+    EXPECT_THAT(selection().marks().pinned, ElementsAre("conv2d"));
+    window->workbench().showPanel("huntPanel");
+    settle();
+    EXPECT_EQ(find<QTreeView>("trials")->model()->rowCount(), 12);
+
+    key("Ctrl+Shift+S");
+    answerDialog(saved);
+    const SavedSession again = readSession(saved, {});
+    EXPECT_EQ(again.parts.at("stages").state["right"]["diff"], true);
+    EXPECT_EQ(again.parts.at("hunt").files.size(), 2);
 }
 
 TEST_F(Desktop, ASessionFindsAModelThatMovedAndNoticesOneThatChanged) {

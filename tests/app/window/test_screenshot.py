@@ -18,6 +18,18 @@ def test_saves_a_picture_without_a_display(tmp_path, model):
     assert done.stderr == ""
 
 
+def test_a_picture_of_a_session_neither_reads_nor_writes_preferences(tmp_path):
+    preferences = tmp_path / "config/fxsleuth/window.json"
+    preferences.parent.mkdir(parents=True)
+    preferences.write_text("damaged, so reading it would set it aside")
+    env = {"LANG": "C.UTF-8", "XDG_CONFIG_HOME": str(tmp_path / "config"), "QT_SCALE_FACTOR": "2"}
+    session = ROOT / "tests/data/sessions/version-1.fxsleuth"
+    fxsleuth(session, "--screenshot", tmp_path / "window.png", "--size", "1366x768", env=env)
+    assert struct.unpack(">II", (tmp_path / "window.png").read_bytes()[16:24]) == (2732, 1536)
+    assert [path for path in (tmp_path / "config").rglob("*") if path.is_file()] == [preferences]
+    assert preferences.read_text().startswith("damaged")
+
+
 def test_a_bad_model_leaves_no_picture(tmp_path):
     done = fxsleuth(tmp_path / "missing.pt2", "--screenshot", tmp_path / "window.png", expect=2)
     [line] = done.stderr.splitlines()
