@@ -28,6 +28,7 @@ def drive(*arguments):
     """Each name's samples, as pairs of milliseconds: by the clock, and of the GUI thread's CPU time."""
     with tempfile.TemporaryDirectory() as preferences:
         environment = {**os.environ, "QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": preferences}
+        environment["QT_LOGGING_RULES"] = "default.warning=false"  # Of what an offscreen window cannot do.
         command = [BINARY.with_name("window_timer"), *map(str, arguments)]
         start = time.monotonic()
         output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
