@@ -16,8 +16,6 @@ class Minimap;
 class Notice;
 
 struct TreeOptions {
-    /// Without effect: the tree itself knows.
-    bool isStage = false;
     /// It is another stage of the model that is shown: open groups and the viewport stay where they can.
     bool keepsPlace = false;
 };
@@ -148,8 +146,5 @@ private:
     std::optional<Drag> m_drag;
     bool m_didToggleOnClick = false;
 };
-
-/// A view under a header with its note and its controls.
-QWidget* makeGraphPane(const QString& title, GraphView* view);
 
 } // namespace fxsleuth::viewers

@@ -46,6 +46,15 @@ public:
         }
     }
 
+    /// And a little longer, for whatever a timer has put off.
+    void waitWhile(const std::function<bool()>& isBusy) {
+        double lastBusy = Time::now().wall;
+        waitUntil([&] {
+            lastBusy = isBusy() ? Time::now().wall : lastBusy;
+            return Time::now().wall - lastBusy > 300;
+        });
+    }
+
     /// Until the widget has been painted while `isReady` held.
     void waitForPaint(QWidget* widget, std::function<bool()> isReady) {
         m_isReady = std::move(isReady);

@@ -108,6 +108,7 @@ public:
     void stepThroughStages() {
         const size_t count = m_window.session().shown()->conversion.value().stages.size();
         auto* list = m_window.findChildren<QAbstractItemView*>("stages").back();
+        list->setFocus();
         for (const Qt::Key key : {Qt::Key_Up, Qt::Key_Down}) {
             const QModelIndex start = list->currentIndex();
             for (size_t step = 0; step < count; ++step) {
@@ -116,6 +117,10 @@ public:
             }
             if (list->currentIndex() == start)
                 throw Error("the arrow keys did not change the stage");
+            // Up as text, and down as the diff of a graph.
+            m_window.workbench().trigger("toggleGraph");
+            m_window.workbench().trigger("toggleDiff");
+            settle();
         }
         report("stall-stages", m_probe.takeLongestStall());
     }
@@ -170,14 +175,7 @@ private:
     const viewers::ModuleTree& tree() const { return *m_view->tree(); }
     bool isShown(ItemId item) const { return !m_view->rectOf(item).isNull(); }
 
-    /// Long enough for whatever a timer has put off.
-    void settle() {
-        double lastBusy = Time::now().wall;
-        m_probe.waitUntil([&] {
-            lastBusy = m_window.isBusy() ? Time::now().wall : lastBusy;
-            return Time::now().wall - lastBusy > 300;
-        });
-    }
+    void settle() { m_probe.waitWhile([&] { return m_window.isBusy(); }); }
 
     std::vector<ItemId> closedGroups() const {
         std::vector<ItemId> closed;

@@ -4,7 +4,6 @@
 #include "viewers/theme.h"
 
 #include <QBoxLayout>
-#include <QLabel>
 #include <QPainter>
 #include <QToolButton>
 
@@ -82,18 +81,6 @@ QWidget* makeGraphControls(GraphView* view) {
     add("zoomIn", "Zoom in", "+, or Ctrl and the wheel", {across, upright}, &GraphView::zoomIn);
     add("fitGraph", "Show the whole graph", "F", corners(), &GraphView::fit);
     return controls;
-}
-
-QWidget* makeGraphPane(const QString& title, GraphView* view) {
-    QLabel* note = plainLabel({}, Ink::Muted);
-    QObject::connect(view, &GraphView::noteChanged, note, &QLabel::setText);
-    auto* pane = new QWidget;
-    auto* column = new QVBoxLayout(pane);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(paneHeader(title, note, {makeGraphControls(view)}));
-    column->addWidget(view, 1);
-    return pane;
 }
 
 } // namespace fxsleuth::viewers
