@@ -28,7 +28,8 @@ constexpr auto kStyleSheet = R"(
     QToolButton:hover, QToolButton:focus { background: {border}; }
     QToolButton:checked, QToolButton:pressed { background: {accentWash}; color: {accent}; }
     QLineEdit { background: {paper}; border: 1px solid {edge}; border-radius: 4px; padding: 3px 4px; }
-    QLineEdit:focus { border-color: {accent}; }
+    QAbstractSpinBox { background: {paper}; border: 1px solid {edge}; border-radius: 4px; padding: 2px 4px; }
+    QLineEdit:focus, QAbstractSpinBox:focus { border-color: {accent}; }
     QCheckBox::indicator:unchecked { background: {paper}; border: 1px solid {faint}; }
 
     QSplitter::handle { background: {border}; }

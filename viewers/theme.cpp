@@ -20,7 +20,7 @@ constexpr QColor rgb(QRgb value) {
     return {qRed(value), qGreen(value), qBlue(value)};
 }
 
-// The categories are Okabe and Ito's hues.
+// The categories are Okabe and Ito's hues. Their blue comes last, as it is close to the selection's.
 constexpr Colors kLight{
     .text = rgb(0x1f2633),
     .muted = rgb(0x5c6676),
@@ -40,7 +40,7 @@ constexpr Colors kLight{
     .successWash = rgb(0xdcf4f1),
     .op = rgb(0x7435c0),
     .type = rgb(0x0b7285),
-    .categories = {rgb(0x0072b2), rgb(0x009e73), rgb(0xcc79a7), rgb(0x56b4e9), rgb(0xe69f00), rgb(0xd55e00)}};
+    .categories = {rgb(0x009e73), rgb(0xcc79a7), rgb(0x56b4e9), rgb(0xe69f00), rgb(0xd55e00), rgb(0x0072b2)}};
 
 constexpr Colors kDark{.text = rgb(0xe3e7ee),
                        .muted = rgb(0xa0a9b8),

@@ -1,6 +1,7 @@
 #include "app/window/checking.h"
 
 #include "core/converter/registry.h"
+#include "core/model/input_sets.h"
 
 namespace fxsleuth::app {
 
@@ -31,6 +32,7 @@ void startCheck(viewers::BackgroundJob& job, const std::shared_ptr<Document>& do
             const CheckOptions options{
                 .upTo = model.canRun() ? Failure::Kind::Mismatch : Failure::Kind::Convert,
                 .tolerance = settings.tolerance,
+                .inputSets = settings.inputSets.value_or(kDefaultInputSets),
                 .request = {.captureStages = true,
                             .onStage = poster(&Document::step, CheckNews::Step),
                             .onStagesFinished = poster(&Document::stagesSoFar, CheckNews::Stages)},

@@ -187,8 +187,17 @@ void StageList::setCurrent(int stage) {
         return;
     const QScopedValueRollback quiet(m_isUpdating, true);
     m_list->setCurrentRow(stage);
+    revealCurrent();
+}
+
+void StageList::revealCurrent() {
     // The next may be the one that failed.
-    m_list->scrollToItem(m_list->item(std::min(stage + 1, m_list->count() - 1)));
+    m_list->scrollToItem(m_list->item(std::min(m_list->currentRow() + 1, m_list->count() - 1)));
+    m_list->scrollToItem(m_list->currentItem());
+}
+
+void StageList::resizeEvent(QResizeEvent*) {
+    revealCurrent();
 }
 
 bool StageList::hidesUnchanged() const {

@@ -37,9 +37,11 @@ Q_SIGNALS:
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     void applyFilter();
+    void revealCurrent();
 
     QWidget* m_filterBar;
     QLineEdit* m_filter;

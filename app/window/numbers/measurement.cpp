@@ -1,5 +1,6 @@
 #include "app/window/numbers/measurement.h"
 
+#include "core/model/input_sets.h"
 #include "core/converter/registry.h"
 #include "core/graph/graph_index.h"
 #include "minifier/numerics/diagnosis_text.h"
@@ -177,7 +178,7 @@ Measurement measure(const MeasureRequest& request, const Limits& limits,
     std::optional<Verdict> verdict = request.verdict;
     if (!verdict || request.model.allMethods().size() > 1) {
         onStep("Checking the whole model");
-        verdict = check(model, *converter, reference, {.tolerance = request.tolerance}, limits);
+        verdict = check(model, *converter, reference, {.tolerance = request.tolerance, .inputSets = request.inputSets.value_or(kDefaultInputSets)}, limits);
     }
     if (const std::string obstacle = findObstacle(*verdict); !obstacle.empty())
         throw Error("{}", obstacle);

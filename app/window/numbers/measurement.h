@@ -48,6 +48,7 @@ struct MeasureRequest {
     Model model;
     ConverterSettings converter;
     Tolerance tolerance;
+    std::optional<int> inputSets;
     /// Without it, the model is checked first.
     std::optional<Verdict> verdict;
 };

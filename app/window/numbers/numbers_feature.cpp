@@ -152,7 +152,7 @@ private:
             return;
         const Document& document = *m_session.shown();
         const minifier::HuntSettings& settings = m_session.settings();
-        const MeasureRequest request{*document.model, settings.converter, settings.tolerance,
+        const MeasureRequest request{*document.model, settings.converter, settings.tolerance, settings.inputSets,
                                      document.verdict};
         m_problem.clear();
         m_step = "Starting";

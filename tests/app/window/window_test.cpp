@@ -93,6 +93,21 @@ TEST_F(Window, ComparesAnArtifactWithTheModel) {
     EXPECT_FALSE(linkNote->isVisible());
 }
 
+TEST_F(Window, TriesFurtherInputsAsItsCommandLineDoes) {
+    Program program = Model::open(test::featureProgram("cnn")).program();
+    const auto fill = [](Tensor& tensor, float value) {
+        tensor = Tensor::of(tensor.shape(), std::vector<float>(tensor.count(), value));
+    };
+    // On zeros, the first weights make no difference.
+    fill(std::get<Tensor>(program.exampleInputs.value().front()), 0);
+    const Model model = Model::store(program);
+    fill(program.graph.weights.at(program.graph.inputs.front().name), 5);
+    const Conversion other = makeConverter({})->convert(Model::store(program), {}, {});
+    open(model.path());
+    answerDialog("compare", other.artifact.value_or(Artifact()).path);
+    EXPECT_THAT(banner("verdict"), AllOf(StartsWith("Outputs differ"), HasSubstr("seeded inputs 2")));
+}
+
 TEST_F(Window, AConverterThatIsNotInstalledSaysHowToGetIt) {
     const QByteArray home = qgetenv("FXSLEUTH_HOME");
     qputenv("FXSLEUTH_HOME", folder.path().c_str());
