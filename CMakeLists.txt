@@ -8,6 +8,8 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+option(FXSLEUTH_TESTS "Build the tests and the lint" ON)
+
 include(resources/cmake/dependencies.cmake)
 include(resources/cmake/precompiled_headers.cmake)
 include(resources/cmake/targets.cmake)
@@ -18,7 +20,6 @@ add_subdirectory(minifier)
 add_subdirectory(viewers)
 add_subdirectory(app)
 
-option(FXSLEUTH_TESTS "Build the tests" ON)
 if(FXSLEUTH_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -28,6 +28,7 @@ dependencies:
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - clang-tools=22.1.0
+  - clangdev=22.1.0
   - ruff=0.16.9
   - mypy=1.20.0
   - scikit-build-core=1.1.1

@@ -1,15 +1,18 @@
 # Runs clang-tidy on each source whose object has changed since it last passed.
 add_custom_target(tidy)
+set(FXSLEUTH_TIDY ${FXSLEUTH_ENV}/bin/clang-tidy --quiet --load $<TARGET_FILE:own_code_only>)
 
 function(fxsleuth_add_to_tidy target)
+    if(NOT FXSLEUTH_TESTS)
+        return()
+    endif()
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
     set(stamps)
     foreach(source IN LISTS sources)
         set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}.o)
         add_custom_command(OUTPUT ${object}.tidy DEPENDS ${object} ${PROJECT_SOURCE_DIR}/.clang-tidy
-            COMMAND ${FXSLEUTH_ENV}/bin/clang-tidy --quiet -p ${PROJECT_BINARY_DIR} ${ARGN}
-                ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+            COMMAND ${FXSLEUTH_TIDY} -p ${PROJECT_BINARY_DIR} ${ARGN} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
             COMMAND ${CMAKE_COMMAND} -E touch ${object}.tidy
             COMMENT "Linting ${source}" VERBATIM)
         list(APPEND stamps ${object}.tidy)
