@@ -1,12 +1,12 @@
 #include "minifier/symbolic_sizes.h"
 
 #include "core/graph/symbol_values.h"
+#include "core/tensor/axis_order.h"
 #include "minifier/cut.h"
 #include "minifier/size_nodes.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -59,12 +59,9 @@ Symbols symbolsIn(const Typed& typed) {
 /// The strides of a tensor without gaps, whose axes lie in the order that `strides` gives them.
 std::vector<std::string> denseStrides(const Shape& shape, const Shape& strides,
                                       const std::vector<std::string>& sizes) {
-    std::vector<size_t> axes(shape.size());
-    std::iota(axes.rbegin(), axes.rend(), 0);
-    std::ranges::stable_sort(axes, {}, [&](size_t axis) { return strides[axis]; });
     std::vector<std::string> result(shape.size());
     std::vector<Expression> factors{Expression::integer(1)};
-    for (const size_t axis : axes) {
+    for (const size_t axis : axesByStride(strides)) {
         result[axis] = Expression::call("Mul", factors).toSymPy();
         factors.push_back(parsed(sizes.at(axis)).value_or(Expression::integer(shape[axis])));
     }

@@ -1,6 +1,7 @@
 #include "core/builtin/weight_pool.h"
 
 #include "core/builtin/builder.h"
+#include "core/tensor/pieces.h"
 
 namespace fxsleuth::builtin {
 namespace {
@@ -13,14 +14,10 @@ std::string sampleOf(const Tensor& weight) {
     if (weight.byteSize() <= kSmallBytes)
         return std::string(weight.contiguous().storage().text());
     const int64_t count = weight.count();
-    const size_t size = sizeOf(weight.dtype());
     std::string sample;
     for (int64_t i = 0; i < kSamples; ++i) {
-        int64_t index = (count - 1) * i / (kSamples - 1);
-        int64_t offset = weight.offset();
-        for (size_t axis = weight.shape().size(); axis-- > 0; index /= weight.shape()[axis])
-            offset += index % weight.shape()[axis] * weight.strides()[axis];
-        sample += weight.storage().text().substr(offset * size, size);
+        const Shape index = indexAt(weight.shape(), (count - 1) * i / (kSamples - 1));
+        sample += viewAt(weight, index).trimmed().storage().text();
     }
     return sample;
 }

@@ -4,6 +4,7 @@
 #include "core/support/error.h"
 #include "core/support/text.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace fxsleuth {
@@ -85,6 +86,12 @@ Values solveSymbols(const Program& program, const std::vector<Datum>& inputs) {
         }
     }
     return values;
+}
+
+int64_t typicalValueOf(const Program& program, const std::string& symbol) {
+    const auto found = program.ranges.find(symbol);
+    const SymbolRange range = found != program.ranges.end() ? found->second : SymbolRange{};
+    return std::min(std::max(kTypicalSize, range.min.value_or(0)), range.max.value_or(INT64_MAX));
 }
 
 std::string formatRange(const std::string& symbol, const SymbolRange& range) {

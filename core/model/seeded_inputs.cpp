@@ -3,13 +3,14 @@
 #include "core/graph/example_inputs.h"
 #include "core/graph/expression.h"
 #include "core/graph/print.h"
+#include "core/graph/symbol_values.h"
 #include "core/model/inputs_file.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 #include "core/tensor/compare.h"
+#include "core/tensor/encoding.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -21,8 +22,6 @@ namespace {
 
 /// For all inputs together. A file states its sizes, and may lie.
 constexpr int64_t kMaxElements = int64_t{1} << 26;
-/// For a symbol whose value at export is not recorded. Sizes 0 and 1 are traced as special cases.
-constexpr int64_t kSymbolValue = 4;
 
 const std::set<std::string_view> kRearranging{"_to_copy", "_unsafe_view", "alias",   "clone",   "contiguous",
                                               "detach",   "expand",       "flatten", "permute", "reshape",
@@ -114,43 +113,6 @@ Tensor tiled(const Tensor& source, const Shape& shape) {
     });
 }
 
-/// Gives the bits of a number in a real type.
-class Encoder {
-public:
-    explicit Encoder(DType dtype) : m_dtype(dtype) {
-        if (!isFloating(dtype) || sizeOf(dtype) > 2)
-            return;
-        // The narrow floats have so few values that a table serves them all.
-        for (uint32_t bits = 0; bits < 1U << (8 * sizeOf(dtype)); ++bits) {
-            const double value = Tensor(dtype, {}, Buffer::owning(std::vector{bits})).toDoubles().front();
-            if (std::abs(value) <= 1)
-                m_table.emplace(value, bits);
-        }
-    }
-
-    /// A float must lie between -1 and 1.
-    uint64_t operator()(double value) const {
-        if (m_dtype == DType::Float64)
-            return std::bit_cast<uint64_t>(value);
-        if (m_dtype == DType::Float32)
-            return std::bit_cast<uint32_t>(static_cast<float>(value));
-        return m_table.empty() ? static_cast<uint64_t>(value) : m_table.lower_bound(value)->second;
-    }
-
-private:
-    DType m_dtype;
-    std::map<double, uint32_t> m_table;
-};
-
-DType partOf(DType dtype) {
-    switch (dtype) {
-    case DType::Complex32: return DType::Float16;
-    case DType::Complex64: return DType::Float32;
-    case DType::Complex128: return DType::Float64;
-    default: return dtype;
-    }
-}
-
 class InputMaker {
 public:
     explicit InputMaker(const Program& program) : m_program(program) {}
@@ -215,10 +177,7 @@ private:
         const auto valueOf = [&](const std::string& symbol) {
             if (const auto given = m_symbols.find(symbol); given != m_symbols.end())
                 return std::optional(static_cast<double>(given->second));
-            const auto found = m_program.ranges.find(symbol);
-            const SymbolRange range = found != m_program.ranges.end() ? found->second : SymbolRange{};
-            return std::optional(static_cast<double>(
-                std::min(std::max(kSymbolValue, range.min.value_or(0)), range.max.value_or(INT64_MAX))));
+            return std::optional(static_cast<double>(typicalValueOf(m_program, symbol)));
         };
         const auto expression = Expression::tryParse(text);
         const auto value = expression ? expression->evaluate(valueOf) : std::nullopt;
@@ -238,14 +197,8 @@ private:
             throw Error("its inputs have more than {} elements", kMaxElements);
         m_elementsLeft -= count;
 
-        const DType part = partOf(type.dtype);
-        const Encoder encode(part);
-        const std::function<double(int64_t)> valueAt = chooseValues(name, part, shape);
-        std::vector<std::byte> bytes(count * sizeOf(type.dtype));
-        for (size_t i = 0; i * sizeOf(part) < bytes.size(); ++i) {
-            const uint64_t bits = encode(valueAt(static_cast<int64_t>(i)));
-            std::memcpy(&bytes[i * sizeOf(part)], &bits, sizeOf(part));
-        }
+        std::vector<std::byte> bytes =
+            encodeElements(type.dtype, count, Rounding::Up, chooseValues(name, type.dtype, shape));
         return {type.dtype, shape, Buffer::owning(std::move(bytes))};
     }
 
@@ -257,7 +210,7 @@ private:
             const bool hides = isNamed("padding_mask") || isNamed("src_mask") || isNamed("tgt_mask");
             return [hides](int64_t) { return hides ? 0.0 : 1.0; };
         }
-        if (isFloating(dtype))
+        if (!isDiscrete(dtype))
             return [this](int64_t) { return std::ldexp(static_cast<double>(m_random() >> 11), -52) - 1; };
         const auto [low, high] = dtype == DType::Bool ? IntegerRange{0, 2} : rangeFor(m_program.graph, name);
         const int64_t count = std::min<int64_t>(high - low, sizeOf(dtype) < 4 ? INT8_MAX : INT32_MAX);

@@ -12,8 +12,6 @@
 namespace fxsleuth {
 namespace {
 
-/// For a size that depends on data. Sizes 0 and 1 are traced as special cases.
-constexpr int64_t kChosenSize = 4;
 constexpr double kLargestNumber = 1e15;
 
 } // namespace
@@ -67,7 +65,7 @@ Datum ResultSeeder::seedNumber(const ValueType& type) {
     if (type.kind == ValueType::Kind::Bool)
         return value.value_or(1) != 0;
     if (type.kind == ValueType::Kind::Int)
-        return static_cast<int64_t>(value.value_or(kChosenSize));
+        return static_cast<int64_t>(value.value_or(kTypicalSize));
     return value.value_or(1);
 }
 
@@ -76,10 +74,7 @@ std::optional<double> ResultSeeder::evaluate(const std::string& text) {
     if (!expression)
         return std::nullopt;
     const std::optional<double> value = expression->evaluate([&](const std::string& symbol) {
-        const auto found = m_program.ranges.find(symbol);
-        const SymbolRange range = found != m_program.ranges.end() ? found->second : SymbolRange{};
-        const int64_t choice =
-            std::min(std::max(kChosenSize, range.min.value_or(0)), range.max.value_or(INT64_MAX));
+        const int64_t choice = typicalValueOf(m_program, symbol);
         return std::optional(static_cast<double>(m_symbols.emplace(symbol, choice).first->second));
     });
     return value && std::abs(*value) < kLargestNumber ? value : std::nullopt;

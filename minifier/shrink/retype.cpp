@@ -2,7 +2,7 @@
 
 #include "core/graph/expression.h"
 #include "core/graph/symbol_values.h"
-#include "minifier/shrink/tensor_edits.h"
+#include "core/tensor/axis_order.h"
 
 #include <algorithm>
 

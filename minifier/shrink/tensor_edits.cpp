@@ -1,11 +1,13 @@
 #include "minifier/shrink/tensor_edits.h"
 
+#include "core/tensor/axis_order.h"
+#include "core/tensor/encoding.h"
+#include "core/tensor/pieces.h"
+
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <map>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -32,13 +34,6 @@ void forEachIndex(const Shape& shape, Visit visit) {
 
 int64_t positionOf(const Shape& index, const Shape& strides, int64_t offset) {
     return std::inner_product(index.begin(), index.end(), strides.begin(), offset);
-}
-
-Shape indexOf(int64_t ordinal, const Shape& shape) {
-    Shape index(shape.size());
-    for (size_t axis = shape.size(); axis-- > 0; ordinal /= shape[axis])
-        index[axis] = ordinal % shape[axis];
-    return index;
 }
 
 const std::byte* elementAt(const Tensor& tensor, const Shape& index) {
@@ -83,76 +78,10 @@ std::optional<Shape> findExtreme(const Tensor& tensor) {
     const auto magnitude = [](double value) {
         return std::isnan(value) ? std::numeric_limits<double>::infinity() : std::abs(value);
     };
-    return indexOf(std::ranges::max_element(values, {}, magnitude) - values.begin(), tensor.shape());
-}
-
-/// Gives the bits of the nearest number of a real type.
-class Encoder {
-public:
-    explicit Encoder(DType dtype) : m_dtype(dtype) {
-        if (!isFloating(dtype) || sizeOf(dtype) > 2)
-            return;
-        for (uint32_t bits = 0; bits < 1U << (8 * sizeOf(dtype)); ++bits) {
-            const double value = Tensor(dtype, {}, Buffer::owning(std::vector{bits})).toDoubles().front();
-            if (std::isnan(value))
-                m_nan = bits;
-            else
-                m_table.emplace(value, bits);
-        }
-    }
-
-    uint64_t operator()(double value) const {
-        if (m_dtype == DType::Float64)
-            return std::bit_cast<uint64_t>(value);
-        if (m_dtype == DType::Float32)
-            return std::bit_cast<uint32_t>(static_cast<float>(value));
-        if (m_dtype == DType::Bool)
-            return value != 0 ? 1 : 0;
-        if (m_table.empty())
-            return std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(value, -9e18, 9e18));
-        if (std::isnan(value))
-            return m_nan;
-        auto nearest = m_table.lower_bound(value);
-        if (nearest == m_table.end() ||
-            (nearest != m_table.begin() && value - std::prev(nearest)->first < nearest->first - value))
-            --nearest;
-        return nearest->second;
-    }
-
-private:
-    DType m_dtype;
-    std::map<double, uint32_t> m_table;
-    uint32_t m_nan = 0;
-};
-
-DType realPartOf(DType dtype) {
-    switch (dtype) {
-    case DType::Complex32: return DType::Float16;
-    case DType::Complex64: return DType::Float32;
-    case DType::Complex128: return DType::Float64;
-    default: return dtype;
-    }
-}
-
-std::vector<std::byte> encode(const std::vector<double>& values, DType dtype) {
-    const Encoder encoder(dtype);
-    const size_t size = sizeOf(dtype);
-    std::vector<std::byte> bytes(values.size() * size);
-    for (size_t i = 0; i < values.size(); ++i) {
-        const uint64_t bits = encoder(values[i]);
-        std::memcpy(&bytes[i * size], &bits, size);
-    }
-    return bytes;
+    return indexAt(tensor.shape(), std::ranges::max_element(values, {}, magnitude) - values.begin());
 }
 
 } // namespace
-
-std::vector<size_t> axesByStride(const Shape& strides) {
-    std::vector<size_t> axes(strides.size());
-    std::iota(axes.rbegin(), axes.rend(), 0);
-    std::ranges::stable_sort(axes, {}, [&](size_t axis) { return strides[axis]; });
-    return axes;
-}
 
 Tensor resampled(const Tensor& tensor, const Shape& shape, Sampling sampling) {
     if (shape == tensor.shape())
@@ -184,16 +113,16 @@ std::vector<double> sampleValues(const Tensor& tensor) {
     std::mt19937_64 random(1);
     for (int64_t i = 0; i < kSampleSize; ++i) {
         const auto ordinal = static_cast<int64_t>(random() % tensor.count());
-        std::memcpy(&sample[i * size], elementAt(tensor, indexOf(ordinal, tensor.shape())), size);
+        std::memcpy(&sample[i * size], elementAt(tensor, indexAt(tensor.shape(), ordinal)), size);
     }
     return Tensor(tensor.dtype(), {kSampleSize}, Buffer::owning(std::move(sample))).toDoubles();
 }
 
 Tensor withValues(const Tensor& like, const std::vector<double>& values) {
-    std::vector<double> parts = values;
-    if (isComplex(like.dtype()) && parts.size() % 2 != 0)
-        parts.push_back(0);
-    const std::vector<std::byte> pool = encode(parts, realPartOf(like.dtype()));
+    const int64_t parts = std::ssize(values);
+    const std::vector<std::byte> pool =
+        encodeElements(like.dtype(), isComplex(like.dtype()) ? (parts + 1) / 2 : parts, Rounding::Nearest,
+                       [&](int64_t i) { return i < parts ? values[i] : 0.0; });
     size_t next = 0;
     return refilled(like, [&](const Shape&) {
         const std::byte* element = &pool.at(next);

@@ -29,9 +29,6 @@ Tensor withoutHiddenValues(const Tensor& tensor);
 
 bool haveSameElements(const Tensor& a, const Tensor& b);
 
-/// From the innermost axis to the outermost.
-std::vector<size_t> axesByStride(const Shape& strides);
-
 double roundToDigits(double value, int digits);
 
 } // namespace fxsleuth::minifier

@@ -1,5 +1,6 @@
 #include "core/support/error.h"
 #include "core/tensor/compare.h"
+#include "core/tensor/encoding.h"
 
 #include <gmock/gmock.h>
 
@@ -29,6 +30,23 @@ TEST(Tensor, ReadsAStridedViewInRowMajorOrder) {
     EXPECT_EQ(transposed.trimmed().storage().size(), 6 * sizeof(float));
     EXPECT_THAT(transposed.trimmed().toDoubles(), ElementsAre(1, 5, 2, 6));
     EXPECT_THAT(Tensor(DType::Float32, {3}, {0}, 7, storage).toDoubles(), ElementsAre(7, 7, 7));
+}
+
+TEST(Tensor, EncodesNumbersToTheNearestNarrowFloatOrUpwards) {
+    const auto stored = [](DType dtype, Rounding rounding, const std::vector<double>& numbers) {
+        const int64_t count = std::ssize(numbers) / (isComplex(dtype) ? 2 : 1);
+        const auto numberAt = [&](int64_t position) { return numbers.at(position); };
+        return Tensor(dtype, {count}, Buffer::owning(encodeElements(dtype, count, rounding, numberAt)))
+            .toDoubles();
+    };
+    // Between 0.5 and 1 this type has steps of 1/16. Its largest number is 448.
+    const std::vector<double> numbers{0.51, -0.55, 0.5, 1000, -1000, NAN};
+    EXPECT_THAT(stored(DType::Float8E4M3FN, Rounding::Nearest, numbers),
+                ElementsAre(0.5, -0.5625, 0.5, 448, -448, IsNan()));
+    EXPECT_THAT(stored(DType::Float8E4M3FN, Rounding::Up, numbers),
+                ElementsAre(0.5625, -0.5, 0.5, 448, -448, IsNan()));
+    EXPECT_THAT(stored(DType::Complex32, Rounding::Up, {1.0001, -2}), ElementsAre(1 + 0x1p-10, -2));
+    EXPECT_THAT(stored(DType::Int8, Rounding::Up, {2.9, -2.9, NAN}), ElementsAre(2, -2, 0));
 }
 
 TEST(Tensor, RefusesAViewThatLeavesItsStorage) {
