@@ -1,6 +1,7 @@
 #include "minifier/cut.h"
 
 #include "core/graph/name_pool.h"
+#include "core/graph/uses.h"
 
 #include <algorithm>
 #include <limits>
@@ -349,13 +350,7 @@ private:
                                   positional("storage_offset", data.offset())},
                                  ValueType::of(data));
         }
-        const auto redirect = [&](const std::string& name) -> Argument {
-            return ValueRef{name == entry.input.name ? shield : name};
-        };
-        for (Node& node : m_graph.nodes)
-            node.replaceOperands(redirect);
-        for (Output& output : m_graph.outputs)
-            output.value.replaceValues(redirect);
+        replaceUses(m_graph, entry.input.name, ValueRef{shield});
         return given;
     }
 

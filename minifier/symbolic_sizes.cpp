@@ -1,5 +1,6 @@
 #include "minifier/symbolic_sizes.h"
 
+#include "core/graph/bodies.h"
 #include "core/graph/symbol_values.h"
 #include "core/tensor/axis_order.h"
 #include "minifier/cut.h"
@@ -29,10 +30,8 @@ void collectTexts(const Graph& graph, Texts& texts) {
     for (const auto& [name, type] : graph.types)
         collectTexts(type, texts);
     for (const Node& node : graph.nodes) {
-        for (const NamedArgument& argument : node.arguments) {
-            if (const auto* subgraph = argument.value.as<Subgraph>())
-                collectTexts(*subgraph->graph, texts);
-        }
+        for (const Graph* body : bodiesOf(node))
+            collectTexts(*body, texts);
     }
 }
 
@@ -210,17 +209,12 @@ private:
     }
 
     void retypeSubgraphs(Node& node, const Symbols& live) const {
-        for (NamedArgument& argument : node.arguments) {
-            const auto* subgraph = argument.value.as<Subgraph>();
-            if (subgraph == nullptr)
-                continue;
-            Graph body = *subgraph->graph;
+        editBodies(node, [&](Graph& body) {
             for (auto& [name, type] : body.types)
                 retype(type, live);
             for (Node& inner : body.nodes)
                 retypeSubgraphs(inner, live);
-            argument.value = Subgraph{subgraph->name, std::make_shared<const Graph>(std::move(body))};
-        }
+        });
     }
 
     /// Rewrites the text, or clears it if it is now a number. Returns its value for the example inputs: NaN

@@ -1,11 +1,11 @@
 #include "core/builtin/pipeline.h"
 
-#include "core/builtin/bodies.h"
 #include "core/builtin/emit.h"
 #include "core/builtin/pass_selection.h"
 #include "core/builtin/refusals.h"
 #include "core/builtin/state.h"
 #include "core/builtin/verifier.h"
+#include "core/graph/bodies.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 

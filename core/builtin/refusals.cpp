@@ -1,6 +1,6 @@
 #include "core/builtin/refusals.h"
 
-#include "core/builtin/bodies.h"
+#include "core/graph/bodies.h"
 #include "core/graph/graph_index.h"
 #include "core/graph/source_info.h"
 #include "core/support/text.h"

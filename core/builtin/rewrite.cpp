@@ -1,23 +1,12 @@
 #include "core/builtin/rewrite.h"
 
 #include "core/builtin/renaming.h"
+#include "core/graph/uses.h"
 
 #include <algorithm>
 
 namespace fxsleuth::builtin {
 namespace {
-
-std::unordered_set<std::string> findUsedValues(const Graph& graph) {
-    std::unordered_set<std::string> used;
-    const auto use = [&](const std::string& name) { used.insert(name); };
-    for (const Node& node : graph.nodes) {
-        for (const NamedArgument& argument : node.arguments)
-            argument.value.forEachValue(use);
-    }
-    for (const Output& output : graph.outputs)
-        output.value.forEachValue(use);
-    return used;
-}
 
 /// A size that the inputs decide must not have become the example's.
 bool fits(const Sizes& given, const Sizes& recorded) {

@@ -1,11 +1,11 @@
 #include "core/builtin/run_stage.h"
 
-#include "core/builtin/bodies.h"
 #include "core/builtin/pass_selection.h"
 #include "core/builtin/passes/control_flow.h"
 #include "core/builtin/passes/layout/orders.h"
 #include "core/builtin/shapes.h"
 #include "core/builtin/state.h"
+#include "core/graph/bodies.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>

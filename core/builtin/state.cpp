@@ -1,6 +1,7 @@
 #include "core/builtin/state.h"
 
 #include "core/builtin/tfl/tfl.h"
+#include "core/graph/uses.h"
 
 #include <algorithm>
 
@@ -95,12 +96,7 @@ std::set<std::string> writtenState(const Graph& graph) {
 std::vector<std::string> turnIntoState(Graph& graph, const std::set<std::string>& targets) {
     if (targets.empty())
         return {};
-    std::unordered_set<std::string> used;
-    const auto use = [&](const std::string& name) { used.insert(name); };
-    for (const Node& node : graph.nodes)
-        std::ranges::for_each(node.operands(), use);
-    for (const Output& output : graph.outputs)
-        output.value.forEachValue(use);
+    const std::unordered_set<std::string> used = findUsedValues(graph);
 
     std::vector<std::string> names;
     std::vector<std::string> reasons;

@@ -2,7 +2,7 @@
 
 #include "core/artifact/artifact.h"
 #include "core/converter/numerics/arbiter.h"
-#include "core/converter/numerics/operator_kinds.h"
+#include "core/graph/uses.h"
 #include "core/model/input_sets.h"
 #include "core/model/seeded_inputs.h"
 #include "core/support/text.h"
@@ -79,7 +79,7 @@ bool rulesOutSizes(const fs::path& artifact, const std::vector<Datum>& inputs) {
 
 RunRequest runRequestFor(const Model& method, bool isOneOfSeveral) {
     return {.inputs = tensorsIn(method.inputs()),
-            .outputCount = numerics::outputValues(method.graph()).size(),
+            .outputCount = outputValues(method.graph()).size(),
             .method = isOneOfSeveral ? method.program().method : ""};
 }
 

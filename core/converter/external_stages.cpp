@@ -1,6 +1,7 @@
 #include "core/converter/external_stages.h"
 
 #include "core/artifact/artifact.h"
+#include "core/graph/bodies.h"
 #include "core/pt2/decode.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
@@ -38,20 +39,15 @@ void link(Graph& graph, Links& links) {
         if (const auto found = links.origins.find(position); found != links.origins.end())
             node.origins = found->second;
         const bool takesFromBody = node.origins.empty();
-        for (NamedArgument& argument : node.arguments) {
-            const auto* subgraph = argument.value.as<Subgraph>();
-            if (subgraph == nullptr)
-                continue;
-            const auto body = std::make_shared<Graph>(*subgraph->graph);
-            link(*body, links);
+        editBodies(node, [&](Graph& body) {
+            link(body, links);
             std::set<std::string> known(node.origins.begin(), node.origins.end());
-            for (const Node& inner : body->nodes) {
+            for (const Node& inner : body.nodes) {
                 std::ranges::copy_if(
                     inner.origins, std::back_inserter(node.origins),
                     [&](const std::string& origin) { return takesFromBody && known.insert(origin).second; });
             }
-            argument.value = Subgraph{subgraph->name, body};
-        }
+        });
         ++links.operators;
         if (node.origins.empty())
             links.missing.push_back(node.name);

@@ -2,6 +2,7 @@
 
 #include "core/artifact/artifact.h"
 #include "core/graph/graph_index.h"
+#include "core/graph/uses.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
@@ -57,11 +58,8 @@ LiteRtBlame::LiteRtBlame(fs::path artifact, const Graph& source, Naming naming)
         for (const std::string& result : node.results)
             m_producers[result] = node.name;
     }
-    for (const Output& output : source.outputs) {
-        const auto* value = output.value.as<ValueRef>();
-        if (output.isForUser() && value != nullptr && source.typeOf(value->name).isTensor())
-            m_outputProducers.push_back(m_producers.contains(value->name) ? m_producers[value->name] : "");
-    }
+    for (const std::string& value : outputValues(source))
+        m_outputProducers.push_back(m_producers.contains(value) ? m_producers[value] : "");
 }
 
 void LiteRtBlame::apply(const fs::path& artifact, Failure& failure) const try {

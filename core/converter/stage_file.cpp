@@ -1,5 +1,6 @@
 #include "core/converter/stage_file.h"
 
+#include "core/graph/bodies.h"
 #include "core/graph/name_pool.h"
 #include "core/pt2/pt2.h"
 
@@ -20,15 +21,8 @@ void settleStrides(Graph& graph) {
             type.strides.assign(type.shape.size(), 1);
         type.offset = std::max<int64_t>(type.offset, 0);
     }
-    for (Node& node : graph.nodes) {
-        for (NamedArgument& argument : node.arguments) {
-            if (const auto* subgraph = argument.value.as<Subgraph>()) {
-                auto body = std::make_shared<Graph>(*subgraph->graph);
-                settleStrides(*body);
-                argument.value = Subgraph{subgraph->name, std::move(body)};
-            }
-        }
-    }
+    for (Node& node : graph.nodes)
+        editBodies(node, settleStrides);
 }
 
 /// At any depth, each before those inside it.

@@ -1,5 +1,6 @@
 #include "minifier/predicates/artifact_predicate.h"
 
+#include "core/graph/bodies.h"
 #include "minifier/predicates/operator_query.h"
 
 #include <fmt/ranges.h>

@@ -1,4 +1,5 @@
 #include "core/artifact/artifact.h"
+#include "core/graph/bodies.h"
 #include "minifier/predicates/artifact_predicate.h"
 #include "minifier/predicates/operator_query.h"
 

@@ -1,3 +1,4 @@
+#include "core/graph/bodies.h"
 #include "minifier/predicates/operator_query.h"
 #include "minifier/predicates/predicate.h"
 

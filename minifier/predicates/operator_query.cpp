@@ -74,17 +74,4 @@ std::string OperatorQuery::describeAbsence(const std::set<std::string>& operator
         fmt::format("has no operator {}; nearest by name: {}", m_name, fmt::join(nearest, ", ")));
 }
 
-void forEachNodeWithin(const Node& node, const std::function<void(const Node&)>& visit) {
-    visit(node);
-    for (const NamedArgument& argument : node.arguments) {
-        if (const auto* body = argument.value.as<Subgraph>())
-            forEachNodeWithin(*body->graph, visit);
-    }
-}
-
-void forEachNodeWithin(const Graph& graph, const std::function<void(const Node&)>& visit) {
-    for (const Node& node : graph.nodes)
-        forEachNodeWithin(node, visit);
-}
-
 } // namespace fxsleuth::minifier

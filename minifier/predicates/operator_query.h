@@ -23,10 +23,6 @@ private:
     std::string m_normalName;
 };
 
-/// Visits the node, then those of its bodies at any depth.
-void forEachNodeWithin(const Node& node, const std::function<void(const Node&)>& visit);
-void forEachNodeWithin(const Graph& graph, const std::function<void(const Node&)>& visit);
-
 /// How many letters must be added, dropped or changed, for suggesting a name.
 size_t editDistance(std::string_view from, std::string_view to);
 

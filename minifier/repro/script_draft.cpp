@@ -1,5 +1,6 @@
 #include "minifier/repro/script_draft.h"
 
+#include "core/graph/bodies.h"
 #include "core/support/text.h"
 #include "minifier/predicates/operator_query.h"
 

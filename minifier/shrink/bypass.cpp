@@ -1,4 +1,5 @@
 #include "core/graph/graph_index.h"
+#include "core/graph/uses.h"
 #include "minifier/shrink/lab.h"
 #include "minifier/shrink/program_edits.h"
 #include "minifier/shrink/shrink.h"

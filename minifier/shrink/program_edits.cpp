@@ -94,16 +94,6 @@ void removeUnusedInputs(Program& program) {
     }
 }
 
-void replaceUses(Graph& graph, const std::string& value, const Argument& replacement) {
-    const auto replace = [&](const std::string& name) {
-        return name == value ? replacement : ValueRef{name};
-    };
-    for (Node& node : graph.nodes)
-        node.replaceOperands(replace);
-    for (Output& output : graph.outputs)
-        output.value.replaceValues(replace);
-}
-
 bool isTargeted(const Graph& graph, const Input& input) {
     return std::ranges::any_of(graph.outputs, [&](const Output& output) {
         return !output.target.empty() && output.target == (input.isWeight() ? input.target : input.name);

@@ -19,9 +19,6 @@ void removeInput(Program& program, const std::string& name);
 /// Those that bind a symbol stay.
 void removeUnusedInputs(Program& program);
 
-/// In nodes and outputs.
-void replaceUses(Graph& graph, const std::string& value, const Argument& replacement);
-
 /// Whether an output writes to the input, or is its gradient.
 bool isTargeted(const Graph& graph, const Input& input);
 /// Such an operator can reach elements of the storage that lie outside its operand.

@@ -1,5 +1,6 @@
 #include "minifier/shrink/strip_names.h"
 
+#include "core/graph/bodies.h"
 #include "core/graph/source_info.h"
 #include "core/support/text.h"
 #include "minifier/shrink/program_edits.h"
@@ -20,27 +21,6 @@ const std::set<std::string_view> kLabellingOperators{
     "_assert_async", "_assert_scalar",         "_functional_assert_async",   "_functional_assert_scalar",
     "_print",        "_record_function_enter", "_record_function_enter_new", "invoke_subgraph"};
 
-void editBodies(Node& node, const std::function<void(std::string& name, Graph& body)>& edit) {
-    for (NamedArgument& argument : node.arguments) {
-        if (const auto* subgraph = argument.value.as<Subgraph>()) {
-            std::string name = subgraph->name;
-            Graph body = *subgraph->graph;
-            edit(name, body);
-            argument.value = Subgraph{name, std::make_shared<const Graph>(std::move(body))};
-        }
-    }
-}
-
-void forEachNode(const Graph& graph, const std::function<void(const Node&)>& visit) {
-    for (const Node& node : graph.nodes) {
-        visit(node);
-        for (const NamedArgument& argument : node.arguments) {
-            if (const auto* subgraph = argument.value.as<Subgraph>())
-                forEachNode(*subgraph->graph, visit);
-        }
-    }
-}
-
 void stripMetadata(Graph& graph) {
     graph.unknownFields.clear();
     for (auto& [name, type] : graph.types)
@@ -51,7 +31,7 @@ void stripMetadata(Graph& graph) {
         node.unknownFields.clear();
         for (NamedArgument& argument : node.arguments)
             argument.unknownFields.clear();
-        editBodies(node, [](std::string&, Graph& body) { stripMetadata(body); });
+        editBodies(node, stripMetadata);
     }
 }
 
@@ -138,6 +118,13 @@ private:
         argument = text;
     }
 
+    Subgraph renamedBody(Subgraph subgraph) {
+        rename(subgraph.name, "graph");
+        const auto body = std::make_shared<Graph>(*subgraph.graph);
+        renameGraph(*body);
+        return {std::move(subgraph.name), body};
+    }
+
     void renameNode(Node& node) {
         node.replaceOperands([&](const std::string& name) { return ValueRef{m_renaming.at(name)}; });
         rename(node.name, stemOf(node));
@@ -145,10 +132,10 @@ private:
             if (!result.empty())
                 rename(result, "getitem");
         }
-        editBodies(node, [&](std::string& name, Graph& body) {
-            rename(name, "graph");
-            renameGraph(body);
-        });
+        for (NamedArgument& argument : node.arguments) {
+            if (const auto* subgraph = argument.value.as<Subgraph>())
+                argument.value = renamedBody(*subgraph);
+        }
         const std::string op(shortOperatorName(calledOperator(node)));
         for (NamedArgument& argument : node.arguments) {
             const auto* text = argument.value.as<std::string>();
@@ -203,7 +190,7 @@ Renaming sourceWordsOf(const Graph& graph) {
     Renaming words;
     for (const Input& input : graph.inputs)
         words.emplace(input.target, "<attribute>");
-    forEachNode(graph, [&](const Node& node) {
+    forEachNodeWithin(graph, [&](const Node& node) {
         for (const ModuleFrame& frame : moduleStack(node)) {
             words.emplace(frame.path, "<module>");
             if (!frame.type.starts_with("torch.")) {
@@ -226,7 +213,7 @@ Renaming sourceWordsOf(const Graph& graph) {
 
 std::set<std::string> customOperatorsOf(const Graph& graph) {
     std::set<std::string> operators;
-    forEachNode(graph, [&](const Node& node) {
+    forEachNodeWithin(graph, [&](const Node& node) {
         if (const std::string_view op = calledOperator(node);
             !kPublicNamespaces.contains(op.substr(0, op.find('.'))))
             operators.emplace(op);

@@ -1,7 +1,9 @@
 #include "minifier/shrink/variants.h"
 
+#include "core/graph/bodies.h"
 #include "core/graph/graph_index.h"
 #include "core/graph/name_pool.h"
+#include "core/graph/uses.h"
 #include "minifier/shrink/argument_variants.h"
 #include "minifier/shrink/program_edits.h"
 #include "minifier/shrink/tensor_edits.h"
@@ -45,18 +47,10 @@ bool fixTypes(Graph& graph) {
             return false;
         type.symbolic = nullptr;
     }
-    for (Node& node : graph.nodes) {
-        for (NamedArgument& argument : node.arguments) {
-            const auto* subgraph = argument.value.as<Subgraph>();
-            if (subgraph == nullptr)
-                continue;
-            Graph body = *subgraph->graph;
-            if (!fixTypes(body))
-                return false;
-            argument.value = Subgraph{subgraph->name, std::make_shared<const Graph>(std::move(body))};
-        }
-    }
-    return true;
+    bool areFixed = true;
+    for (Node& node : graph.nodes)
+        editBodies(node, [&](Graph& body) { areFixed = areFixed && fixTypes(body); });
+    return areFixed;
 }
 
 Variations varyDynamicSizes(Lab& lab) {

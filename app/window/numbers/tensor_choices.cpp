@@ -1,6 +1,6 @@
 #include "app/window/numbers/tensor_choices.h"
 
-#include "core/converter/numerics/operator_kinds.h"
+#include "core/graph/uses.h"
 
 #include <unordered_set>
 
@@ -15,7 +15,7 @@ public:
 
     void addSelected(const viewers::OriginSet& selected) {
         if (selected.contains(viewers::kReturnOrigin)) {
-            for (const std::string& value : numerics::outputValues(m_graph))
+            for (const std::string& value : outputValues(m_graph))
                 add(m_graph, value, "output", m_graph.nodes.size());
         }
         for (size_t position = m_graph.nodes.size(); position-- > 0 && m_choices.size() < kMostChoices;) {

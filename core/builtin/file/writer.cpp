@@ -70,16 +70,6 @@ FileFormat FileFormat::of(const ConverterSettings& settings) {
     return {.isCircle = settings.writesCircle(), .hasChannelsLastIo = settings.builtin.hasChannelsLastIo};
 }
 
-std::vector<std::string> tensorOutputNames(const Graph& graph) {
-    std::vector<std::string> names;
-    for (const Output& output : graph.outputs) {
-        const auto* value = output.value.as<ValueRef>();
-        if (output.isForUser() && value != nullptr && graph.typeOf(value->name).isTensor())
-            names.push_back(value->name);
-    }
-    return names;
-}
-
 TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat& format) {
     TfliteFile file = layOut(signatures, format, WeightPlace::Inside);
     if (fileSize(file) < format.flatbufferLimit)

@@ -37,9 +37,6 @@ struct TfliteFile {
     std::vector<Weight> weights;
 };
 
-/// The names of the program's flat user outputs that are tensors.
-std::vector<std::string> tensorOutputNames(const Graph& graph);
-
 /// Throws Error if the graphs do not fit the format, and std::logic_error if they are malformed.
 TfliteFile layOutFile(const std::vector<Signature>& signatures, const FileFormat& format);
 

@@ -1,7 +1,7 @@
 #include "core/builtin/passes/autocast.h"
 
-#include "core/builtin/bodies.h"
 #include "core/builtin/builder.h"
+#include "core/graph/bodies.h"
 #include "core/support/text.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
-#include "core/builtin/bodies.h"
 #include "core/builtin/passes/composites.h"
 #include "core/builtin/passes/markers.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/renaming.h"
+#include "core/graph/bodies.h"
 #include "core/support/text.h"
 
 #include <algorithm>

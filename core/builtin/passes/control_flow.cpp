@@ -1,6 +1,6 @@
 #include "core/builtin/passes/control_flow.h"
 
-#include "core/builtin/bodies.h"
+#include "core/graph/bodies.h"
 
 #include <algorithm>
 

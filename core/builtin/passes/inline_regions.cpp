@@ -1,8 +1,8 @@
-#include "core/builtin/bodies.h"
 #include "core/builtin/builder.h"
 #include "core/builtin/passes/autocast.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/refusals.h"
+#include "core/graph/bodies.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>

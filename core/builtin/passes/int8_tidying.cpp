@@ -4,17 +4,10 @@
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/renaming.h"
 #include "core/graph/graph_index.h"
+#include "core/graph/uses.h"
 
 namespace fxsleuth::builtin::int8 {
 namespace {
-
-void replaceUses(Graph& graph, const Replacements& replacements) {
-    const auto resolve = renaming(replacements);
-    for (Node& node : graph.nodes)
-        node.replaceOperands(resolve);
-    for (Output& output : graph.outputs)
-        output.value.replaceValues(resolve);
-}
 
 bool takesActivation(const Node& node) {
     return (tfl::channelAxisOfFilter(node) || node.op == "tfl.ADD" || node.op == "tfl.SUB" ||
@@ -41,7 +34,7 @@ void fuseClamps(Graph& graph) {
         mergeOrigins(kernel, clamp);
         replacements[clamp.results[0]] = operand;
     }
-    replaceUses(graph, replacements);
+    replaceUses(graph, renaming(replacements));
 }
 
 void quantiseInterface(Graph& graph) {
@@ -64,7 +57,7 @@ void quantiseInterface(Graph& graph) {
             replacements[to] = from;
         }
     }
-    replaceUses(graph, replacements);
+    replaceUses(graph, renaming(replacements));
 }
 
 } // namespace fxsleuth::builtin::int8

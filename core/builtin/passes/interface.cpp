@@ -1,9 +1,9 @@
 #include "core/builtin/passes/interface.h"
 
-#include "core/builtin/file/writer.h"
 #include "core/builtin/passes/control_flow.h"
 #include "core/builtin/state.h"
 #include "core/builtin/tfl/tfl.h"
+#include "core/graph/uses.h"
 
 #include <algorithm>
 
@@ -42,7 +42,7 @@ void postponeFixedOutputs(Graph& body) {
 } // namespace
 
 std::vector<std::string> outputNames(const Program& program, const Graph& lowered) {
-    std::vector<std::string> names = tensorOutputNames(program.graph);
+    std::vector<std::string> names = outputValues(program.graph);
     for (const Output& output : lowered.outputs) {
         if (output.kind == OutputKind::InputMutation)
             names.push_back(output.target + "_updated");
@@ -70,7 +70,7 @@ void lowerInterface(Graph& graph, PassContext& context) {
 
     const Graph& program = context.program.graph;
     const std::vector<std::string> names =
-        context.isBody ? std::vector<std::string>() : tensorOutputNames(program);
+        context.isBody ? std::vector<std::string>() : outputValues(program);
     Builder builder(graph, NamePool(graph));
     for (size_t i = 0; i < graph.outputs.size(); ++i) {
         const Value value = builder.value(graph.outputs[i].value.toValueName());

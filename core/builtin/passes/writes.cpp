@@ -1,8 +1,8 @@
 #include "core/builtin/passes/writes.h"
 
 #include "core/builtin/aten.h"
-#include "core/builtin/bodies.h"
 #include "core/builtin/passes/control_flow.h"
+#include "core/graph/bodies.h"
 #include "core/support/text.h"
 #include "core/torch/operators.h"
 

@@ -4,6 +4,7 @@
 #include "core/converter/numerics/float64.h"
 #include "core/converter/numerics/operator_kinds.h"
 #include "core/converter/numerics/precision.h"
+#include "core/graph/uses.h"
 #include "core/support/text.h"
 
 #include <algorithm>

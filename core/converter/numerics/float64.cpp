@@ -2,6 +2,7 @@
 
 #include "core/converter/numerics/operator_kinds.h"
 #include "core/converter/numerics/rewriter.h"
+#include "core/graph/bodies.h"
 
 #include <algorithm>
 
@@ -31,14 +32,10 @@ void widen(Graph& graph) {
     };
     for (Node node : rewriter.originalNodes()) {
         for (NamedArgument& argument : node.arguments) {
-            if (const auto* dtype = argument.value.as<DType>()) {
+            if (const auto* dtype = argument.value.as<DType>())
                 argument.value = widened(*dtype);
-            } else if (const auto* body = argument.value.as<Subgraph>()) {
-                const auto wide = std::make_shared<Graph>(*body->graph);
-                widen(*wide);
-                argument.value = Subgraph{body->name, wide};
-            }
         }
+        editBodies(node, widen);
         std::ranges::for_each(node.operands(), widenValue);
         rewriter.keep(node);
         std::ranges::for_each(node.results, widenValue);

@@ -170,14 +170,4 @@ std::unordered_map<std::string, const Node*> findRandomValues(const Graph& graph
     return sources;
 }
 
-std::vector<std::string> outputValues(const Graph& graph) {
-    std::vector<std::string> values;
-    for (const Output& output : graph.outputs) {
-        const auto* value = output.value.as<ValueRef>();
-        if (output.isForUser() && value != nullptr && graph.typeOf(value->name).isTensor())
-            values.push_back(value->name);
-    }
-    return values;
-}
-
 } // namespace fxsleuth::numerics

@@ -29,7 +29,4 @@ std::optional<Quantisation> quantisationOf(const Graph& graph, const GraphIndex&
 /// The values that depend on a random operator, each with the first such node.
 std::unordered_map<std::string, const Node*> findRandomValues(const Graph& graph);
 
-/// The values of the user's outputs that are tensors, in order.
-std::vector<std::string> outputValues(const Graph& graph);
-
 } // namespace fxsleuth::numerics

@@ -6,6 +6,7 @@
 #include "core/converter/numerics/precision.h"
 #include "core/converter/numerics/rewriter.h"
 #include "core/converter/numerics/ties.h"
+#include "core/graph/uses.h"
 
 #include <algorithm>
 #include <cmath>

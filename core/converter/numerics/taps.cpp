@@ -2,6 +2,7 @@
 
 #include "core/converter/numerics/operator_kinds.h"
 #include "core/converter/numerics/rewriter.h"
+#include "core/graph/uses.h"
 #include "core/support/error.h"
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include "core/graph/graph.h"
 
-namespace fxsleuth::builtin {
+namespace fxsleuth {
 
 /// The bodies of a control-flow operator, a region or a composite, in the order of its arguments.
 std::vector<const Graph*> bodiesOf(const Node& node);
@@ -10,4 +10,8 @@ std::vector<const Graph*> bodiesOf(const Node& node);
 /// Replaces each body of the node by an edited copy, since earlier stages share the original.
 void editBodies(Node& node, const std::function<void(Graph& body)>& edit);
 
-} // namespace fxsleuth::builtin
+/// Visits the node, then those of its bodies at any depth.
+void forEachNodeWithin(const Node& node, const std::function<void(const Node&)>& visit);
+void forEachNodeWithin(const Graph& graph, const std::function<void(const Node&)>& visit);
+
+} // namespace fxsleuth

@@ -1,6 +1,6 @@
-#include "core/builtin/bodies.h"
+#include "core/graph/bodies.h"
 
-namespace fxsleuth::builtin {
+namespace fxsleuth {
 
 std::vector<const Graph*> bodiesOf(const Node& node) {
     std::vector<const Graph*> bodies;
@@ -21,4 +21,15 @@ void editBodies(Node& node, const std::function<void(Graph&)>& edit) {
     }
 }
 
-} // namespace fxsleuth::builtin
+void forEachNodeWithin(const Node& node, const std::function<void(const Node&)>& visit) {
+    visit(node);
+    for (const Graph* body : bodiesOf(node))
+        forEachNodeWithin(*body, visit);
+}
+
+void forEachNodeWithin(const Graph& graph, const std::function<void(const Node&)>& visit) {
+    for (const Node& node : graph.nodes)
+        forEachNodeWithin(node, visit);
+}
+
+} // namespace fxsleuth
