@@ -1,6 +1,7 @@
 #include "minifier/cut.h"
 
 #include "core/graph/name_pool.h"
+#include "core/graph/operator_families.h"
 #include "core/graph/uses.h"
 
 #include <algorithm>
@@ -25,11 +26,6 @@ const Input* findTarget(const Graph& graph, const Output& output) {
         return isUsers ? input.name == output.target : input.isWeight() && input.target == output.target;
     });
     return found == graph.inputs.end() ? nullptr : &*found;
-}
-
-/// Such an operator can reach elements of the storage that lie outside its operand.
-bool addressesStorage(const Node& node) {
-    return shortOperatorName(node.op).starts_with("as_strided");
 }
 
 NamedArgument positional(std::string name, Argument value) {
@@ -187,7 +183,7 @@ private:
                 m_consumed.insert(std::move(operand));
         }
         for (const std::string& operand : source.operands()) {
-            if (addressesStorage(source) && isTensor(operand))
+            if (readsWholeStorage(source) && isTensor(operand))
                 m_copies[m_bindings.at(operand).copy].isAddressed = true;
         }
         for (const size_t storage : m_recording.writes.at(position)) {

@@ -1,6 +1,7 @@
 #include "core/builtin/builder.h"
 
 #include "core/builtin/numbers.h"
+#include "core/graph/operator_families.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>
@@ -20,6 +21,11 @@ bool isRepeatable(const Node& node) {
         const auto* probability = argument.value.as<double>();
         return argument.name.starts_with("dropout") && probability != nullptr && *probability != 0;
     });
+}
+
+/// A weight that was rounded to a grid keeps its operator, since plain numbers would not show the grid.
+bool mayBecomeConstant(const Node& node) {
+    return !node.results.empty() && isRepeatable(node) && !fakesQuantisation(node);
 }
 
 bool isStatic(const ValueType& type) {
@@ -209,10 +215,7 @@ std::optional<Values> Builder::fold(const Node& node, int64_t growthLimit) {
             return std::nullopt;
         growth += elementCount(m_graph.typeOf(result).shape);
     }
-    // A fake-quantised weight would lose its grid.
-    if (node.op.find("fake_quantize") != std::string::npos)
-        return std::nullopt;
-    if (growth > growthLimit || node.results.empty() || !isRepeatable(node))
+    if (growth > growthLimit || !mayBecomeConstant(node))
         return std::nullopt;
 
     std::vector<Tensor> data;

@@ -1,5 +1,6 @@
 #include "core/torch/interpreter.h"
 
+#include "core/graph/operator_families.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 #include "core/torch/higher_order.h"
@@ -27,12 +28,6 @@ std::vector<std::vector<std::string_view>> findLastUses(const Graph& graph) {
             argument.value.forEachValue(note);
     }
     return lastUses;
-}
-
-/// Converters mark the borders of a composite with these. Each gives its first argument, whatever the rest.
-bool isCompositeMarker(std::string_view op) {
-    return op == "litert_torch.mark_tensor.default" || op == "ai_edge_torch.mark_tensor.default" ||
-           op == "xla.mark_tensor.default";
 }
 
 std::vector<Datum> toData(const Values& values) {

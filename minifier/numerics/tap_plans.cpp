@@ -60,7 +60,7 @@ std::vector<Tap> TapPlanner::betweenKernels() const {
         if (m_index.isOutput(tap.value))
             return true;
         if (isQuantised)
-            return numerics::dequantises(m_graph.nodes[tap.node]);
+            return dequantises(m_graph.nodes[tap.node]);
         return std::ranges::any_of(m_index.usersOf(tap.value),
                                    [&](size_t user) { return startsKernel(m_graph.nodes[user]); });
     });

@@ -1,6 +1,7 @@
 #include "minifier/search/companions.h"
 
 #include "core/graph/graph_index.h"
+#include "core/graph/operator_families.h"
 
 #include <algorithm>
 #include <set>
@@ -12,17 +13,6 @@ using Companions = std::vector<std::vector<size_t>>;
 
 // Quantisers leave no boundary within what they fuse, such as convolution, addition and activation.
 constexpr size_t kMaxFusedNodes = 3;
-
-bool isQuantisation(const Node& node) {
-    return node.op.starts_with("quantized_decomposed.") || node.op.starts_with("torchao.") ||
-           node.op.starts_with("pt2e_quant.");
-}
-bool quantises(const Node& node) {
-    return isQuantisation(node) && shortOperatorName(node.op).starts_with("quantize");
-}
-bool dequantises(const Node& node) {
-    return isQuantisation(node) && shortOperatorName(node.op).starts_with("dequantize");
-}
 
 void joinQuantisedOutput(const Graph& graph, const GraphIndex& index, size_t first, Companions& companions) {
     std::vector<size_t> chain{first};
@@ -79,8 +69,7 @@ std::map<std::string, Composite> findComposites(const Graph& graph) {
     std::map<std::string, Composite> composites;
     for (size_t position = 0; position < graph.nodes.size(); ++position) {
         const Node& node = graph.nodes[position];
-        if (!node.op.starts_with("litert_torch.mark_tensor") &&
-            !node.op.starts_with("ai_edge_torch.mark_tensor"))
+        if (!isCompositeMarker(node.op))
             continue;
         const Argument* id = node.findArgument("id");
         const Argument* isInput = node.findArgument("is_input");

@@ -1,3 +1,4 @@
+#include "core/graph/operator_families.h"
 #include "core/support/text.h"
 #include "minifier/shrink/lab.h"
 #include "minifier/shrink/program_edits.h"

@@ -1,5 +1,6 @@
 #include "minifier/shrink/argument_variants.h"
 
+#include "core/graph/operator_families.h"
 #include "core/graph/print.h"
 #include "minifier/shrink/program_edits.h"
 

@@ -100,10 +100,6 @@ bool isTargeted(const Graph& graph, const Input& input) {
     });
 }
 
-bool readsWholeStorage(const Node& node) {
-    return shortOperatorName(node.op).starts_with("as_strided");
-}
-
 std::set<std::string> findIndices(const Graph& graph) {
     std::set<std::string> indices;
     const auto add = [&](const std::string& value) {

@@ -21,8 +21,6 @@ void removeUnusedInputs(Program& program);
 
 /// Whether an output writes to the input, or is its gradient.
 bool isTargeted(const Graph& graph, const Input& input);
-/// Such an operator can reach elements of the storage that lie outside its operand.
-bool readsWholeStorage(const Node& node);
 /// The integer values that say where to read or write, directly or after arithmetic.
 std::set<std::string> findIndices(const Graph& graph);
 

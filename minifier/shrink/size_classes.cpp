@@ -1,5 +1,6 @@
 #include "minifier/shrink/size_classes.h"
 
+#include "core/graph/operator_families.h"
 #include "core/graph/symbol_values.h"
 #include "minifier/shrink/program_edits.h"
 #include "minifier/shrink/retype.h"

@@ -3,6 +3,7 @@
 #include "core/graph/bodies.h"
 #include "core/graph/graph_index.h"
 #include "core/graph/name_pool.h"
+#include "core/graph/operator_families.h"
 #include "core/graph/uses.h"
 #include "minifier/shrink/argument_variants.h"
 #include "minifier/shrink/program_edits.h"

@@ -72,7 +72,11 @@ TEST(Hunt, AQuantisedOperatorKeepsItsBoundaries) {
                 ElementsAre("quantize_per_tensor", "dequantize_per_tensor"));
 }
 
-TEST(Hunt, ACompositeKeepsAllItsMarkersOrNone) {
+class CompositeHunt : public testing::TestWithParam<std::string> {};
+
+INSTANTIATE_TEST_SUITE_P(Libraries, CompositeHunt, testing::Values("litert_torch", "xla"));
+
+TEST_P(CompositeHunt, KeepsAllItsMarkersOrNone) {
     test::ProgramBuilder builder;
     std::string value = "x";
     for (const std::string id : {"first", "second"}) {
@@ -85,7 +89,7 @@ TEST(Hunt, ACompositeKeepsAllItsMarkersOrNone) {
     Program program = builder.returning({value});
     for (Node& node : program.graph.nodes) {
         if (node.name.starts_with("mark_tensor")) {
-            node.op = "litert_torch.mark_tensor.default";
+            node.op = GetParam() + ".mark_tensor.default";
             node.arguments[0].name = "x";
         }
     }

@@ -3,6 +3,7 @@
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/renaming.h"
 #include "core/graph/bodies.h"
+#include "core/graph/operator_families.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -177,9 +178,9 @@ bool finish(Graph& graph, PassContext& context, bool wrapsAttention) {
         }
     }
     bool hasChanged = false;
-    if (std::ranges::any_of(graph.nodes, isMarker)) {
+    if (std::ranges::any_of(graph.nodes, isCompositeMarker, &Node::op)) {
         hasChanged = rewrite(graph, [](const Call& call) {
-            return isMarker(call.node) ? std::optional<Values>(call.input()) : std::nullopt;
+            return isCompositeMarker(call.node.op) ? std::optional<Values>(call.input()) : std::nullopt;
         });
         removeDeadCode(graph, context);
     }

@@ -2,6 +2,7 @@
 #include "core/builtin/passes/markers.h"
 #include "core/builtin/passes/passes.h"
 #include "core/graph/graph_index.h"
+#include "core/graph/operator_families.h"
 
 #include <algorithm>
 #include <set>
@@ -27,7 +28,7 @@ bool isFilledWith(const Graph& graph, const GraphIndex& index, std::string value
             const Argument& fill = node.argument("fill_value");
             return fill.as<ValueRef>() == nullptr && fill.toDouble() == number;
         }
-        if (!(isMarker(node) || (kKeeping.contains(name) && node.op != "aten.view.dtype")) ||
+        if (!(isCompositeMarker(node.op) || (kKeeping.contains(name) && node.op != "aten.view.dtype")) ||
             node.operands().empty())
             return false;
         value = node.operands().front();

@@ -1,6 +1,7 @@
 #include "core/builtin/passes/markers.h"
 
 #include "core/builtin/require.h"
+#include "core/graph/operator_families.h"
 
 #include <nlohmann/json.hpp>
 
@@ -26,13 +27,8 @@ Argument toScalar(const nlohmann::json& value) {
 
 } // namespace
 
-bool isMarker(const Node& node) {
-    return node.op == "litert_torch.mark_tensor.default" || node.op == "ai_edge_torch.mark_tensor.default" ||
-           node.op == "xla.mark_tensor.default";
-}
-
 std::optional<Marker> readMarker(const Node& node) {
-    if (!isMarker(node) || node.results.size() != 1 || argumentOf<ValueRef>(node, "x") == nullptr)
+    if (!isCompositeMarker(node.op) || node.results.size() != 1 || argumentOf<ValueRef>(node, "x") == nullptr)
         return std::nullopt;
     const auto* name = argumentOf<std::string>(node, "name");
     const auto* id = argumentOf<std::string>(node, "id");

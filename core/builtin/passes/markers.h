@@ -18,7 +18,6 @@ struct Marker {
     bool isInput = false;
 };
 
-bool isMarker(const Node& node);
 /// Empty for another node, and for a marker with malformed arguments.
 std::optional<Marker> readMarker(const Node& node);
 /// What fxsleuth.save stored in an output's marker. Throws Error if that is damaged.

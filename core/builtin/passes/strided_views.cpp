@@ -2,6 +2,7 @@
 
 #include "core/builtin/passes/views.h"
 #include "core/builtin/shapes.h"
+#include "core/graph/operator_families.h"
 
 #include <algorithm>
 #include <ranges>
@@ -49,7 +50,7 @@ Value addView(const std::string& op, const ArgumentList& arguments, const Value&
 } // namespace
 
 std::optional<Values> anchorStridedView(const Call& call) {
-    if (!shortOperatorName(call.node.op).starts_with("as_strided") || call.node.results.size() != 1)
+    if (!readsWholeStorage(call.node) || call.node.results.size() != 1)
         return std::nullopt;
     constexpr const char* kRefusal = "it reads memory in a layout that the artifact does not have";
     Builder& builder = call.builder;

@@ -28,21 +28,6 @@ const Names kSelecting{"alias",     "amax",      "clone",       "contiguous", "d
                        "reshape",   "select",    "slice",       "squeeze",    "t",
                        "transpose", "unflatten", "unsafe_view", "unsqueeze",  "view"};
 
-/// "normal" for "aten.normal_.default", and nothing for a user's operator, whose name may mean anything.
-std::string_view stemOf(const Node& node) {
-    if (!node.op.starts_with("aten.") && !node.op.starts_with("prims."))
-        return {};
-    std::string_view name = shortOperatorName(node.op);
-    name.remove_prefix(name.starts_with('_') ? 1 : 0);
-    name.remove_suffix(name.ends_with('_') ? 1 : 0);
-    return name;
-}
-
-bool isQuantisation(const Node& node) {
-    return node.op.starts_with("quantized_decomposed.") || node.op.starts_with("torchao.") ||
-           node.op.starts_with("pt2e_quant.");
-}
-
 bool isOn(const Node& node, std::string_view flag, bool byDefault) {
     const Argument* argument = node.findArgument(flag);
     if (argument == nullptr || argument->isNone())
@@ -73,7 +58,7 @@ std::optional<double> fixedNumber(const Graph& graph, const Node& node, std::str
 } // namespace
 
 bool isRandom(const Node& node) {
-    const std::string_view stem = stemOf(node);
+    const std::string_view stem = operatorStemOf(node);
     if (stem.empty()) {
         return std::ranges::any_of(node.arguments, [](const NamedArgument& argument) {
             const auto* body = argument.value.as<Subgraph>();
@@ -89,11 +74,11 @@ bool isRandom(const Node& node) {
 }
 
 bool isUninitialised(const Node& node) {
-    return kUninitialised.contains(stemOf(node));
+    return kUninitialised.contains(operatorStemOf(node));
 }
 
 bool ranks(const Node& node) {
-    const std::string_view stem = stemOf(node);
+    const std::string_view stem = operatorStemOf(node);
     return !node.operands().empty() && ((kRankingAlone.contains(stem) && node.results.size() == 1) ||
                                         (kRankingWithValues.contains(stem) && node.results.size() == 2));
 }
@@ -103,23 +88,10 @@ bool jumps(const Graph& graph, const Node& node) {
     if (node.results.size() != 1 || node.results[0].empty() ||
         std::ranges::none_of(node.operands(), holdsReals))
         return false;
-    const std::string_view stem = stemOf(node);
+    const std::string_view stem = operatorStemOf(node);
     const Argument* mode = node.findArgument("rounding_mode");
     return kJumping.contains(stem) || (mode != nullptr && !mode->isNone()) ||
            (kCasting.contains(stem) && isDiscrete(graph.typeOf(node.results[0]).dtype));
-}
-
-bool quantises(const Node& node) {
-    return isQuantisation(node) && shortOperatorName(node.op).starts_with("quantize");
-}
-
-bool dequantises(const Node& node) {
-    return isQuantisation(node) && shortOperatorName(node.op).starts_with("dequantize");
-}
-
-bool fakesQuantisation(const Node& node) {
-    return stemOf(node).starts_with("fake_quantize") ||
-           (isQuantisation(node) && shortOperatorName(node.op).starts_with("fake_quant"));
 }
 
 bool isQuantised(const Graph& graph) {
@@ -135,7 +107,7 @@ std::optional<Quantisation> quantisationOf(const Graph& graph, const GraphIndex&
             return Quantisation{.scale = scale > 0 ? scale : std::nullopt,
                                 .zeroPoint = fixedNumber(graph, node, "zero_point").value_or(0)};
         }
-        if (!kSelecting.contains(stemOf(node)) || node.operands().empty())
+        if (!kSelecting.contains(operatorStemOf(node)) || node.operands().empty())
             break;
         value = node.operands().front();
     }
@@ -163,8 +135,9 @@ std::unordered_map<std::string, const Node*> findRandomValues(const Graph& graph
             const std::string written = link->operands().front();
             sources.emplace(written, source);
             const auto producer = index.producerOf(written);
-            link = producer && kSelecting.contains(stemOf(graph.nodes[*producer])) ? &graph.nodes[*producer]
-                                                                                   : nullptr;
+            link = producer && kSelecting.contains(operatorStemOf(graph.nodes[*producer]))
+                       ? &graph.nodes[*producer]
+                       : nullptr;
         }
     }
     return sources;

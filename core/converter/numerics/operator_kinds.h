@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/graph/graph_index.h"
+#include "core/graph/operator_families.h"
 #include "core/tensor/allowances.h"
 
 #include <unordered_set>
@@ -16,10 +17,6 @@ bool isUninitialised(const Node& node);
 bool ranks(const Node& node);
 /// Its result jumps where a real operand crosses a threshold: a comparison, a rounding, a cast to integers.
 bool jumps(const Graph& graph, const Node& node);
-bool quantises(const Node& node);
-bool dequantises(const Node& node);
-/// It quantises and dequantises in one.
-bool fakesQuantisation(const Node& node);
 
 /// Whether it rounds activations to a grid.
 bool isQuantised(const Graph& graph);
