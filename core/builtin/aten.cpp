@@ -1,10 +1,24 @@
 #include "core/builtin/aten.h"
 
-#include "core/builtin/operators/quantised/primitives.h"
-
 #include <algorithm>
 
 namespace fxsleuth::builtin::aten {
+namespace {
+
+/// Whether the file will hold it: a constant, or quantised integers that are only dequantised, permuted and
+/// reshaped. A layer should keep such a weight as an operand, or it cannot become an int8 kernel.
+bool isStored(const Value& x) {
+    std::string name = x.name;
+    while (const Node* node = x.builder->producerOf(name)) {
+        if (node->op != "aten.permute.default" && node->op != "aten.reshape.default" &&
+            !node->op.starts_with("quantized_decomposed.dequantize_"))
+            return false;
+        name = node->arguments.front().value.toValueName();
+    }
+    return x.builder->graph().findWeight(name) != nullptr;
+}
+
+} // namespace
 
 Value cast(const Value& x, DType dtype) {
     return x.dtype == dtype ? x : x.builder->call("aten._to_copy.default", {x, dtype}, dtype, x.shape);

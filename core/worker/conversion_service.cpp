@@ -1,6 +1,6 @@
 #include "core/worker/conversion_service.h"
 
-#include "core/builtin/pipeline.h"
+#include "core/builtin/pipeline/pipeline.h"
 #include "core/converter/messages.h"
 #include "core/worker/ladder_service.h"
 

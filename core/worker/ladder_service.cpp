@@ -1,9 +1,9 @@
 #include "core/worker/ladder_service.h"
 
-#include "core/builtin/emit.h"
-#include "core/builtin/pass_selection.h"
-#include "core/builtin/pipeline.h"
-#include "core/builtin/run_stage.h"
+#include "core/builtin/pipeline/emit.h"
+#include "core/builtin/pipeline/pass_selection.h"
+#include "core/builtin/pipeline/pipeline.h"
+#include "core/builtin/pipeline/run_stage.h"
 #include "core/converter/messages.h"
 #include "core/process/data_transfer.h"
 #include "core/support/error.h"

@@ -1,5 +1,5 @@
 #include "core/builtin/circle/operation.h"
-#include "core/builtin/operators/quantised/grid.h"
+#include "core/builtin/tfl/grid.h"
 
 namespace fxsleuth::builtin::circle {
 

@@ -1,6 +1,6 @@
 #include "core/builtin/circle/quantised.h"
 
-#include "core/builtin/operators/quantised/grid.h"
+#include "core/builtin/tfl/grid.h"
 #include "core/support/text.h"
 
 #include <algorithm>

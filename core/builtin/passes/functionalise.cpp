@@ -1,9 +1,9 @@
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/passes/refusals.h"
+#include "core/builtin/passes/state.h"
 #include "core/builtin/passes/strided_views.h"
 #include "core/builtin/passes/views.h"
 #include "core/builtin/passes/writes.h"
-#include "core/builtin/refusals.h"
-#include "core/builtin/state.h"
 #include "core/graph/graph_index.h"
 #include "core/support/text.h"
 

@@ -1,5 +1,6 @@
 // Each operator that can work in int8 takes the integers behind its operands, and its result is dequantised
 // again. A QUANTIZE of that finds the integers, and the conversions between them become dead code.
+#include "core/builtin/origins.h"
 #include "core/builtin/passes/int8_kernels.h"
 #include "core/builtin/passes/int8_tidying.h"
 #include "core/builtin/passes/passes.h"

@@ -1,7 +1,7 @@
 #include "core/builtin/builder.h"
 #include "core/builtin/passes/autocast.h"
 #include "core/builtin/passes/passes.h"
-#include "core/builtin/refusals.h"
+#include "core/builtin/passes/refusals.h"
 #include "core/graph/bodies.h"
 #include "core/torch/operators.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/builtin/operators/quantised/grid.h"
+#include "core/builtin/tfl/grid.h"
 
 /// Which of LiteRT's float operators have an int8 kernel, and what that kernel demands.
 namespace fxsleuth::builtin::int8 {

@@ -1,8 +1,9 @@
 #include "core/builtin/passes/int8_tidying.h"
 
-#include "core/builtin/operators/quantised/grid.h"
+#include "core/builtin/origins.h"
 #include "core/builtin/passes/passes.h"
 #include "core/builtin/renaming.h"
+#include "core/builtin/tfl/grid.h"
 #include "core/graph/graph_index.h"
 #include "core/graph/uses.h"
 

@@ -1,7 +1,7 @@
 #include "core/builtin/passes/interface.h"
 
 #include "core/builtin/passes/control_flow.h"
-#include "core/builtin/state.h"
+#include "core/builtin/passes/state.h"
 #include "core/builtin/tfl/tfl.h"
 #include "core/graph/uses.h"
 

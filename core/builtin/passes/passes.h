@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/builtin/pipeline.h"
+#include "core/converter/converter.h"
 
 namespace fxsleuth::builtin {
 
@@ -54,8 +54,5 @@ bool quantiseWeights(Graph& graph, PassContext& context);
 bool storeFloat16(Graph& graph, PassContext& context);
 bool adaptToCircle(Graph& graph, PassContext& context);
 bool shareConstants(Graph& graph, PassContext& context);
-
-/// Adds the origins of `from` that `into` lacks.
-void mergeOrigins(Node& into, const Node& from);
 
 } // namespace fxsleuth::builtin

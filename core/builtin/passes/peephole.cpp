@@ -1,5 +1,6 @@
 #include "core/builtin/passes/peephole.h"
 
+#include "core/builtin/origins.h"
 #include "core/builtin/passes/duplicates.h"
 
 #include <algorithm>
@@ -114,17 +115,6 @@ private:
 };
 
 } // namespace
-
-void mergeOrigins(Node& into, const Node& from) {
-    if (into.origins.empty()) {
-        into.origins = from.origins;
-        return;
-    }
-    for (const std::string& origin : from.origins) {
-        if (std::ranges::find(into.origins, origin) == into.origins.end())
-            into.origins.push_back(origin);
-    }
-}
 
 std::optional<Node> Site::producer(const Value& value, std::string_view op) const {
     const Node* found = builder.producerOf(value.name);

@@ -1,6 +1,6 @@
 #include "core/builtin/aten.h"
 #include "core/builtin/passes/control_flow.h"
-#include "core/builtin/refusals.h"
+#include "core/builtin/passes/refusals.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // --precision int8-dynamic. A hybrid kernel has an int8 filter, and quantises its float input as it runs.
-#include "core/builtin/operators/quantised/grid.h"
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/tfl/grid.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>

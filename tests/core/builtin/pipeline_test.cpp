@@ -1,5 +1,5 @@
 #include "core/builtin/builder.h"
-#include "core/builtin/pipeline.h"
+#include "core/builtin/pipeline/pipeline.h"
 #include "core/process/scratch.h"
 
 #include <gmock/gmock.h>

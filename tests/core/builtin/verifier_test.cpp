@@ -1,5 +1,5 @@
 #include "core/builtin/builder.h"
-#include "core/builtin/verifier.h"
+#include "core/builtin/pipeline/verifier.h"
 #include "core/graph/expression.h"
 
 #include <gmock/gmock.h>

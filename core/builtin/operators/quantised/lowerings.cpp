@@ -1,5 +1,5 @@
-#include "core/builtin/operators/quantised/grid.h"
 #include "core/builtin/operators/quantised/tables.h"
+#include "core/builtin/tfl/grid.h"
 
 // Decomposition leaves only grids that have a Storage. The program's own integers are plain tensors, which
 // any operator may read; a CAST to the same type adds the grid or takes it away.

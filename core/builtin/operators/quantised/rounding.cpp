@@ -1,10 +1,10 @@
 // Operators that quantise and dequantise. Those with a grid that LiteRT has stay as primitives, and the
 // others become float arithmetic.
 #include "core/builtin/aten.h"
-#include "core/builtin/operators/quantised/grid.h"
 #include "core/builtin/operators/quantised/parameters.h"
 #include "core/builtin/operators/quantised/tables.h"
-#include "core/builtin/passes/passes.h"
+#include "core/builtin/origins.h"
+#include "core/builtin/tfl/grid.h"
 #include "core/torch/operators.h"
 
 #include <algorithm>

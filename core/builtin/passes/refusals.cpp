@@ -1,4 +1,4 @@
-#include "core/builtin/refusals.h"
+#include "core/builtin/passes/refusals.h"
 
 #include "core/graph/bodies.h"
 #include "core/graph/graph_index.h"

@@ -1,4 +1,4 @@
-#include "core/builtin/operators/quantised/grid.h"
+#include "core/builtin/tfl/grid.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "core/builtin/state.h"
+#include "core/builtin/passes/state.h"
 
 #include "core/builtin/tfl/tfl.h"
 #include "core/graph/uses.h"

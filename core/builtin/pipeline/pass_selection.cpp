@@ -1,4 +1,4 @@
-#include "core/builtin/pass_selection.h"
+#include "core/builtin/pipeline/pass_selection.h"
 
 #include "core/support/error.h"
 #include "core/support/text.h"

@@ -1,9 +1,9 @@
-#include "core/builtin/verifier.h"
+#include "core/builtin/pipeline/verifier.h"
 
-#include "core/builtin/pass_selection.h"
+#include "core/builtin/passes/state.h"
 #include "core/builtin/passes/writes.h"
+#include "core/builtin/pipeline/pass_selection.h"
 #include "core/builtin/rules.h"
-#include "core/builtin/state.h"
 #include "core/graph/bodies.h"
 #include "core/graph/expression.h"
 #include "core/support/text.h"

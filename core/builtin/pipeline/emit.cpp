@@ -1,8 +1,8 @@
-#include "core/builtin/emit.h"
+#include "core/builtin/pipeline/emit.h"
 
 #include "core/builtin/passes/interface.h"
+#include "core/builtin/passes/state.h"
 #include "core/builtin/require.h"
-#include "core/builtin/state.h"
 
 namespace fxsleuth::builtin {
 

@@ -1,10 +1,10 @@
-#include "core/builtin/run_stage.h"
+#include "core/builtin/pipeline/run_stage.h"
 
-#include "core/builtin/pass_selection.h"
 #include "core/builtin/passes/control_flow.h"
 #include "core/builtin/passes/layout/orders.h"
+#include "core/builtin/passes/state.h"
+#include "core/builtin/pipeline/pass_selection.h"
 #include "core/builtin/shapes.h"
-#include "core/builtin/state.h"
 #include "core/graph/bodies.h"
 #include "core/torch/operators.h"
 

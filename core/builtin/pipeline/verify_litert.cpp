@@ -1,7 +1,7 @@
 #include "core/builtin/file/schema.h"
+#include "core/builtin/pipeline/verifier.h"
 #include "core/builtin/require.h"
 #include "core/builtin/shapes.h"
-#include "core/builtin/verifier.h"
 #include "core/graph/print.h"
 #include "core/support/text.h"
 
