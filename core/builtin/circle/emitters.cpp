@@ -96,11 +96,6 @@ Value pad(const Value& x, int64_t axis, int64_t before, int64_t after, const Arg
     return emit(padding);
 }
 
-Value around(const Value& x, int64_t axis) {
-    return reshape(x, {product(subShape(x.shape, 0, axis)), x.shape.at(axis),
-                       product(subShape(x.shape, axis + 1, x.rank()))});
-}
-
 Value like(const Value& x, const Argument& number) {
     return x.builder->scalar(number, x.dtype);
 }

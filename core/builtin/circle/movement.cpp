@@ -1,3 +1,5 @@
+#include "core/builtin/tfl/movement.h"
+
 #include "core/builtin/circle/kernels.h"
 #include "core/builtin/circle/operation.h"
 
@@ -41,7 +43,7 @@ Result padAxisByAxis(const Operation& op) {
         return std::nullopt;
     const Shape amounts = op.integers(1);
     for (int64_t axis = 0; axis < x.rank(); ++axis) {
-        const Value padded = pad(around(x, axis), 1, amounts[2 * axis], amounts[2 * axis + 1],
+        const Value padded = pad(tfl::around(x, axis), 1, amounts[2 * axis], amounts[2 * axis + 1],
                                  op.hasOperand(2) ? op.operands[2] : Argument());
         x = reshape(padded, withSize(x.shape, axis, op.shape[axis]));
     }

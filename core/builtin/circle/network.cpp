@@ -1,5 +1,6 @@
 #include "core/builtin/circle/kernels.h"
 #include "core/builtin/circle/operation.h"
+#include "core/builtin/tfl/movement.h"
 
 #include <algorithm>
 #include <cmath>
@@ -55,7 +56,7 @@ Value flipWindow(const Value& filter) {
 /// Puts zeros between and around the elements, so that a plain convolution gives `size` results.
 Value spreadAlong(const Value& x, int64_t axis, int64_t stride, int64_t window, int64_t size, bool isSame) {
     const int64_t count = x.shape[axis];
-    const Value rows = around(x, axis);
+    const Value rows = tfl::around(x, axis);
     const Value spaced = pad(reshape(rows, {rows.size(0), count, 1, rows.size(2)}), 2, 0, stride - 1);
     const int64_t cropped = isSame ? std::max<int64_t>((count - 1) * stride + window - size, 0) / 2 : 0;
     const int64_t before = window - 1 - cropped;

@@ -63,8 +63,6 @@ Value concatenate(const Values& parts, int64_t axis);
 Value gather(const Value& x, int64_t axis, const Value& indices);
 /// Pads one axis with zeros, or with the scalar.
 Value pad(const Value& x, int64_t axis, int64_t before, int64_t after, const Argument& scalar = {});
-/// With three axes: all that come before `axis`, itself, and all that come after.
-Value around(const Value& x, int64_t axis);
 /// A scalar of the same type as `x`.
 Value like(const Value& x, const Argument& number);
 

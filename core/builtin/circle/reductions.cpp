@@ -1,5 +1,6 @@
 #include "core/builtin/circle/kernels.h"
 #include "core/builtin/circle/operation.h"
+#include "core/builtin/tfl/movement.h"
 
 #include <limits>
 
@@ -57,7 +58,7 @@ Result reduceAxisByAxis(const Operation& op) {
         return std::nullopt;
     const char* combination = op.name == "SUM" ? "ADD" : op.name == "REDUCE_PROD" ? "MUL" : "MAXIMUM";
     for (const int64_t axis : axesOf(op)) {
-        const Value rows = around(x, axis);
+        const Value rows = tfl::around(x, axis);
         x = reshape(hasKernel ? reduce(op.name, rows, {1}) : foldInHalves(combination, rows),
                     withSize(x.shape, axis, 1));
     }
@@ -78,7 +79,7 @@ Result maximumOfFloats(const Operation& op) {
 Result cumulativeSum(const Operation& op) {
     require(!op.option("exclusive", false).toBool() && !op.option("reverse", false).toBool(),
             "onert, the Circle runtime, has no CUMSUM");
-    Value x = around(op.operand(0), op.operand(0).axis(op.integers(1).front()));
+    Value x = tfl::around(op.operand(0), op.operand(0).axis(op.integers(1).front()));
     const int64_t count = x.shape[1];
     for (int64_t reach = 1; reach < count; reach *= 2) {
         const Value sums = binary("ADD", slice(x, 1, reach, count - reach), slice(x, 1, 0, count - reach));

@@ -5,6 +5,7 @@
 #include "core/builtin/passes/interface.h"
 #include "core/builtin/passes/lower_control_flow.h"
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/passes/refusals.h"
 #include "core/builtin/rules.h"
 
 #include <algorithm>
@@ -15,9 +16,6 @@ namespace {
 
 /// A node that no rule covers is worth a larger constant, as the alternative is to refuse it.
 constexpr int64_t kLastResortGrowthLimit = int64_t{1} << 26;
-
-/// Marks a node whose decomposition declined. It waits for lowering, which lists all refusals at once.
-constexpr std::string_view kDeclinedPrefix = "declined.";
 
 std::optional<Values> emptyResults(const Call& call) {
     const Graph& graph = call.builder.graph();
@@ -82,10 +80,7 @@ bool foldConstants(Graph& graph, PassContext& context) {
 }
 
 bool decompose(Graph& graph, PassContext& context) {
-    const bool hasChanged = rewrite(graph, decomposeNode, [](Node& node, const std::string& reason) {
-        node.op.insert(0, kDeclinedPrefix);
-        node.arguments.push_back({"reason", reason, NamedArgument::Passing::Keyword});
-    });
+    const bool hasChanged = rewrite(graph, decomposeNode, markDeclined);
     removeDeadCode(graph, context);
     return hasChanged;
 }

@@ -1,5 +1,6 @@
 // --precision int8-dynamic. A hybrid kernel has an int8 filter, and quantises its float input as it runs.
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/passes/weight_elements.h"
 #include "core/builtin/tfl/grid.h"
 #include "core/support/text.h"
 
@@ -7,7 +8,6 @@
 
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 namespace fxsleuth::builtin {
 namespace {
@@ -16,22 +16,6 @@ using namespace tfl;
 
 /// The scales of a smaller weight take most of what its integers would save.
 constexpr int64_t kFewestElements = 1024;
-
-/// A file's weights need not be aligned.
-template <typename T>
-T elementAt(const std::byte* data, int64_t index) {
-    T element;
-    std::memcpy(&element, data + index * sizeof(T), sizeof(T));
-    return element;
-}
-
-/// Magnitudes order as their bits do, with infinity and NaN last; and a maximum of integers vectorises.
-float largestMagnitude(const std::byte* data, int64_t count) {
-    int32_t largest = 0;
-    for (int64_t i = 0; i < count; ++i)
-        largest = std::max(largest, elementAt<int32_t>(data, i) & INT32_MAX);
-    return std::bit_cast<float>(largest);
-}
 
 void roundRow(const std::byte* data, float inverseScale, std::span<int8_t> integers) {
     // A sum of this size has the nearest integer in its last bits.
@@ -61,7 +45,7 @@ std::optional<QuantisedWeight> quantiseChannels(const Tensor& weight, int64_t ax
     QuantisationGrid grid{.zeroPoints = Shape(channels), .axis = channels > 1 ? axis : 0};
     for (int64_t channel = 0; channel < channels; ++channel) {
         const std::byte* row = rows.storage().data() + channel * length * sizeof(float);
-        const float largest = largestMagnitude(row, length);
+        const float largest = largestMagnitude(row, length, NonFinite::Counts);
         if (!std::isfinite(largest))
             return std::nullopt;
         // The kernels refuse a scale that is zero or subnormal.

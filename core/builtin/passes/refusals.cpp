@@ -31,7 +31,7 @@ Failure describeRefusals(const Program& program, const std::string& stage, std::
                 continue;
             if (!bodiesOf(node).empty() && bodiesOf(refusal.node).empty())
                 text = fmt::format("at {} in its body, {}",
-                                   printable(replaceAll(refusal.node.op, "declined.", "")), text);
+                                   printable(replaceAll(refusal.node.op, kDeclinedPrefix, "")), text);
             text = fmt::format("node {} ({}): {}", printable(node.name), printable(node.op), text);
             if (const std::optional<SourceFrame> line = userSourceLine(refusal.node))
                 text += "\n  at " + printable(formatSourceLine(*line));
@@ -42,10 +42,14 @@ Failure describeRefusals(const Program& program, const std::string& stage, std::
     return failure;
 }
 
+void markDeclined(Node& node, const std::string& reason) {
+    node.op.insert(0, kDeclinedPrefix);
+    node.arguments.push_back({"reason", reason, NamedArgument::Passing::Keyword});
+}
+
 void refuse(Node& node, const std::string& reason, PassContext& context) {
     context.refusals.push_back({node, reason});
-    node.op.insert(0, "declined.");
-    node.arguments.push_back({"reason", reason, NamedArgument::Passing::Keyword});
+    markDeclined(node, reason);
 }
 
 } // namespace fxsleuth::builtin

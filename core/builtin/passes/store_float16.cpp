@@ -1,27 +1,12 @@
 #include "core/builtin/passes/passes.h"
+#include "core/builtin/passes/weight_elements.h"
 #include "core/builtin/tfl/tfl.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
 
-#include <cmath>
-#include <cstring>
-
 namespace fxsleuth::builtin {
 namespace {
-
-/// The largest finite magnitude in a dense float32 tensor.
-float largestMagnitude(const Tensor& dense) {
-    float largest = 0;
-    const Bytes bytes = dense.storage().bytes();
-    for (size_t at = 0; at < bytes.size(); at += sizeof(float)) {
-        float element = 0;
-        std::memcpy(&element, bytes.data() + at, sizeof(float));
-        if (std::abs(element) > largest && std::isfinite(element))
-            largest = std::abs(element);
-    }
-    return largest;
-}
 
 Value halve(const Value& weight, const Node& user, PassContext& context) {
     // Halfway between float16's largest number and the next power of two.
@@ -29,7 +14,8 @@ Value halve(const Value& weight, const Node& user, PassContext& context) {
     Builder& builder = *weight.builder;
     const std::string attribute = builder.weightBehind(weight.name);
     const Tensor dense = denseTensor(*weight.constant());
-    if (const float largest = largestMagnitude(dense); largest >= kRoundsToInfinity) {
+    const float largest = largestMagnitude(dense.storage().data(), dense.count(), NonFinite::IsIgnored);
+    if (largest >= kRoundsToInfinity) {
         context.warn(
             printable(fmt::format("the weight {} of node {} reaches {:g}, which overflows float16 and is "
                                   "stored as infinity",

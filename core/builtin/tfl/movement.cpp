@@ -39,12 +39,6 @@ Value move(std::string_view kernel, const Value& x, const ArgumentList& others, 
     return restored(op(kernel, data, others, data.dtype, shape, options), x.dtype);
 }
 
-/// With three axes: all that come before `axis`, itself, and all that come after.
-Value around(const Value& x, int64_t axis) {
-    return reshape(x, {product(subShape(x.shape, 0, axis)), x.shape.at(axis),
-                       product(subShape(x.shape, axis + 1, x.rank()))});
-}
-
 /// Brings one run of axes to its place at a time, which takes four axes whatever the rank.
 Value transposeInSteps(Value x, const Shape& order) {
     const Sizes original = x.shape;
@@ -101,6 +95,11 @@ Size anchored(const Size& bound, const Size& size) {
 }
 
 } // namespace
+
+Value around(const Value& x, int64_t axis) {
+    return reshape(x, {product(subShape(x.shape, 0, axis)), x.shape.at(axis),
+                       product(subShape(x.shape, axis + 1, x.rank()))});
+}
 
 Value transpose(const Value& x, const Shape& order) {
     const Sizes shape = permuted(x.shape, order);

@@ -5,6 +5,8 @@
 /// More of LiteRT's operators that only move elements. Like those of tfl.h, they take any rank and type.
 namespace fxsleuth::builtin::tfl {
 
+/// With three axes: all that come before `axis`, itself, and all that come after.
+Value around(const Value& x, int64_t axis);
 /// `count` elements from `start` on, `step` apart.
 Value sliceAlong(const Value& x, int64_t axis, const Size& start, const Size& count, int64_t step);
 Value concatenate(const Values& parts, int64_t axis);
