@@ -78,12 +78,13 @@ private:
         const ScratchFolder folder;
         const Json inputs =
             exportData({request.inputs.begin(), request.inputs.end()}, folder.path() / "inputs");
-        const Json reply = m_worker.call(
-            {{"command", "convert"},
-             {"model", method.toRequest()},
-             {"settings", messages::encode(settings())},
-             {"ladder", {{"inputs", inputs}, {"folder", folder.path().string()}, {"all", wantsAll}}}},
-            limits);
+        const Json reply = m_worker.call({{"command", "ladder"},
+                                          {"model", method.toRequest()},
+                                          {"settings", messages::encode(settings())},
+                                          {"inputs", inputs},
+                                          {"folder", folder.path().string()},
+                                          {"all", wantsAll}},
+                                         limits);
         request.method.clear();
         std::vector<Rung> rungs;
         for (const Json& rung : reply.at("rungs")) {

@@ -2,7 +2,6 @@
 
 #include "core/builtin/pipeline/pipeline.h"
 #include "core/converter/messages.h"
-#include "core/worker/ladder_service.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -12,8 +11,6 @@ namespace fxsleuth {
 Json serveConvert(const Json& request, const Worker::EventHandler& sendEvent) {
     std::vector<Model> models{Model::fromRequest(request.at("model"))};
     const ConverterSettings settings = messages::decodeSettings(request.at("settings"));
-    if (request.contains("ladder"))
-        return serveLadder(models.front().program(), settings, request["ladder"]);
     for (const Json& other : request.value("other_models", Json::array()))
         models.push_back(Model::fromRequest(other));
     std::vector<const Program*> programs;

@@ -12,7 +12,10 @@
 
 namespace fxsleuth {
 
-Json serveLadder(const Program& program, const ConverterSettings& settings, const Json& request) {
+Json serveLadder(const Json& request) {
+    const Model model = Model::fromRequest(request.at("model"));
+    const Program& program = model.program();
+    const ConverterSettings settings = messages::decodeSettings(request.at("settings"));
     const std::vector<Tensor> inputs = tensorsIn(importData(request.at("inputs")));
     const fs::path folder = request.at("folder").get<std::string>();
     const bool wantsAll = request.at("all");

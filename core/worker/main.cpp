@@ -5,6 +5,7 @@
 #include "core/torch/operators.h"
 #include "core/torch/reference_service.h"
 #include "core/worker/conversion_service.h"
+#include "core/worker/ladder_service.h"
 #include "core/worker/operator_service.h"
 
 #include <nlohmann/json.hpp>
@@ -15,6 +16,7 @@ int main() {
         serveRequests({
             {"add_operators", [](const Json& request, const auto&) { return serveAddOperators(request); }},
             {"convert", serveConvert},
+            {"ladder", [](const Json& request, const auto&) { return serveLadder(request); }},
             {"operators", [](const Json&, const auto&) { return Json(builtin::listOperators()); }},
             {"run", [](const Json& request, const auto&) { return libtorch::serveRun(request); }},
             {"record",
