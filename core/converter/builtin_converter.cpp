@@ -1,6 +1,7 @@
 #include "core/converter/builtin_converter.h"
 
 #include "core/converter/builtin_stages.h"
+#include "core/converter/catalogue.h"
 #include "core/converter/circle_runtime.h"
 #include "core/converter/litert_blame.h"
 #include "core/converter/litert_runtime.h"
@@ -14,6 +15,10 @@
 
 namespace fxsleuth {
 namespace {
+
+const BuiltinTarget& targetOf(const ConverterSettings& settings) {
+    return settings.writesCircle() ? kCircleTarget : kLiteRtTarget;
+}
 
 class BuiltinConverter final : public Converter {
 public:
@@ -39,8 +44,8 @@ public:
     void warmUpRuntime() override { m_runtime->warmUp(); }
 
     Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
-        if (m_settings.writesCircle() && model.allMethods().size() > 1)
-            throw Error("builtin-circle converts one method at a time; choose it with --method");
+        if (!targetOf(m_settings).takesSeveralMethods && model.allMethods().size() > 1)
+            throw Error("{} converts one method at a time; choose it with --method", m_settings.name);
         const auto folder = std::make_shared<const ScratchFolder>();
         const fs::path scratch = folder->path() / fmt::format("model{}", builtinArtifactSuffix(m_settings));
         const Artifact artifact{m_destination.empty() ? scratch : m_destination, folder};
@@ -86,7 +91,7 @@ std::unique_ptr<Converter> makeBuiltinConverter(const ConverterSettings& setting
 }
 
 std::string_view builtinArtifactSuffix(const ConverterSettings& settings) {
-    return settings.writesCircle() ? ".circle" : ".tflite";
+    return targetOf(settings).artifactSuffix;
 }
 
 } // namespace fxsleuth

@@ -18,6 +18,14 @@ constexpr ExternalConverter kPipeline{.name = "pipeline", .module = "pipeline", 
 
 } // namespace
 
+const BuiltinTarget* findBuiltinTarget(std::string_view name) {
+    for (const BuiltinTarget* target : {&kLiteRtTarget, &kCircleTarget}) {
+        if (target->name == name)
+            return target;
+    }
+    return nullptr;
+}
+
 std::span<const ExternalConverter> externalConverters() {
     return kConverters;
 }

@@ -5,6 +5,20 @@
 
 namespace fxsleuth {
 
+/// A format that the built-in converter writes. Users choose it as a converter of that name.
+struct BuiltinTarget {
+    std::string_view name;
+    std::string_view artifactSuffix;
+    bool takesSeveralMethods = false;
+};
+
+inline constexpr BuiltinTarget kLiteRtTarget{"builtin", ".tflite", true};
+/// onert runs only a file's first subgraph.
+inline constexpr BuiltinTarget kCircleTarget{"builtin-circle", ".circle"};
+
+/// Null for any other name.
+const BuiltinTarget* findBuiltinTarget(std::string_view name);
+
 /// A converter that we drive through Python.
 struct ExternalConverter {
     std::string_view name;

@@ -1,5 +1,7 @@
 #include "core/converter/converter.h"
 
+#include "core/converter/catalogue.h"
+
 #include <algorithm>
 
 namespace fxsleuth {
@@ -38,11 +40,11 @@ std::vector<std::string> BuiltinOptions::toArguments() const {
 }
 
 bool ConverterSettings::isBuiltin() const {
-    return name == ConverterSettings().name || writesCircle();
+    return findBuiltinTarget(name) != nullptr;
 }
 
 bool ConverterSettings::writesCircle() const {
-    return name == "builtin-circle";
+    return name == kCircleTarget.name;
 }
 
 std::vector<Line> Stage::lines() const {

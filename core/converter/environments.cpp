@@ -172,9 +172,10 @@ std::string remedy(const ExternalConverter& converter, const fs::path& usersPyth
 
 std::span<const Row> rows() {
     static const std::vector<Row> all = [] {
-        std::vector<Row> result{
-            {.name = "builtin"},
-            {.name = "builtin-circle", .needs = &circleRuntimePackages(), .convertsWithout = true}};
+        std::vector<Row> result{{.name = std::string(kLiteRtTarget.name)},
+                                {.name = std::string(kCircleTarget.name),
+                                 .needs = &circleRuntimePackages(),
+                                 .convertsWithout = true}};
         for (const ExternalConverter& converter : externalConverters())
             result.push_back({.name = std::string(converter.name), .needs = &converter});
         return result;

@@ -14,9 +14,9 @@ namespace fxsleuth {
 namespace {
 
 std::vector<std::string> namesOf(bool onlyInstalled) {
-    std::vector<std::string> names{ConverterSettings().name};
+    std::vector<std::string> names{std::string(kLiteRtTarget.name)};
     if (!onlyInstalled || environments::installedPython(circleRuntimePackages()))
-        names.emplace_back("builtin-circle");
+        names.emplace_back(kCircleTarget.name);
     for (const ExternalConverter& converter : externalConverters()) {
         if (!onlyInstalled || environments::installedPython(converter))
             names.emplace_back(converter.name);
@@ -25,14 +25,14 @@ std::vector<std::string> namesOf(bool onlyInstalled) {
 }
 
 /// The first is the one to use unless the user chose another.
-std::vector<std::string> convertersThatRun(const fs::path& artifact) {
+std::vector<std::string_view> convertersThatRun(const fs::path& artifact) {
     const auto format = artifactFormatOf(mapFile(artifact));
     if (format == ArtifactFormat::Tflite)
-        return {"builtin", "litert-torch"};
+        return {kLiteRtTarget.name, "litert-torch"};
     if (format == ArtifactFormat::Pte)
         return {"executorch", "executorch-xnnpack"};
     if (format == ArtifactFormat::Circle)
-        return {"tico", "builtin-circle"};
+        return {"tico", kCircleTarget.name};
     if (artifact.extension() == ".onnx")
         return {"onnx"};
     throw Error("{} is not a .tflite, .pte, .circle or .onnx file; name one, or the pipeline file that runs "
@@ -60,16 +60,16 @@ std::vector<std::string> installedConverterNames() {
 }
 
 bool takesSeveralMethods(const ConverterSettings& settings) {
+    if (const BuiltinTarget* target = findBuiltinTarget(settings.name))
+        return target->takesSeveralMethods;
     const ExternalConverter* external = findExternalConverter(settings.name);
-    // onert runs only a file's first subgraph.
-    return settings.isBuiltin() ? !settings.writesCircle()
-                                : external != nullptr && external->takesSeveralMethods;
+    return external != nullptr && external->takesSeveralMethods;
 }
 
 ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettings settings) {
     if (settings.name.ends_with(".py"))
         return settings;
-    const std::vector<std::string> names = convertersThatRun(artifact);
+    const std::vector<std::string_view> names = convertersThatRun(artifact);
     if (std::ranges::find(names, settings.name) == names.end())
         settings.name = names.front();
     return settings;
