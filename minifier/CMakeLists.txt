@@ -10,7 +10,8 @@ fxsleuth_library(minifier
         trials/allowance.cpp trials/candidate.cpp trials/capacity.cpp trials/digest.cpp trials/journal.cpp
         trials/lanes.cpp trials/runner.cpp
 
-        cut.cpp size_algebra.cpp size_nodes.cpp symbol_binding.cpp symbolic_sizes.cpp
+        cut/cut.cpp cut/rebind_symbols.cpp cut/size_algebra.cpp cut/size_nodes.cpp cut/symbol_binding.cpp
+        cut/symbolic_sizes.cpp cut/tensor_bindings.cpp cut/type_symbols.cpp cut/value_roles.cpp
 
         predicates/converter.cpp predicates/predicate.cpp predicates/script.cpp
         predicates/artifact_predicate.cpp predicates/emits.cpp predicates/match.cpp predicates/op.cpp

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/reference/reference.h"
-#include "minifier/cut.h"
+#include "minifier/cut/cut.h"
 #include "minifier/search/space.h"
 #include "minifier/trials/candidate.h"
 

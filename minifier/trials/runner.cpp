@@ -1,6 +1,6 @@
 #include "minifier/trials/runner.h"
 
-#include "minifier/cut.h"
+#include "minifier/cut/cut.h"
 #include "minifier/trials/capacity.h"
 
 namespace fxsleuth::minifier {

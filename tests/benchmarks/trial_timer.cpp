@@ -1,7 +1,7 @@
 #include "core/converter/check.h"
 #include "core/converter/registry.h"
 #include "core/pt2/pt2.h"
-#include "minifier/cut.h"
+#include "minifier/cut/cut.h"
 
 #include <iostream>
 #include <numeric>

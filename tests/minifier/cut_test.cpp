@@ -1,7 +1,7 @@
 #include "core/graph/print.h"
 #include "core/reference/reference.h"
 #include "core/tensor/compare.h"
-#include "minifier/cut.h"
+#include "minifier/cut/cut.h"
 #include "tests/minifier/programs.h"
 #include "tests/support/test_data.h"
 

@@ -1,4 +1,4 @@
-#include "minifier/cut.h"
+#include "minifier/cut/cut.h"
 #include "tests/minifier/faults.h"
 #include "tests/minifier/programs.h"
 #include "tests/support/test_data.h"

@@ -4,7 +4,7 @@
 #include "core/archive/torch_file.h"
 #include "core/pt2/pt2.h"
 #include "core/reference/reference.h"
-#include "minifier/cut.h"
+#include "minifier/cut/cut.h"
 
 #include <algorithm>
 #include <fstream>

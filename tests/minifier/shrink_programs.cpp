@@ -3,7 +3,7 @@
 // FOLDER/M-N.pt2, and the result to FOLDER/M.pt2.
 
 #include "core/pt2/pt2.h"
-#include "minifier/cut.h"
+#include "minifier/cut/cut.h"
 #include "minifier/shrink/lab.h"
 #include "minifier/shrink/shrink.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/graph/program.h"
-#include "minifier/size_algebra.h"
+#include "minifier/cut/size_algebra.h"
 
 namespace fxsleuth::minifier {
 

@@ -1,4 +1,4 @@
-#include "minifier/size_algebra.h"
+#include "minifier/cut/size_algebra.h"
 
 #include <algorithm>
 #include <cmath>

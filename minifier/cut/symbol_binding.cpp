@@ -1,6 +1,6 @@
-#include "minifier/symbol_binding.h"
+#include "minifier/cut/symbol_binding.h"
 
-#include "minifier/size_nodes.h"
+#include "minifier/cut/size_nodes.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,9 @@
-#include "minifier/symbolic_sizes.h"
+#include "minifier/cut/rebind_symbols.h"
 
 #include "core/graph/bodies.h"
-#include "core/graph/symbol_values.h"
-#include "core/tensor/axis_order.h"
-#include "minifier/cut.h"
-#include "minifier/size_nodes.h"
+#include "minifier/cut/cut_error.h"
+#include "minifier/cut/size_nodes.h"
+#include "minifier/cut/type_symbols.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,74 +11,17 @@
 namespace fxsleuth::minifier {
 namespace {
 
-std::optional<Expression> parsed(const std::string& text) {
-    return text.empty() ? std::nullopt : Expression::tryParse(text);
-}
-
-using Texts = std::set<std::string>;
-
-void collectTexts(const ValueType& type, Texts& texts) {
-    if (!type.symbolic)
-        return;
-    texts.insert(type.symbolic->sizes.begin(), type.symbolic->sizes.end());
-    texts.insert(type.symbolic->strides.begin(), type.symbolic->strides.end());
-    texts.insert({type.symbolic->offset, type.symbolic->value});
-}
-
-void collectTexts(const Graph& graph, Texts& texts) {
-    for (const auto& [name, type] : graph.types)
-        collectTexts(type, texts);
-    for (const Node& node : graph.nodes) {
-        for (const Graph* body : bodiesOf(node))
-            collectTexts(*body, texts);
-    }
-}
-
-template <typename Typed>
-std::vector<Expression> expressionsIn(const Typed& typed) {
-    Texts texts;
-    collectTexts(typed, texts);
-    std::vector<Expression> expressions;
-    for (const std::string& text : texts) {
-        if (auto expression = parsed(text))
-            expressions.push_back(std::move(*expression));
-    }
-    return expressions;
-}
-
-template <typename Typed>
-Symbols symbolsIn(const Typed& typed) {
-    Symbols symbols;
-    for (const Expression& expression : expressionsIn(typed))
-        symbols.merge(expression.symbols());
-    return symbols;
-}
-
-/// The strides of a tensor without gaps, whose axes lie in the order that `strides` gives them.
-std::vector<std::string> denseStrides(const Shape& shape, const Shape& strides,
-                                      const std::vector<std::string>& sizes) {
-    std::vector<std::string> result(shape.size());
-    std::vector<Expression> factors{Expression::integer(1)};
-    for (const size_t axis : axesByStride(strides)) {
-        result[axis] = Expression::call("Mul", factors).toSymPy();
-        factors.push_back(parsed(sizes.at(axis)).value_or(Expression::integer(shape[axis])));
-    }
-    return result;
-}
-
 Datum numberOfKind(ValueType::Kind kind, double value) {
     if (kind == ValueType::Kind::Float)
         return value;
     return kind == ValueType::Kind::Bool ? Datum(value != 0) : Datum(static_cast<int64_t>(value));
 }
 
-} // namespace
-
-class SymbolicSizes::Rebinder {
+class Rebinder {
 public:
     Rebinder(const SymbolicSizes& sizes, Program& candidate, const std::vector<std::string>& pinned)
         : m_sizes(sizes), m_candidate(candidate), m_graph(candidate.graph), m_cutNumbers(findCutNumbers()),
-          m_binding(findUses(pinned), sizes.m_values, sizes.m_program.ranges) {}
+          m_binding(findUses(pinned), sizes.values(), sizes.program().ranges) {}
 
     void run(NamePool& names) && {
         for (const Input& input : m_graph.inputs)
@@ -102,11 +44,11 @@ public:
     }
 
 private:
-    const Graph& source() const { return m_sizes.m_program.graph; }
+    const Graph& source() const { return m_sizes.program().graph; }
 
     std::optional<Expression> expressionOf(const std::string& number) const {
         const ValueType& type = source().typeOf(number);
-        return type.symbolic ? parsed(type.symbolic->value) : std::nullopt;
+        return type.symbolic ? parseSize(type.symbolic->value) : std::nullopt;
     }
 
     bool isNumberInput(const std::string& value) const {
@@ -121,7 +63,7 @@ private:
                 if (m_graph.types.contains(operand))
                     continue;
                 if (source().typeOf(operand).kind == ValueType::Kind::Object ||
-                    !m_sizes.m_recording.numbers.contains(operand))
+                    !m_sizes.recording().numbers.contains(operand))
                     throw CutError("the value {} is neither a tensor nor a number, so it cannot be cut",
                                    operand);
                 numbers.insert(std::move(operand));
@@ -135,7 +77,7 @@ private:
         for (const Input* input : m_graph.userInputs()) {
             const auto& symbolic = m_graph.typeOf(input->name).symbolic;
             for (size_t axis = 0; symbolic && axis < symbolic->sizes.size(); ++axis) {
-                if (auto size = parsed(symbolic->sizes[axis]))
+                if (auto size = parseSize(symbolic->sizes[axis]))
                     uses.inputSizes.push_back(std::move(*size));
             }
         }
@@ -147,7 +89,7 @@ private:
         }
         for (const std::string& value : pinned)
             uses.pinned.merge(symbolsIn(source().typeOf(value)));
-        for (const auto& [symbol, node] : m_sizes.m_sources) {
+        for (const auto& [symbol, node] : m_sizes.sources()) {
             if (std::ranges::find(m_graph.nodes, node, &Node::name) != m_graph.nodes.end())
                 uses.pinned.insert(symbol);
         }
@@ -167,7 +109,7 @@ private:
                 continue;
             m_graph.inputs.push_back({.name = number});
             retypeInput(m_graph.types[number] = m_sizes.recordedType(number));
-            m_candidate.exampleInputs->push_back(m_sizes.m_recording.numbers.at(number));
+            m_candidate.exampleInputs->push_back(m_sizes.recording().numbers.at(number));
         }
     }
 
@@ -176,7 +118,7 @@ private:
             if (const Expression rewritten = m_binding.rewrite(*expression); isDynamic(rewritten))
                 return sizeNodes.compute(rewritten);
         }
-        return toArgument(m_sizes.m_recording.numbers.at(number));
+        return toArgument(m_sizes.recording().numbers.at(number));
     }
 
     void retypeInput(ValueType& type) const {
@@ -184,7 +126,7 @@ private:
             return;
         SymbolicType symbolic = *type.symbolic;
         for (std::string& text : symbolic.sizes) {
-            if (const auto size = parsed(text))
+            if (const auto size = parseSize(text))
                 text = m_binding.rewriteInputSize(*size).toSymPy();
         }
         type.symbolic = std::make_shared<const SymbolicType>(std::move(symbolic));
@@ -194,7 +136,7 @@ private:
     /// A symbol that depends on data reaches a node only through its operands.
     void retypeNode(Node& node) {
         Symbols live;
-        for (const auto& [symbol, sourceNode] : m_sizes.m_sources) {
+        for (const auto& [symbol, sourceNode] : m_sizes.sources()) {
             if (sourceNode == node.name)
                 live.insert(symbol);
         }
@@ -220,7 +162,7 @@ private:
     /// Rewrites the text, or clears it if it is now a number. Returns its value for the example inputs: NaN
     /// if that depends on data, and nothing if the type's own number must do.
     std::optional<double> rewrite(std::string& text, const Symbols& live) const {
-        const auto original = parsed(text);
+        const auto original = parseSize(text);
         text.clear();
         if (!original)
             return std::nullopt;
@@ -228,7 +170,7 @@ private:
         const Symbols symbols = expression.symbols();
         // A symbol without a source belongs to a subgraph.
         const auto isLost = [&](const std::string& symbol) {
-            return m_sizes.m_sources.contains(symbol) && !live.contains(symbol) && !m_binding.isBound(symbol);
+            return m_sizes.sources().contains(symbol) && !live.contains(symbol) && !m_binding.isBound(symbol);
         };
         if (!symbols.empty() && std::ranges::none_of(symbols, isLost))
             text = expression.toSymPy();
@@ -273,87 +215,11 @@ private:
     SymbolBinding m_binding;
 };
 
-SymbolicSizes::SymbolicSizes(const Program& program, const Recording& recording)
-    : m_program(program), m_recording(recording) {
-    const auto learn = [&](const std::string& text, double number) {
-        const auto expression = parsed(text);
-        if (expression && expression->kind == Expression::Kind::Symbol && std::isfinite(number))
-            m_values.emplace(expression->name, number);
-    };
-    const auto visit = [&](const std::string& value, const std::string& node) {
-        if (!program.graph.typeOf(value).symbolic)
-            return;
-        const ValueType type = recordedType(value);
-        for (const std::string& symbol : symbolsIn(type))
-            m_sources.emplace(symbol, dependsOnData(symbol) ? node : "");
-        for (size_t axis = 0; axis < type.symbolic->sizes.size(); ++axis)
-            learn(type.symbolic->sizes[axis], type.shape.at(axis));
-        for (size_t axis = 0; axis < type.symbolic->strides.size(); ++axis)
-            learn(type.symbolic->strides[axis], type.strides.at(axis));
-        learn(type.symbolic->offset, type.offset);
-        if (const auto* integer = std::get_if<int64_t>(&type.example))
-            learn(type.symbolic->value, static_cast<double>(*integer));
-        if (const auto* real = std::get_if<double>(&type.example))
-            learn(type.symbolic->value, *real);
-    };
+} // namespace
 
-    std::vector<Datum> inputs;
-    for (const Input* input : program.graph.userInputs())
-        inputs.push_back(input->literal ? Datum() : recording.valueAt(input->name, 0));
-    for (const auto& [symbol, value] : solveSymbols(program, inputs))
-        m_values[symbol] = static_cast<double>(value);
-    for (const Input& input : program.graph.inputs) {
-        if (!input.literal)
-            visit(input.name, "");
-    }
-    for (const Node& node : program.graph.nodes) {
-        for (const std::string& result : node.results) {
-            if (!result.empty())
-                visit(result, node.name);
-        }
-    }
-}
-
-ValueType SymbolicSizes::recordedType(const std::string& value) const {
-    ValueType type = m_program.graph.typeOf(value);
-    if (!type.symbolic)
-        return type;
-    if (const auto view = m_recording.tensors.find(value); view != m_recording.tensors.end()) {
-        type.shape = view->second.shape;
-        type.strides = view->second.strides;
-        type.offset = view->second.offset;
-    } else if (const auto number = m_recording.numbers.find(value); number != m_recording.numbers.end()) {
-        type.example = number->second;
-    }
-    return type;
-}
-
-ValueType SymbolicSizes::withSymbolsOf(const std::string& value, ValueType type) const {
-    const ValueType& original = m_program.graph.typeOf(value);
-    if (!original.symbolic || original.symbolic->sizes.empty())
-        return type;
-    if (type.strides.empty())
-        type.strides = contiguousStrides(type.shape);
-    SymbolicType symbolic{.sizes = original.symbolic->sizes, .strides = original.symbolic->strides};
-    const auto valueOf = [&](const std::string& symbol) {
-        return m_values.contains(symbol) ? std::optional(m_values.at(symbol)) : std::nullopt;
-    };
-    // A kernel may lay its result out otherwise than tracing foresaw.
-    for (size_t axis = 0; axis < original.strides.size(); ++axis) {
-        const auto stride = axis < symbolic.strides.size() ? parsed(symbolic.strides[axis]) : std::nullopt;
-        const auto traced = stride.value_or(Expression::integer(original.strides[axis])).evaluate(valueOf);
-        if (type.shape.at(axis) > 1 && traced != static_cast<double>(type.strides.at(axis))) {
-            symbolic.strides = denseStrides(type.shape, type.strides, symbolic.sizes);
-            break;
-        }
-    }
-    type.symbolic = std::make_shared<const SymbolicType>(std::move(symbolic));
-    return type;
-}
-
-void SymbolicSizes::rebind(Program& candidate, const std::vector<std::string>& pinned,
-                           NamePool& names) const {
-    Rebinder(*this, candidate, pinned).run(names);
+void rebindSymbols(Program& candidate, const SymbolicSizes& sizes, const std::vector<std::string>& pinned,
+                   NamePool& names) {
+    Rebinder(sizes, candidate, pinned).run(names);
 }
 
 } // namespace fxsleuth::minifier

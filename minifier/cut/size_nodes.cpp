@@ -1,6 +1,7 @@
-#include "minifier/size_nodes.h"
+#include "minifier/cut/size_nodes.h"
 
-#include "minifier/cut.h"
+#include "minifier/cut/cut_error.h"
+#include "minifier/cut/positional.h"
 
 #include <algorithm>
 
@@ -25,10 +26,6 @@ bool isWholeArithmetic(const Expression& expression) {
         return false;
     return kArithmetic.contains(expression.name) &&
            std::ranges::all_of(expression.arguments, isWholeArithmetic);
-}
-
-NamedArgument positional(std::string name, Argument value) {
-    return {std::move(name), std::move(value), NamedArgument::Passing::Positional};
 }
 
 } // namespace
