@@ -12,7 +12,6 @@ class ByteReader {
 public:
     explicit ByteReader(std::string_view bytes, size_t position = 0) : m_rest(bytes) { take(position); }
 
-    bool atEnd() const { return m_rest.empty(); }
     size_t remaining() const { return m_rest.size(); }
 
     std::string_view take(size_t length) {

@@ -62,25 +62,36 @@ NodeSet Chase::begin(Sighting sighting) {
 }
 
 bool Chase::pursue(const NodeSet& blamed) {
-    const Sighting& best = m_pursuit->best();
-    const bool goesOn = !best.isWanted || m_context.settings.findsAll;
     narrow(blamed);
     if (blamed.empty())
         requireUsefulJudge();
+    const Sighting& best = m_pursuit->best();
     if (!best.isCut || best.nodes.empty()) {
         if (best.isWanted)
             deliver();
-        return goesOn && best.isCut;
+        return best.isCut && seeksMore();
     }
     if (best.nodes == m_context.scope.pinned) {
-        if (best.isWanted)
-            finishCulprit();
-        if (goesOn)
-            m_result.warnings.emplace_back(
-                "the pinned nodes fail by themselves, which hides any other fault");
+        settlePinnedFault();
         return false;
     }
+    settleFault();
+    return seeksMore();
+}
 
+bool Chase::seeksMore() const {
+    return !m_pursuit->best().isWanted || m_context.settings.findsAll;
+}
+
+void Chase::settlePinnedFault() {
+    if (m_pursuit->best().isWanted)
+        finishCulprit();
+    if (seeksMore())
+        m_result.warnings.emplace_back("the pinned nodes fail by themselves, which hides any other fault");
+}
+
+void Chase::settleFault() {
+    const Sighting& best = m_pursuit->best();
     const Fault* earlier = findOrAddFault();
     Places places = ownPlace(*m_pursuit);
     if (best.isWanted && earlier == nullptr) {
@@ -90,9 +101,8 @@ bool Chase::pursue(const NodeSet& blamed) {
         m_result.culprits.pop_back();
         m_isLastDelivered = true;
     }
-    if (goesOn)
+    if (seeksMore())
         cutOutEverywhere(std::move(places), earlier);
-    return goesOn;
 }
 
 void Chase::finishCulprit() {

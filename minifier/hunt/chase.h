@@ -42,6 +42,11 @@ private:
     NodeSet begin(Sighting sighting);
     /// Returns whether there is a rest of the model to look into.
     bool pursue(const NodeSet& blamed);
+    /// Whether the hunt goes on after the failure that is being pursued.
+    bool seeksMore() const;
+    void settlePinnedFault();
+    /// Makes it a new culprit, or more places of an earlier one, and takes it out of the rest.
+    void settleFault();
     void finishCulprit();
     /// `earlier` is the fault that this one turned out to be, if any.
     void cutOutEverywhere(Places places, const Fault* earlier);

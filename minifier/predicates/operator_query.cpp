@@ -1,12 +1,12 @@
 #include "minifier/predicates/operator_query.h"
 
+#include "core/support/edit_distance.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -31,19 +31,6 @@ std::array<std::string, 4> spellingsOf(std::string_view op) {
 }
 
 } // namespace
-
-size_t editDistance(std::string_view from, std::string_view to) {
-    std::vector<size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i < row.size(); ++i) {
-            const size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-            diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
-        }
-    }
-    return row.back();
-}
 
 OperatorQuery::OperatorQuery(std::string name) : m_name(std::move(name)), m_normalName(normalised(m_name)) {
     if (m_normalName.empty())

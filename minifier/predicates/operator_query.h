@@ -23,7 +23,4 @@ private:
     std::string m_normalName;
 };
 
-/// How many letters must be added, dropped or changed, for suggesting a name.
-size_t editDistance(std::string_view from, std::string_view to);
-
 } // namespace fxsleuth::minifier

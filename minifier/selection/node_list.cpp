@@ -1,9 +1,9 @@
 #include "minifier/selection/node_list.h"
 
 #include "core/graph/source_info.h"
+#include "core/support/edit_distance.h"
 #include "core/support/error.h"
 #include "core/support/text.h"
-#include "minifier/predicates/operator_query.h"
 
 #include <fmt/ranges.h>
 

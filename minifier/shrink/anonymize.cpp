@@ -280,9 +280,8 @@ private:
 
 } // namespace
 
-Failure anonymize(Workpiece& workpiece, Findings& findings, Anonymity& anonymity) {
+void anonymize(Workpiece& workpiece, Findings& findings, Anonymity& anonymity) {
     Anonymizer(workpiece, findings, anonymity).run();
-    return workpiece.failure();
 }
 
 void anonymizeWithoutTrials(Workpiece& workpiece, Findings& findings, Anonymity& anonymity) {

@@ -14,8 +14,8 @@ void bypassNodes(Workpiece& workpiece, const std::vector<std::string>& pinned);
 void shrink(Workpiece& workpiece, Findings& findings);
 
 /// Swaps in synthetic weights and inputs where the failure allows, and strips names and paths. It does the
-/// same to the findings, and returns the failure without the model's names and this machine's paths.
-Failure anonymize(Workpiece& workpiece, Findings& findings, Anonymity& anonymity);
+/// same to the findings, and takes the model's names and this machine's paths out of the failure.
+void anonymize(Workpiece& workpiece, Findings& findings, Anonymity& anonymity);
 /// Replaces all values and names, whether or not the failure survives that.
 void anonymizeWithoutTrials(Workpiece& workpiece, Findings& findings, Anonymity& anonymity);
 

@@ -31,15 +31,7 @@ public:
     }
 
     Trial probe(const Model& candidate, std::string_view pass) const { return m_tester(candidate, pass); }
-    /// Whether the candidate fails the same way. If so it becomes model().
-    bool tryReplacing(const Model& candidate, std::string_view pass) {
-        const Trial trial = probe(candidate, pass);
-        if (trial.outcome != Outcome::SameFailure || !trial.failure)
-            return false;
-        replace(candidate, *trial.failure);
-        return true;
-    }
-    /// For a caller that has judged the trial itself.
+    /// The candidate must have been seen to fail the same way.
     void replace(Model model, Failure failure) {
         m_model = std::move(model);
         m_failure = std::move(failure);

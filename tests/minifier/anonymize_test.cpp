@@ -84,7 +84,8 @@ TEST(Anonymize, LeavesNoNameAndNoRealValue) {
                             Model::store(passing));
 
     Anonymity anonymity;
-    EXPECT_EQ(anonymize(bench.workpiece, bench.findings, anonymity).message, "cannot lower add_1 of input_1");
+    anonymize(bench.workpiece, bench.findings, anonymity);
+    EXPECT_EQ(bench.workpiece.failure().message, "cannot lower add_1 of input_1");
     expectNoSecret(bench);
     const Findings::Variant& variant = bench.findings.passingVariant.value();
     EXPECT_EQ(variant.change, "without alpha in `add_1`");
