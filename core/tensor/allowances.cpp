@@ -10,10 +10,6 @@
 namespace fxsleuth {
 namespace {
 
-/// What a float's rounding may add to a whole number of steps.
-constexpr double kStepSlack = 0.02;
-/// Kernels that break exact ties another way move up to a quarter of the elements. A wrong scale moves most.
-constexpr double kLargestMovedShare = 1.0 / 3;
 /// Another order of summation gives other noise, and often more than PyTorch's blocked sums do.
 constexpr double kNoiseFactor = 8;
 
@@ -96,8 +92,7 @@ Comparison compareQuantised(const Tensor& expected, const Tensor& actual, const 
         return result;
     const double step = areIntegers ? 1 : quantisation.scale.value_or(0);
     const double living = countLiving(expected, restored, areIntegers ? quantisation.zeroPoint : 0);
-    // The second term is for chance, which matters in a small tensor.
-    const double mayMove = kLargestMovedShare * living + 0.75 * std::sqrt(living);
+    const double mayMove = kLargestMovedShare * living + kMovedByChance * std::sqrt(living);
     if (result.largestError <= step * (1 + kStepSlack) &&
         static_cast<double>(result.wrongElements) <= mayMove)
         excuse(result, Excuse::Quantisation);

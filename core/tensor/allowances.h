@@ -16,6 +16,13 @@ struct Quantisation {
 /// again if those are expected, and otherwise `actual` itself.
 Tensor restoreIntegers(const Tensor& expected, const Tensor& actual, const Quantisation& quantisation);
 
+/// What a float's rounding may add to a whole number of steps.
+inline constexpr double kStepSlack = 0.02;
+/// Kernels that break exact ties another way move up to a quarter of the elements. A wrong scale moves most.
+inline constexpr double kLargestMovedShare = 1.0 / 3;
+/// So many more may move, times the root of their number. That matters in a small tensor.
+inline constexpr double kMovedByChance = 0.75;
+
 /// As compare, but under the default tolerance a minority of the elements may be one step off.
 Comparison compareQuantised(const Tensor& expected, const Tensor& actual, const Quantisation& quantisation,
                             const Tolerance& tolerance);

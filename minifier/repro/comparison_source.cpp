@@ -14,7 +14,7 @@ constexpr size_t kLoopIndent = 4;
 
 constexpr std::string_view kScale =
     R"py(    # Rounding error follows the tensor's scale, of which masks and infinities say nothing.
-    scale = max((abs(value) for value in expected.flatten().tolist() if abs(value) < 1e30), default=0)
+    scale = max((abs(value) for value in expected.flatten().tolist() if abs(value) < {}), default=0)
 )py";
 
 constexpr std::string_view kRestoreIntegers = R"py(    if {}actual.is_floating_point():
@@ -26,7 +26,7 @@ constexpr std::string_view kAllowSteps = R"py(    if {0}actual.shape == expected
         # A correct converter may round a minority of the elements to the next step.
         steps = (actual.double() - expected.double()).abs() / {1}
         living = ((actual != {2}) | (expected != {2})).sum()
-        if (steps <= 1.02).all() and (steps > 0.5).sum() <= living / 3 + 0.75 * living**0.5:
+        if (steps <= {3:g}).all() and (steps > 0.5).sum() <= living / {4:g} + {5:g} * living**0.5:
             continue
 )py";
 
@@ -53,8 +53,9 @@ std::string quantisationSource(const Graph& graph, const std::string& value, con
     if (areIntegers && grid->scale)
         source += fmt::format(kRestoreIntegers, guard, *grid->scale, grid->zeroPoint);
     if (tolerance.isDefault() && (areIntegers || grid->scale))
-        source += fmt::format(kAllowSteps, guard, areIntegers ? 1 : *grid->scale,
-                              areIntegers ? grid->zeroPoint : 0);
+        source +=
+            fmt::format(kAllowSteps, guard, areIntegers ? 1 : *grid->scale, areIntegers ? grid->zeroPoint : 0,
+                        1 + kStepSlack, 1 / kLargestMovedShare, kMovedByChance);
     return source;
 }
 
@@ -89,7 +90,7 @@ std::string comparisonSource(const Graph& graph, const Tolerance& tolerance) {
         source += "    expected = torch.as_tensor(expected)\n";
     source += quantisation;
     if (followsScale)
-        source += kScale;
+        source += fmt::format(kScale, kMaskMagnitude);
     source += wrapped(areAlike ? "tolerance = " + tolerances[0]
                                : fmt::format("tolerance = [{}][index]", fmt::join(tolerances, ", ")),
                       kLoopIndent);

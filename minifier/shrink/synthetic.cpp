@@ -1,5 +1,6 @@
 #include "minifier/shrink/synthetic.h"
 
+#include "core/tensor/compare.h"
 #include "minifier/shrink/tensor_edits.h"
 
 #include <algorithm>
@@ -14,8 +15,6 @@ namespace {
 
 /// A larger tensor repeats its values. A prime, so that they do not repeat along an axis.
 constexpr int64_t kMaxDraws = 262139;
-/// Masks hold the lowest float in place of minus infinity.
-constexpr double kMaskMagnitude = 1e30;
 
 using Values = std::vector<double>;
 
