@@ -2,6 +2,8 @@
 
 #include "core/graph/argument.h"
 
+// The JSON is built as text: a hunt writes a large graph for every trial, and a tree would cost ten times
+// more.
 namespace fxsleuth::pt2 {
 
 /// Collects the members of a JSON object or array as text. Large text stays in pieces until it is asked for,
@@ -28,5 +30,21 @@ private:
     std::string m_last;
     bool m_isEmpty = true;
 };
+
+/// An object with one member, which is how the schema writes a union.
+inline std::string tagged(std::string_view tag, std::string_view json) {
+    std::string text;
+    text.reserve(tag.size() + json.size() + sizeof(R"({"":})"));
+    text.append("{\"").append(tag).append("\":").append(json) += '}';
+    return text;
+}
+
+template <typename Range, typename Encode>
+std::string arrayOf(const Range& items, Encode encode) {
+    Members members;
+    for (const auto& item : items)
+        members.add(encode(item));
+    return members.array();
+}
 
 } // namespace fxsleuth::pt2

@@ -1,7 +1,6 @@
-#include "core/pt2/encode.h"
+#include "core/pt2/encode_graph.h"
 
-#include "core/graph/expression.h"
-#include "core/pt2/json_members.h"
+#include "core/pt2/encode_values.h"
 #include "core/pt2/schema.h"
 #include "core/pt2/signature_tags.h"
 #include "core/support/error.h"
@@ -11,86 +10,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 
-// The JSON is built as text: a hunt writes a large graph for every trial, and a tree would cost ten times
-// more.
 namespace fxsleuth::pt2 {
 namespace {
 
 using Kind = ValueType::Kind;
-
-std::string tagged(std::string_view tag, std::string_view json) {
-    std::string text;
-    text.reserve(tag.size() + json.size() + sizeof(R"({"":})"));
-    text.append("{\"").append(tag).append("\":").append(json) += '}';
-    return text;
-}
-
-template <typename Range, typename Encode>
-std::string arrayOf(const Range& items, Encode encode) {
-    Members members;
-    for (const auto& item : items)
-        members.add(encode(item));
-    return members.array();
-}
-
-std::string_view encodeBool(bool flag) {
-    return flag ? "true" : "false";
-}
-
-std::string encodeFloat(double value) {
-    if (std::isnan(value))
-        return R"("NaN")";
-    if (std::isinf(value))
-        return value > 0 ? R"("Infinity")" : R"("-Infinity")";
-    const std::string text = fmt::format("{}", value);
-    return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
-}
-
-std::string encodeBound(std::optional<int64_t> bound) {
-    return bound ? std::to_string(*bound) : "null";
-}
-
-std::string encodeLiteral(const Datum& value) {
-    return std::visit(Overloaded{
-                          [](bool flag) { return tagged("as_bool", encodeBool(flag)); },
-                          [](int64_t integer) { return tagged("as_int", std::to_string(integer)); },
-                          [](double real) { return tagged("as_float", encodeFloat(real)); },
-                          [](const std::string& text) { return tagged("as_string", quoteLiteral(text)); },
-                          [](const auto&) { return tagged("as_none", "true"); },
-                      },
-                      value);
-}
-
-/// torch 2.5 finds a symbol's range and hint by its bare name.
-std::string encodeExpression(const std::string& text, TorchRelease release) {
-    // Printed anew, because torch evaluates it as Python.
-    return quoteLiteral(Expression::parse(text).toSymPy(!release.isAtLeast(2, 6)));
-}
-
-std::string encodeNumber(const Datum& example, const std::string& expression, TorchRelease release) {
-    if (expression.empty())
-        return encodeLiteral(example);
-    const std::string hint = example.index() == 0 ? "null" : encodeLiteral(example);
-    return tagged(
-        "as_expr",
-        Members().add("expr_str", encodeExpression(expression, release)).add("hint", hint).object());
-}
-
-std::string encodeSize(int64_t size, const std::string& expression, TorchRelease release) {
-    return encodeNumber(size == kUnknownSize && !expression.empty() ? Datum() : Datum(size), expression,
-                        release);
-}
-
-std::string encodeSizes(const Shape& sizes, const std::vector<std::string>& expressions,
-                        TorchRelease release) {
-    Members members;
-    for (size_t axis = 0; axis < sizes.size(); ++axis)
-        members.add(
-            encodeSize(sizes[axis], axis < expressions.size() ? expressions[axis] : std::string(), release));
-    return members.array();
-}
 
 std::string_view symbolicTag(Kind kind) {
     return kind == Kind::Int ? "as_sym_int" : kind == Kind::Float ? "as_sym_float" : "as_sym_bool";
@@ -358,63 +282,14 @@ private:
     TorchRelease m_release;
 };
 
-std::string encodeCallGraph(const CallingConvention& convention, TorchRelease release) {
-    Members signature;
-    signature.add("inputs", "[]")
-        .add("outputs", "[]")
-        .add("in_spec", quoteLiteral(convention.inputSpec))
-        .add("out_spec", quoteLiteral(convention.outputSpec));
-    if (!convention.argumentNames.empty() && release.isAtLeast(2, 6))
-        signature.add("forward_arg_names", arrayOf(convention.argumentNames, quoteLiteral));
-    return "[" + Members().add("fqn", R"("")").add("signature", signature.object()).object() + "]";
-}
-
 } // namespace
 
-std::string encodeTensorType(const ValueType& type, TorchRelease release) {
-    static const SymbolicType fixed;
-    const SymbolicType& symbolic = type.symbolic ? *type.symbolic : fixed;
-    const bool isRowMajor = type.strides.empty() && type.layout == Layout::Strided;
-    return Members()
-        .add("dtype", std::to_string(codeOf(type.dtype)))
-        .add("sizes", encodeSizes(type.shape, symbolic.sizes, release))
-        .add("requires_grad", encodeBool(type.requiresGrad))
-        .add("device", R"({"type":"cpu","index":null})")
-        .add("strides", encodeSizes(isRowMajor ? contiguousStrides(type.shape) : type.strides,
-                                    symbolic.strides, release))
-        .add("storage_offset", encodeSize(type.offset, symbolic.offset, release))
-        .add("layout", std::to_string(static_cast<int>(type.layout)))
-        .addAll(type.unknownFields)
-        .object();
+Members encodeGraph(const Graph& graph, TorchRelease release) {
+    return GraphEncoder(graph, release).graph();
 }
 
-std::string encodeProgram(const Program& program, const CallingConvention& convention, TorchRelease release) {
-    const GraphEncoder encoder(program.graph, release);
-    Members module;
-    module.addObject("graph", encoder.graph())
-        .add("signature", encoder.signature())
-        .add("module_call_graph", encodeCallGraph(convention, release))
-        .addAll(program.unknownModuleFields);
-    Members opsets;
-    for (const auto& [name, version] : program.opsetVersions)
-        opsets.add(name, std::to_string(version));
-    Members ranges;
-    for (const auto& [symbol, range] : program.ranges)
-        ranges.add(
-            symbol,
-            Members().add("min_val", encodeBound(range.min)).add("max_val", encodeBound(range.max)).object());
-    // torch refuses any major version but its own.
-    const int64_t major = release.isAtLeast(2, 6) ? kSchemaMajor : kOldestSchemaMajor;
-    const int64_t minor = program.schemaMajor == major ? program.schemaMinor : 0;
-    return Members()
-        .addObject("graph_module", std::move(module))
-        .add("opset_version", opsets.object())
-        .add("range_constraints", ranges.object())
-        .add("schema_version", fmt::format(R"({{"major":{},"minor":{}}})", major, minor))
-        .add("verifiers", arrayOf(program.verifiers, quoteLiteral))
-        .add("torch_version", quoteLiteral(program.torchVersion))
-        .addAll(program.unknownFields)
-        .object();
+std::string encodeSignature(const Graph& graph, TorchRelease release) {
+    return GraphEncoder(graph, release).signature();
 }
 
 } // namespace fxsleuth::pt2
