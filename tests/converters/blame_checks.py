@@ -14,21 +14,14 @@ import unittest
 from pathlib import Path
 
 sys.path.insert(0, sys.argv.pop())
+sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 import torch
+from function_module import Function
 
 from fxsleuth.workers.conversion import failure_reply
 from fxsleuth.workers.job import Call, Job
 from fxsleuth.workers.provenance import Provenance
-
-
-class Function(torch.nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, *args):
-        return self.function(*args)
 
 
 class Checks(unittest.TestCase):

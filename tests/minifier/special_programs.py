@@ -6,14 +6,7 @@ from torch._higher_order_ops.scan import scan
 from torch.export import Dim, export
 from torch.export.experimental import _export_forward_backward
 
-
-class Function(torch.nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, *inputs):
-        return self.function(*inputs)
+from tests.support.function_module import Function
 
 
 def exported(function, *inputs, sizes=None):

@@ -14,7 +14,8 @@ import torch
 import fxsleuth
 from fxsleuth.module_code import definitions_of
 from tests.support import product
-from tests.support.programs import Function, export
+from tests.support.function_module import Function
+from tests.support.programs import export
 
 aten = torch.ops.aten
 ZETA = product.ROOT / "resources/examples/zeta_net.pt2"

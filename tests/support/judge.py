@@ -14,8 +14,9 @@ import torch
 from torch.export import ExportedProgram
 from torch.utils import _pytree as pytree
 
+from tests.support.function_module import Function
 from tests.support.judge_session import Session
-from tests.support.programs import Function, as_saved
+from tests.support.programs import as_saved
 
 # pytest would capture its empty records, and print them with every failure.
 logging.getLogger("torch.__trace").disabled = True

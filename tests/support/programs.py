@@ -6,16 +6,8 @@ import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
+from tests.support.function_module import Function
 from tests.support.product import fxsleuth
-
-
-class Function(torch.nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def forward(self, *args):
-        return self.function(*args)
 
 
 def export(function, *args, **options):

@@ -17,6 +17,7 @@ from fxsleuth.workers import circle_file
 from fxsleuth.workers.data_transfer import export_arrays, import_arrays
 from fxsleuth.workers.io_conventions import run_in_torch_order, without_updated_inputs
 from fxsleuth.workers.packages import versions_of
+from fxsleuth.workers.ports import allows_shape, dequantised, quantised
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, SetupError, failure_of
 
 STDERR = 2
@@ -92,23 +93,18 @@ def to_port(array: Any, port: Any, place: int) -> Any:
     """onert casts and reshapes whatever it is given, without a word."""
     sizes = [port.ShapeSignature(axis) for axis in range(port.ShapeSignatureLength())]
     sizes = sizes or [port.Shape(axis) for axis in range(port.ShapeLength())]
-    if len(sizes) != array.ndim or any(
-        size not in (-1, n) for size, n in zip(sizes, array.shape, strict=True)
-    ):
+    if not allows_shape(sizes, array.shape):
         raise SetupError(
             f"input {place} is {sizes} in the artifact and {list(array.shape)} in the model; {NEXT_STEP}"
         )
     if (quantisation := quantisation_of(port)) and array.dtype.kind == "f":
-        scale, zero_point = quantisation
-        limits = np.iinfo(circle_file.TYPE_NAMES[port.Type()].lower())
-        return np.clip(np.rint(array / scale) + zero_point, limits.min, limits.max).astype(limits.dtype)
+        return quantised(array, *quantisation, circle_file.TYPE_NAMES[port.Type()].lower())
     return np.asarray(array, order="C")
 
 
 def from_port(array: Any, port: Any) -> Any:
     if quantisation := quantisation_of(port):
-        scale, zero_point = quantisation
-        return (array.astype(np.float32) - zero_point) * np.float32(scale)
+        return dequantised(array, *quantisation)
     return array
 
 

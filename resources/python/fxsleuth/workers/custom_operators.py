@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import torch
 
+from fxsleuth.workers.operator_names import find_operator
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, SetupError, first_line
 from fxsleuth.workers.torch_transfer import import_values, layout_of, write_tensor
 from fxsleuth.workers.user_modules import import_once
@@ -25,14 +26,6 @@ def after_imports(handler: Handler) -> Handler:
         return handler(request, send_event)
 
     return answer
-
-
-def find_operator(name: str) -> Any:
-    """None unless `name` is an overload, such as torchvision.nms.default."""
-    found: Any = torch.ops
-    for part in name.split("."):
-        found = getattr(found, part, None)
-    return found if isinstance(found, torch._ops.OpOverload) else None
 
 
 def rebuild(nesting: Any, operands: list[Any]) -> Any:

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from fxsleuth.workers.data_transfer import export_arrays, import_arrays
 from fxsleuth.workers.io_conventions import Arrays, run_in_torch_order, without_updated_inputs
 from fxsleuth.workers.litert_file import Method, find_method, open_model
+from fxsleuth.workers.ports import allows_shape, dequantised, quantised
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, failure_of
 
 Array = NDArray[Any]
@@ -28,16 +29,13 @@ with contextlib.suppress(ImportError):
 def stored(array: Array, slot: Message) -> Array:
     """The input as the artifact takes it. What a narrower type costs shows in the comparison."""
     sizes = slot["shape_signature"].tolist()
-    if len(sizes) != array.ndim or any(
-        size not in (-1, given) for size, given in zip(sizes, array.shape, strict=True)
-    ):
+    if not allows_shape(sizes, array.shape):
         raise ValueError(
             f"the artifact takes an input of shape {sizes}, but the program has {list(array.shape)}"
         )
     scale, zero_point = slot["quantization"]
     if scale and array.dtype.kind == "f" and np.issubdtype(slot["dtype"], np.integer):
-        limits = np.iinfo(slot["dtype"])
-        array = np.clip(np.rint(array / np.float32(scale)) + zero_point, limits.min, limits.max)
+        return quantised(array, scale, zero_point, slot["dtype"])
     return np.asarray(array, slot["dtype"], order="C")
 
 
@@ -46,7 +44,7 @@ def real(array: Array, slot: Message) -> Array:
     scale, zero_point = slot["quantization"]
     if not scale or array.dtype.kind not in "iu":
         return array
-    return np.asarray((array.astype(np.float32) - zero_point) * np.float32(scale))
+    return dequantised(array, scale, zero_point)
 
 
 def invoke_primary(interpreter: Interpreter, method: Method, inputs: Arrays) -> list[Array]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import importlib.util
 import os
 import sys
@@ -13,7 +12,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import torch
 from executorch import exir
 from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind
@@ -21,6 +19,7 @@ from torch.export.graph_signature import InputKind
 from fxsleuth.workers.converters.executorch_errors import explain_conversion_failure, remember_instructions
 from fxsleuth.workers.converters.executorch_stages import Observer
 from fxsleuth.workers.job import Job
+from fxsleuth.workers.operator_names import find_operator
 from fxsleuth.workers.protocol import SetupError
 from fxsleuth.workers.provenance import causes_of
 
@@ -143,8 +142,3 @@ def named(names: object, find: Callable[[str], Any], expected: str) -> list[Any]
         if found[-1] is None:
             raise SetupError(f"an option names {name}, which is unknown; name {expected}")
     return found
-
-
-def find_operator(name: str) -> Any:
-    found = functools.reduce(lambda owner, part: getattr(owner, part, None), name.split("."), torch.ops)  # type: ignore[arg-type,return-value]
-    return found if isinstance(found, torch._ops.OpOverload) else None

@@ -9,15 +9,11 @@ from typing import Any
 import torch
 
 from fxsleuth.workers import circle_runtime
-from fxsleuth.workers.provenance import STAMP
+from fxsleuth.workers.provenance import stamps_in
 
 
 def as_arrays(tensors: Sequence[torch.Tensor]) -> list[Any]:
     return [tensor.detach().contiguous().numpy() for tensor in tensors]
-
-
-def stamps_in(tensor_name: str) -> str:
-    return "".join(match[0] for match in STAMP.finditer(tensor_name))
 
 
 def run_on_onert(artifact: Path, inputs: Sequence[torch.Tensor]) -> list[Any]:
