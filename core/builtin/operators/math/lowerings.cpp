@@ -138,6 +138,15 @@ Values exponential(const Call& call) {
     return tfl::cast(extreme("MAXIMUM", tfl::elementwise("EXP", {x}, x.dtype), x), call.dtype());
 }
 
+/// On processors without AVX-512, XNNPACK's LOG of infinity or NaN is about 88.
+Values logarithm(const Call& call) {
+    const Value x = operandOf(call);
+    const Value infinity = call.builder.scalar(std::numeric_limits<double>::infinity(), x.dtype);
+    const Value isOrdinary = tfl::elementwise("LESS", {x, infinity}, DType::Bool);
+    const Value plain = tfl::elementwise("LOG", {x}, x.dtype);
+    return tfl::cast(tfl::elementwise("SELECT_V2", {isOrdinary, plain, x}, x.dtype), call.dtype());
+}
+
 /// Given one whole exponent, POW multiplies instead, which loses digits and never reaches infinity.
 Values power(const Call& call) {
     Value exponent = tfl::widen(call.tensor(1));
@@ -211,7 +220,7 @@ std::vector<Lowering> elementwiseLowerings() {
         {"hardtanh", hardtanh},
         {"le.Tensor", [](C c) -> Values { return comparison("LESS_EQUAL", c); }},
         {"leaky_relu", leakyRelu},
-        {"log", [](C c) -> Values { return unary("LOG", c); }},
+        {"log", logarithm},
         {"logical_and", [](C c) -> Values { return logic("LOGICAL_AND", c); }},
         {"logical_not", [](C c) -> Values { return tfl::unary("LOGICAL_NOT", c.input()); }},
         {"logical_or", [](C c) -> Values { return logic("LOGICAL_OR", c); }},
