@@ -31,7 +31,9 @@ def drive(*arguments):
         environment["QT_LOGGING_RULES"] = "default.warning=false"  # Of what an offscreen window cannot do.
         command = [BINARY.with_name("window_timer"), *map(str, arguments)]
         start = time.monotonic()
-        output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+        output = subprocess.run(
+            command, env=environment, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
     samples = defaultdict(list)
     for name, wall, cpu in map(str.split, output.splitlines()):
         samples[name].append((float(wall) - (1e3 * start if name == "picture" else 0), float(cpu)))
@@ -61,10 +63,12 @@ def percentile_95(values):
 
 def print_first_picture():
     open_in_window(MODEL)  # Brings the files into the page cache.
-    ours, *_, process, call = medians([(*open_in_window(MODEL), *load_in_torch(MODEL)) for _ in range(ROUNDS)])
+    ours, *_, process, call = medians(
+        [(*open_in_window(MODEL), *load_in_torch(MODEL)) for _ in range(ROUNDS)]
+    )
     print(f"| `{MODEL.name}` | Seconds | The picture is sooner by |\n|---|---|---|")
     print(f"| First picture, from the start of the process | {ours:.2f} | |")
-    print(f"| `torch.export.load` returns, from the start of the process | {process:.2f} | {process / ours:.1f} times |")
+    print(f"| `torch.export.load` returns, likewise | {process:.2f} | {process / ours:.1f} times |")
     print(f"| That call alone, with torch imported | {call:.2f} | {call / ours:.1f} times |\n")
 
 
@@ -87,7 +91,8 @@ def print_responses():
 
 
 def print_growth():
-    print("| Generated graph | Nodes | First picture | Peak memory | Longest stall (CPU) |\n|---|---|---|---|---|")
+    print("| Generated graph | Nodes | First picture | Peak memory | Longest stall (CPU) |")
+    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         for kind in ["modules", "flat"]:
             results = []
@@ -96,9 +101,11 @@ def print_growth():
                 drive("generate", model, size, kind)
                 results.append(medians([open_in_window(model) for _ in range(ROUNDS)]))
                 seconds, megabytes, stall, cpu = results[-1]
-                print(f"| {kind} | {size:,} | {seconds:.2f} s | {megabytes:.0f} MB | {stall:.0f} ms ({cpu:.0f} ms) |")
+                stalls = f"{stall:.0f} ms ({cpu:.0f} ms)"
+                print(f"| {kind} | {size:,} | {seconds:.2f} s | {megabytes:.0f} MB | {stalls} |")
             seconds, megabytes = (results[-1][column] / results[0][column] for column in range(2))
-            print(f"| {kind}, growth | {SIZES[-1] // SIZES[0]} times | {seconds:.1f} times | {megabytes:.1f} times | |")
+            nodes = SIZES[-1] // SIZES[0]
+            print(f"| {kind}, growth | {nodes} times | {seconds:.1f} times | {megabytes:.1f} times | |")
 
 
 def main():

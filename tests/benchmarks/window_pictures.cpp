@@ -28,7 +28,7 @@ public:
     }
 
     void showDiff(const std::string& stage) {
-        auto* list = m_window.findChildren<QListWidget*>("stages").back();
+        auto* list = m_window.findChild<QWidget*>("rightPane")->findChild<QListWidget*>("stages");
         list->setFocus();
         list->setCurrentItem(list->findItems(QString::fromStdString(stage), Qt::MatchExactly).at(0));
         trigger({"toggleDiff", "nextChange"});
@@ -66,7 +66,9 @@ public:
 private:
     static constexpr std::array kSizes{QSize(1366, 768), QSize(1920, 1080)};
 
-    void settle() { m_probe.waitWhile([&] { return m_window.isBusy(); }); }
+    void settle() {
+        m_probe.waitWhile([&] { return m_window.isBusy(); });
+    }
 
     app::MainWindow m_window;
     Probe m_probe;

@@ -77,7 +77,7 @@ protected:
     }
 
 private:
-    static constexpr double kPatience = 600e3;
+    static constexpr double kPatience = 120e3;
 
     void tick() {
         const Time now = Time::now();

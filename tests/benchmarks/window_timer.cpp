@@ -91,7 +91,7 @@ public:
     void open(const fs::path& file) {
         m_window.session().open(file);
         m_probe.takeLongestStall();
-        m_view = m_window.findChild<viewers::GraphView*>();
+        m_view = m_window.findChild<QWidget*>("leftPane")->findChild<viewers::GraphView*>();
         m_probe.waitForPaint(m_view, [&] { return m_view->tree() != nullptr && isShown(1); });
         report("picture", Time::now());
         report("megabytes", {peakMegabytes()});
@@ -107,7 +107,7 @@ public:
 
     void stepThroughStages() {
         const size_t count = m_window.session().shown()->conversion.value().stages.size();
-        auto* list = m_window.findChildren<QAbstractItemView*>("stages").back();
+        auto* list = m_window.findChild<QWidget*>("rightPane")->findChild<QAbstractItemView*>("stages");
         list->setFocus();
         for (const Qt::Key key : {Qt::Key_Up, Qt::Key_Down}) {
             const QModelIndex start = list->currentIndex();
@@ -175,7 +175,9 @@ private:
     const viewers::ModuleTree& tree() const { return *m_view->tree(); }
     bool isShown(ItemId item) const { return !m_view->rectOf(item).isNull(); }
 
-    void settle() { m_probe.waitWhile([&] { return m_window.isBusy(); }); }
+    void settle() {
+        m_probe.waitWhile([&] { return m_window.isBusy(); });
+    }
 
     std::vector<ItemId> closedGroups() const {
         std::vector<ItemId> closed;

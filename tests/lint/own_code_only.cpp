@@ -1,5 +1,6 @@
-// A plugin that keeps clang-tidy's walks to this project's declarations. Some checks walk the whole translation
-// unit, and so load all of a precompiled header, although nothing is reported there. That is most of their time.
+// A plugin that keeps clang-tidy's walks to this project's declarations. Some checks walk the whole
+// translation unit, and so load all of a precompiled header, although nothing is reported there. That is most
+// of their time.
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -24,7 +25,8 @@ public:
 
 class OwnCodeOnly : public clang::PluginASTAction {
 protected:
-    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&, llvm::StringRef) override {
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&,
+                                                          llvm::StringRef) override {
         return std::make_unique<ScopeSetter>();
     }
     bool ParseArgs(const clang::CompilerInstance&, const std::vector<std::string>&) override { return true; }

@@ -1,8 +1,8 @@
 #include "app/window/numbers/measurement.h"
 
-#include "core/model/input_sets.h"
 #include "core/converter/registry.h"
 #include "core/graph/graph_index.h"
+#include "core/model/input_sets.h"
 #include "minifier/numerics/diagnosis_text.h"
 #include "viewers/plot/chart.h"
 
@@ -178,7 +178,10 @@ Measurement measure(const MeasureRequest& request, const Limits& limits,
     std::optional<Verdict> verdict = request.verdict;
     if (!verdict || request.model.allMethods().size() > 1) {
         onStep("Checking the whole model");
-        verdict = check(model, *converter, reference, {.tolerance = request.tolerance, .inputSets = request.inputSets.value_or(kDefaultInputSets)}, limits);
+        verdict = check(
+            model, *converter, reference,
+            {.tolerance = request.tolerance, .inputSets = request.inputSets.value_or(kDefaultInputSets)},
+            limits);
     }
     if (const std::string obstacle = findObstacle(*verdict); !obstacle.empty())
         throw Error("{}", obstacle);

@@ -152,8 +152,8 @@ private:
             return;
         const Document& document = *m_session.shown();
         const minifier::HuntSettings& settings = m_session.settings();
-        const MeasureRequest request{*document.model, settings.converter, settings.tolerance, settings.inputSets,
-                                     document.verdict};
+        const MeasureRequest request{*document.model, settings.converter, settings.tolerance,
+                                     settings.inputSets, document.verdict};
         m_problem.clear();
         m_step = "Starting";
         m_job.start(
