@@ -18,8 +18,16 @@ void printDetails(const Failure& failure) {
     if (const size_t end = message.find('\n'); end != std::string_view::npos)
         printIndented(message.substr(end + 1));
     const std::vector<std::string_view> log = split(trim(failure.log), '\n');
-    for (const std::string_view line : std::span(log).last(std::min(log.size(), kLogLines)))
-        printIndented(fmt::format("log: {}", line));
+    const auto tail = std::span(log).last(std::min(log.size(), kLogLines));
+    // A traceback ends with the message.
+    const auto isNew = [&](std::string_view line) { return message.find(line) == std::string_view::npos; };
+    if (std::ranges::any_of(tail, isNew)) {
+        for (const std::string_view line : tail)
+            printIndented(fmt::format("log: {}", line));
+    }
+    if (!failure.nodes.empty() && isNew(fmt::format("node {} ", failure.nodes.front())))
+        printIndented(
+            fmt::format("blamed in your model: {} ({})", fmt::join(failure.nodes, ", "), failure.op));
 }
 
 void printOtherInputs(const Verdict& verdict) {
