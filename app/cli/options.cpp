@@ -2,7 +2,7 @@
 
 #include "app/cli/command_options.h"
 #include "app/cli/commands.h"
-#include "core/support/installation.h"
+#include "app/cli/version.h"
 
 namespace fxsleuth::cli {
 namespace {
@@ -155,9 +155,12 @@ void declareConverters(CLI::App& app, Options& options) {
     list.app().add_flag("--json", options.json, "Print the result as JSON");
     CLI::App* install =
         list.app().add_subcommand("install", "Set converters up, each in an environment of its own");
-    install->fallthrough()->add_option("NAME", options.convertersToInstall, "The converters")->required();
-    const CLI::App* operators =
-        list.app().add_subcommand("operators", "List the operators of the built-in converter")->fallthrough();
+    install->fallthrough()->footer("Examples:\n  fxsleuth converters install litert-torch\n"
+                                   "  fxsleuth converters install executorch tico onnx");
+    install->add_option("NAME", options.convertersToInstall, "The converters")->required();
+    CLI::App* operators =
+        list.app().add_subcommand("operators", "List the operators of the built-in converter");
+    operators->fallthrough()->footer("Examples:\n  fxsleuth converters operators | grep conv");
     list.app().callback([&options, install, operators] {
         options.command = install->parsed()     ? installCommand
                           : operators->parsed() ? operatorsCommand
@@ -241,7 +244,7 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     app.get_formatter()->enable_footer_formatting(false);
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.footer(kOverview)->require_subcommand(0, 1);
-    app.set_version_flag("--version", fmt::format("fxsleuth {}", installation::version()));
+    app.set_version_flag("--version", describeVersions, "Print the versions of fxsleuth and its libraries");
     declareWindow({app, options}, options);
     for (const Subcommand& entry : kSubcommands) {
         const CommandOptions command(*app.add_subcommand(entry.name, entry.purpose), options);

@@ -25,8 +25,14 @@ def cnn():
     return torch.export.load(CNN)
 
 
-def test_version():
-    assert re.fullmatch(r"fxsleuth \d+\.\d+\.\d+\n", fxsleuth("--version").stdout)
+def test_version_names_the_libraries():
+    first, *lines, compiled = fxsleuth("--version").stdout.splitlines()
+    assert re.fullmatch(r"fxsleuth \d+\.\d+\.\d+", first)
+    reported = dict(part.split()[:2] for part in [*lines, *compiled.removeprefix("Compiled with").split(",")])
+    pins = dict(re.findall(r"- ([\w-]+)=+([\d.]+)", (ROOT / "environment.yml").read_text()))
+    packages = {"LibTorch": "pytorch-cpu", "LiteRT": "ai-edge-litert", "Qt": "qt6-main"}
+    assert reported == {name: pins[packages.get(name, name.lower())] for name in reported}
+    assert reported.keys() >= {*packages, "Graphviz", "flatbuffers"}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -36,6 +42,13 @@ def test_help_has_examples_and_the_manual_has_every_option(command):
     assert f"\n  fxsleuth {command} model.pt2" in text
     manual = (ROOT / "docs/command-line.md").read_text()
     assert [option for option in re.findall(r"--[a-z-]+", text) if option not in manual] == []
+
+
+@pytest.mark.parametrize(
+    "command", ["", "search", "converters", "converters install", "converters operators"]
+)
+def test_the_other_helps_have_examples(command):
+    assert f"Examples:\n  fxsleuth {command}" in fxsleuth(*command.split(), "--help").stdout
 
 
 def test_the_front_does_not_load_libtorch():
