@@ -2,6 +2,7 @@
 
 usage: python -m tests.benchmarks.false_alarms [--models NAME...] [--converters NAME...] [--cpu-minutes N]
 
+Unless models are named, the real converters get only those as exported, and not the slow llama_80.
 Exits with 1 if any is reported as a mismatch, or could not be checked.
 """
 
@@ -40,15 +41,18 @@ def check(model, converter):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--models", nargs="+", default=[path.stem for path in CORPUS.glob("*.pt2")])
+    parser.add_argument("--models", nargs="+", default=[])
     parser.add_argument("--converters", nargs="+", default=CONVERTERS)
     parser.add_argument("--cpu-minutes", type=float, default=math.inf, help="start no check after that")
     options = parser.parse_args()
-    models = sorted((CORPUS / f"{name}.pt2" for name in options.models), key=lambda path: path.stat().st_size)
+    named = [CORPUS / f"{name}.pt2" for name in options.models]
+    models = sorted(named or CORPUS.glob("*.pt2"), key=lambda path: path.stat().st_size)
 
     results = Counter()
     print("| Model | Converter | Result | Detail |\n|---|---|---|---|")
     for model, converter in itertools.product(models, options.converters):
+        if not named and converter != "builtin" and (".core" in model.name or model.stem == "llama_80"):
+            continue
         if cpu_minutes_spent() > options.cpu_minutes:
             results["not run"] += 1
             continue

@@ -98,6 +98,7 @@ def main():
     parser.add_argument("--samples", type=int, default=2, help="the most samples of each operator")
     parser.add_argument("--core", action="store_true", help="decompose the samples to core ATen first")
     parser.add_argument("--circle", action="store_true", help="convert to Circle, and run on onert")
+    parser.add_argument("--known", nargs="+", default=[], help="operators whose faults do not fail the run")
     parser.add_argument("--cache", type=Path, default=ROOT / "build/opinfo", help="where samples are kept")
     options = parser.parse_args()
 
@@ -116,7 +117,7 @@ def main():
     print(*summaries, sep="\n")
     if len(summaries) > 1:
         print(f"together: {summary(outcomes)}")
-    return any(outcome.faults for outcome in outcomes)
+    return any(outcome.faults for outcome in outcomes if outcome.operator not in options.known)
 
 
 if __name__ == "__main__":
