@@ -11,9 +11,6 @@ set(FXSLEUTH_HEADERS_torch ${FXSLEUTH_HEADERS_standard} ATen/core/dispatch/Dispa
 set(FXSLEUTH_HEADERS_test ${FXSLEUTH_HEADERS_standard} gmock/gmock.h)
 set(FXSLEUTH_HEADERS_qt_test ${FXSLEUTH_HEADERS_qt} gmock/gmock.h)
 
-# Other flags, such as a sanitizer's, would not match the precompiled ones.
-option(FXSLEUTH_PRECOMPILE "Precompile third-party headers" ON)
-
 function(fxsleuth_compile_header header output)
     if(NOT EXISTS ${output})
         execute_process(COMMAND_ERROR_IS_FATAL ANY
@@ -24,10 +21,11 @@ endfunction()
 # Makes the target start from the named set of headers, compiled at the given optimisation level.
 # Sets tidy_flags in the caller's scope.
 function(fxsleuth_precompile target set level)
-    if(NOT FXSLEUTH_PRECOMPILE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
         return()
     endif()
-    set(flags -std=c++20 -fPIC ${level} -DNDEBUG -DFMT_SHARED -DQT_NO_KEYWORDS -DQT_NO_DEBUG)
+    separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+    list(APPEND flags -std=c++20 -fPIC ${level} -DNDEBUG -DFMT_SHARED -DQT_NO_KEYWORDS -DQT_NO_DEBUG)
     foreach(folder "" /qt6 /qt6/QtCore /qt6/QtGui /qt6/QtWidgets)
         list(APPEND flags -isystem ${FXSLEUTH_ENV}/include${folder})
     endforeach()

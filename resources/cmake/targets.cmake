@@ -1,3 +1,5 @@
+set(FXSLEUTH_OPTIMISATION -O2 CACHE STRING "The level of optimisation for all but the tests")
+
 # Runs clang-tidy on each source whose object has changed since it last passed.
 add_custom_target(tidy)
 set(FXSLEUTH_TIDY ${FXSLEUTH_ENV}/bin/clang-tidy --quiet --load $<TARGET_FILE:own_code_only>)
@@ -39,7 +41,7 @@ function(fxsleuth_library name)
     add_library(fxsleuth_${name} STATIC ${ARG_SOURCES})
     add_library(fxsleuth::${name} ALIAS fxsleuth_${name})
     target_link_libraries(fxsleuth_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-    fxsleuth_configure(fxsleuth_${name} "${ARG_HEADERS}" -O2)
+    fxsleuth_configure(fxsleuth_${name} "${ARG_HEADERS}" ${FXSLEUTH_OPTIMISATION})
 endfunction()
 
 # fxsleuth_executable(NAME SOURCES file... LIBRARIES library... [HEADERS qt])
@@ -47,7 +49,7 @@ function(fxsleuth_executable name)
     cmake_parse_arguments(ARG "" "HEADERS" "SOURCES;LIBRARIES" ${ARGN})
     add_executable(${name} ${ARG_SOURCES})
     target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES})
-    fxsleuth_configure(${name} "${ARG_HEADERS}" -O2)
+    fxsleuth_configure(${name} "${ARG_HEADERS}" ${FXSLEUTH_OPTIMISATION})
 endfunction()
 
 # fxsleuth_test(NAME SOURCES file... LIBRARIES library... [HEADERS qt_test])
@@ -61,5 +63,6 @@ function(fxsleuth_test name)
     target_link_libraries(${name}_test PRIVATE ${ARG_LIBRARIES} fxsleuth::test_support GTest::gmock GTest::gtest_main)
     # Optimising assertions would double the build time of the tests.
     fxsleuth_configure(${name}_test ${ARG_HEADERS} -O0)
-    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES TIMEOUT 300 LABELS ${name})
 endfunction()
