@@ -19,7 +19,12 @@ std::filesystem::path program(std::string_view name) {
 }
 
 std::filesystem::path tool(std::string_view name) {
-    return std::filesystem::path(FXSLEUTH_ENV) / "bin" / name;
+    const std::filesystem::path link = programFolder().parent_path() / "libexec" / "fxsleuth" / name;
+    // A Python finds its packages from the path that started it. Without a link, the error names where it
+    // belongs.
+    std::error_code error;
+    const std::filesystem::path target = std::filesystem::read_symlink(link, error);
+    return error ? link : (link.parent_path() / target).lexically_normal();
 }
 
 std::filesystem::path resource(std::string_view relativePath) {

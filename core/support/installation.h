@@ -11,10 +11,10 @@ std::string_view version();
 /// One of our own programs, which sit beside the running one.
 std::filesystem::path program(std::string_view name);
 
-/// A program of the environment that we were built against, such as `python` or `dot`.
+/// `python` or `dot`, of the environment that has our libraries. Links in libexec/fxsleuth name them.
 std::filesystem::path tool(std::string_view name);
 
-/// A file or folder under `resources`.
+/// A file or folder of `resources`, which is installed as share/fxsleuth.
 std::filesystem::path resource(std::string_view relativePath);
 
 } // namespace fxsleuth::installation

@@ -13,6 +13,11 @@ def files(folder):
     return sorted(folder.rglob("*"))
 
 
+def pip(command, *arguments):
+    offline = ["--no-index", "--no-build-isolation", "--no-cache-dir"]
+    subprocess.run([sys.executable, "-m", "pip", command, *offline, *arguments], check=True)
+
+
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """A copy of the checkout, and the folder that it was installed into."""
@@ -22,8 +27,7 @@ def installed(tmp_path_factory):
     for name in ("pyproject.toml", "CMakeLists.txt", ".gitignore"):
         shutil.copy(ROOT / name, checkout)
     before = files(checkout)
-    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation", "--no-cache-dir"]
-    subprocess.run([*pip, "--target", site, checkout], check=True)
+    pip("install", "--target", site, checkout)
     assert files(checkout) == before
     return checkout, site
 
@@ -36,9 +40,25 @@ def python(site, code, *flags, path=""):
 
 def test_is_typed_and_has_the_programs_version(installed):
     _, site = installed
-    version = fxsleuth("--version").stdout.split()[-1]
+    version = fxsleuth("--version").stdout.split()[1]
     assert {path.name for path in site.iterdir()} == {"fxsleuth", f"fxsleuth-{version}.dist-info"}
     assert (site / "fxsleuth/py.typed").exists()
+
+
+def test_a_wheel_and_a_git_url_give_the_same_package(installed, tmp_path):
+    checkout, site = installed
+    repository = shutil.copytree(checkout, tmp_path / "repository")
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for step in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message", "Start"]):
+        subprocess.run([*git, *step], check=True)
+    pip("wheel", "--wheel-dir", tmp_path, repository)
+    [wheel] = tmp_path.glob("fxsleuth-*-py3-none-any.whl")
+    expected = {path.relative_to(site) for path in site.rglob("*.py")}
+    for name, source in [("wheel", wheel), ("git", f"git+{repository.as_uri()}")]:
+        target = tmp_path / name
+        pip("install", "--target", target, source)
+        assert {path.relative_to(target) for path in target.rglob("*.py")} == expected
+        assert "./dev package" in python(target, "fxsleuth.find_binary()")
 
 
 def test_torch_is_imported_on_first_use(installed):

@@ -4,6 +4,7 @@ import importlib.metadata
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -12,18 +13,19 @@ from fxsleuth.errors import Error
 
 
 def find_binary() -> Path:
-    """The program that FXSLEUTH names, or else the one on the PATH, or else the checkout's own build."""
+    """The program that FXSLEUTH names, or else one on the PATH, beside this Python or in the checkout."""
     if named := os.environ.get("FXSLEUTH"):
         if found := shutil.which(named):
             return Path(found).absolute()
         raise Error(f"FXSLEUTH is {named!r}, which is not a program; correct it or unset it")
     builds = (str(checkout / "build/release/bin/fxsleuth") for checkout in _checkouts())
-    for candidate in ("fxsleuth", *builds):
+    for candidate in ("fxsleuth", str(Path(sys.prefix, "bin/fxsleuth")), *builds):
         if found := shutil.which(candidate):
             return Path(found).absolute()
     raise Error(
-        "cannot find the fxsleuth program; run ./dev build in a checkout of fxsleuth, then put "
-        "its build/release/bin on the PATH or set FXSLEUTH to the program there"
+        "cannot find the fxsleuth program; in a checkout of fxsleuth, run ./dev build for "
+        "build/release/bin/fxsleuth or ./dev package for a conda package, then put the program on the PATH "
+        "or set FXSLEUTH to it"
     )
 
 
