@@ -1,7 +1,7 @@
 #include "app/window/main_window.h"
 #include "core/pt2/pt2.h"
 #include "tests/benchmarks/window_probe.h"
-#include "viewers/graph_view.h"
+#include "viewers/graph/graph_view.h"
 #include "viewers/theme.h"
 
 #include <QAbstractButton>

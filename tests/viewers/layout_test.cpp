@@ -1,7 +1,7 @@
 #include "core/process/scratch.h"
 #include "core/support/error.h"
 #include "tests/viewers/sketch.h"
-#include "viewers/scene.h"
+#include "viewers/layout/scene.h"
 
 #include <gmock/gmock.h>
 

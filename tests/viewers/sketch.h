@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/support/text.h"
-#include "viewers/module_tree.h"
+#include "viewers/structure/module_tree.h"
 
 #include <fmt/format.h>
 

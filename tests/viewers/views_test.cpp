@@ -1,9 +1,9 @@
 #include "tests/viewers/gui_test.h"
 #include "tests/viewers/sketch.h"
-#include "viewers/details_panel.h"
-#include "viewers/graph_view.h"
-#include "viewers/listing.h"
-#include "viewers/listing_view.h"
+#include "viewers/graph/graph_view.h"
+#include "viewers/navigation/details_panel.h"
+#include "viewers/stages/listing.h"
+#include "viewers/stages/listing_view.h"
 
 #include <QLabel>
 #include <QPushButton>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewers/scene.h"
+#include "viewers/layout/scene.h"
 
 #include <QString>
 

@@ -1,6 +1,6 @@
 #include "viewers/graph/graph_controls.h"
 
-#include "viewers/graph_view.h"
+#include "viewers/graph/graph_view.h"
 #include "viewers/theme.h"
 
 #include <QBoxLayout>

@@ -2,7 +2,7 @@
 
 #include "viewers/graph/graph_marks.h"
 #include "viewers/graph/lettering.h"
-#include "viewers/scene.h"
+#include "viewers/layout/scene.h"
 
 #include <QColor>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewers/layout_engine.h"
+#include "viewers/layout/layout_engine.h"
 
 namespace fxsleuth::viewers {
 

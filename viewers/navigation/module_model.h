@@ -1,7 +1,7 @@
 #pragma once
 
-#include "viewers/module_tree.h"
 #include "viewers/selection_model.h"
+#include "viewers/structure/module_tree.h"
 
 #include <QAbstractItemModel>
 

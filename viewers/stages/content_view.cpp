@@ -1,7 +1,7 @@
 #include "viewers/stages/content_view.h"
 
-#include "viewers/graph_view.h"
-#include "viewers/listing_view.h"
+#include "viewers/graph/graph_view.h"
+#include "viewers/stages/listing_view.h"
 
 namespace fxsleuth::viewers {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "viewers/listing.h"
 #include "viewers/stages/line_matching.h"
+#include "viewers/stages/listing.h"
 
 namespace fxsleuth::viewers {
 

@@ -1,6 +1,6 @@
 #include "viewers/stages/line_matching.h"
 
-#include "viewers/listing.h"
+#include "viewers/stages/listing.h"
 
 #include <cctype>
 #include <list>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "viewers/delegates.h"
 #include "viewers/stages/line_diff.h"
 #include "viewers/stages/stage_series.h"
+#include "viewers/structure/delegates.h"
 
 #include <stop_token>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/converter/converter.h"
-#include "viewers/module_tree.h"
+#include "viewers/structure/module_tree.h"
 
 namespace fxsleuth::viewers {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewers/module_tree.h"
+#include "viewers/structure/module_tree.h"
 
 #include <span>
 

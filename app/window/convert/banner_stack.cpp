@@ -1,6 +1,6 @@
 #include "app/window/convert/banner_stack.h"
 
-#include "app/window/session.h"
+#include "app/window/workbench/session.h"
 #include "core/support/text.h"
 #include "viewers/theme.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/banner.h"
+#include "app/window/workbench/banner.h"
 
 namespace fxsleuth::app {
 

@@ -1,6 +1,6 @@
 #include "app/window/convert/converter_controls.h"
 
-#include "app/window/workbench.h"
+#include "app/window/workbench/workbench.h"
 #include "core/converter/registry.h"
 #include "viewers/theme.h"
 

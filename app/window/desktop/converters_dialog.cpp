@@ -1,6 +1,6 @@
 #include "app/window/desktop/converters_dialog.h"
 
-#include "app/window/desktop/prompts.h"
+#include "app/window/workbench/prompts.h"
 #include "core/support/error.h"
 #include "viewers/theme.h"
 

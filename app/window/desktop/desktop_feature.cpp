@@ -2,8 +2,8 @@
 
 #include "app/window/desktop/converters_dialog.h"
 #include "app/window/desktop/file_opener.h"
-#include "app/window/desktop/preferences.h"
 #include "app/window/desktop/welcome_page.h"
+#include "app/window/workbench/preferences.h"
 #include "core/support/installation.h"
 #include "viewers/theme.h"
 

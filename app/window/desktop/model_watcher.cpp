@@ -1,7 +1,7 @@
 #include "app/window/desktop/model_watcher.h"
 
 #include "app/window/desktop/lost_pages.h"
-#include "app/window/workbench.h"
+#include "app/window/workbench/workbench.h"
 
 #include <QSocketNotifier>
 #include <sys/eventfd.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/desktop/session_file.h"
-#include "app/window/document.h"
+#include "app/window/workbench/document.h"
 
 namespace fxsleuth::app {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/desktop/file_identity.h"
-#include "app/window/feature.h"
+#include "app/window/workbench/feature.h"
 #include "minifier/settings.h"
 #include "viewers/origins.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/desktop/file_identity.h"
-#include "app/window/desktop/prompts.h"
+#include "app/window/workbench/prompts.h"
 
 namespace fxsleuth::app {
 

@@ -1,6 +1,6 @@
 #include "app/window/desktop/welcome_page.h"
 
-#include "app/window/desktop/prompts.h"
+#include "app/window/workbench/prompts.h"
 #include "core/converter/environments.h"
 #include "viewers/theme.h"
 

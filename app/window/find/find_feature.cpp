@@ -3,7 +3,7 @@
 #include "app/window/find/editor.h"
 #include "app/window/find/source_panel.h"
 #include "app/window/find/tracer.h"
-#include "viewers/details_panel.h"
+#include "viewers/navigation/details_panel.h"
 #include "viewers/navigation/history.h"
 #include "viewers/navigation/module_panel.h"
 #include "viewers/navigation/search_panel.h"

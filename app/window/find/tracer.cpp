@@ -1,6 +1,6 @@
 #include "app/window/find/tracer.h"
 
-#include "app/window/banner.h"
+#include "app/window/workbench/banner.h"
 #include "core/support/text.h"
 #include "viewers/theme.h"
 

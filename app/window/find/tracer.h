@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/workbench.h"
+#include "app/window/workbench/workbench.h"
 #include "viewers/navigation/indexed_graph.h"
 
 class QPushButton;

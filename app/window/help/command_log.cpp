@@ -1,6 +1,6 @@
 #include "app/window/help/command_log.h"
 
-#include "app/window/workbench.h"
+#include "app/window/workbench/workbench.h"
 #include "core/support/text.h"
 #include "viewers/theme.h"
 

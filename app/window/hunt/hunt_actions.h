@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/hunt/hunt_controller.h"
-#include "app/window/workbench.h"
+#include "app/window/workbench/workbench.h"
 
 namespace fxsleuth::app {
 

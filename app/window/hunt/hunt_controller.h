@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/hunt/trial_log.h"
-#include "app/window/session.h"
+#include "app/window/workbench/session.h"
 
 #include <QTimer>
 #include <QUndoStack>

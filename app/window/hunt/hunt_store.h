@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/feature.h"
 #include "app/window/hunt/hunt_controller.h"
+#include "app/window/workbench/feature.h"
 
 /// A hunt's part of a session file.
 namespace fxsleuth::app {

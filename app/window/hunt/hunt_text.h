@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/banner.h"
 #include "app/window/hunt/hunt_controller.h"
+#include "app/window/workbench/banner.h"
 
 /// What the window says about a hunt.
 namespace fxsleuth::app {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/numbers/measurement.h"
-#include "app/window/workbench.h"
+#include "app/window/workbench/workbench.h"
 
 #include <QComboBox>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/document.h"
+#include "app/window/workbench/document.h"
 #include "core/converter/numerics/taps.h"
 #include "viewers/selection_model.h"
 

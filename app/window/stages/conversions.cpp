@@ -1,6 +1,6 @@
 #include "app/window/stages/conversions.h"
 
-#include "app/window/checking.h"
+#include "app/window/workbench/checking.h"
 
 namespace fxsleuth::app {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/session.h"
+#include "app/window/workbench/session.h"
 #include "viewers/stages/stage_series.h"
 
 namespace fxsleuth::app {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "viewers/stage_pane.h"
+#include "viewers/stages/stage_pane.h"
 
 #include <nlohmann/json_fwd.hpp>
 

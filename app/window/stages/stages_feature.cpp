@@ -1,7 +1,7 @@
 #include "app/window/stages/stages_feature.h"
 
 #include "app/window/stages/source_pane.h"
-#include "viewers/graph_view.h"
+#include "viewers/graph/graph_view.h"
 #include "viewers/theme.h"
 
 #include <QApplication>

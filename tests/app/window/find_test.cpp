@@ -1,7 +1,7 @@
 #include "tests/app/window/window_fixture.h"
 #include "viewers/navigation/module_model.h"
 #include "viewers/navigation/row_list.h"
-#include "viewers/stage_pane.h"
+#include "viewers/stages/stage_pane.h"
 
 #include <QAbstractItemModelTester>
 #include <QComboBox>

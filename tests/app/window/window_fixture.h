@@ -1,13 +1,13 @@
 #pragma once
 
-#include "app/window/banner.h"
 #include "app/window/main_window.h"
+#include "app/window/workbench/banner.h"
 #include "core/support/installation.h"
 #include "tests/support/test_data.h"
 #include "tests/viewers/gui_test.h"
 #include "tests/viewers/sketch.h"
-#include "viewers/graph_view.h"
-#include "viewers/listing_view.h"
+#include "viewers/graph/graph_view.h"
+#include "viewers/stages/listing_view.h"
 
 #include <QAction>
 #include <QDockWidget>

@@ -1,4 +1,4 @@
-#include "viewers/graph_view.h"
+#include "viewers/graph/graph_view.h"
 
 #include "core/support/text.h"
 #include "viewers/graph/overlays.h"

@@ -1,4 +1,4 @@
-#include "viewers/graph_view.h"
+#include "viewers/graph/graph_view.h"
 #include "viewers/theme.h"
 
 #include <QApplication>

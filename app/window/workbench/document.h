@@ -2,7 +2,7 @@
 
 #include "core/artifact/artifact.h"
 #include "core/converter/check.h"
-#include "viewers/module_tree.h"
+#include "viewers/structure/module_tree.h"
 
 #include <QString>
 

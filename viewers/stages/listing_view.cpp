@@ -1,4 +1,4 @@
-#include "viewers/listing_view.h"
+#include "viewers/stages/listing_view.h"
 
 #include "core/support/text.h"
 #include "viewers/stages/listing_painter.h"

@@ -1,4 +1,4 @@
-#include "app/window/workbench.h"
+#include "app/window/workbench/workbench.h"
 
 #include <QBoxLayout>
 #include <QDockWidget>

@@ -1,4 +1,4 @@
-#include "viewers/delegates.h"
+#include "viewers/structure/delegates.h"
 
 #include "core/artifact/kernels.h"
 

@@ -1,4 +1,4 @@
-#include "viewers/scene.h"
+#include "viewers/layout/scene.h"
 
 #include <ranges>
 

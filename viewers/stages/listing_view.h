@@ -1,7 +1,7 @@
 #pragma once
 
-#include "viewers/listing.h"
 #include "viewers/selection_model.h"
+#include "viewers/stages/listing.h"
 
 #include <QAbstractScrollArea>
 

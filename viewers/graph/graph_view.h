@@ -2,7 +2,7 @@
 
 #include "viewers/background_job.h"
 #include "viewers/graph/navigation.h"
-#include "viewers/scene_painter.h"
+#include "viewers/graph/scene_painter.h"
 
 #include <QPixmap>
 #include <QTimer>

@@ -1,4 +1,4 @@
-#include "viewers/details_panel.h"
+#include "viewers/navigation/details_panel.h"
 
 #include "core/converter/converter.h"
 #include "core/support/overloaded.h"

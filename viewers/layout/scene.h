@@ -1,7 +1,7 @@
 #pragma once
 
-#include "viewers/layout_engine.h"
-#include "viewers/module_tree.h"
+#include "viewers/layout/layout_engine.h"
+#include "viewers/structure/module_tree.h"
 
 namespace fxsleuth::viewers {
 

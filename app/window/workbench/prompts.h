@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/banner.h"
-#include "app/window/workbench.h"
+#include "app/window/workbench/banner.h"
+#include "app/window/workbench/workbench.h"
 
 #include <QTimer>
 

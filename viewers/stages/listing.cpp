@@ -1,4 +1,4 @@
-#include "viewers/listing.h"
+#include "viewers/stages/listing.h"
 
 #include "core/graph/graph_index.h"
 

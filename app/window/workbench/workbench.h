@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/window/feature.h"
-#include "app/window/session.h"
+#include "app/window/workbench/feature.h"
+#include "app/window/workbench/session.h"
 #include "viewers/selection_model.h"
 
 #include <QKeySequence>

@@ -1,7 +1,7 @@
-#include "app/window/desktop/preferences.h"
+#include "app/window/workbench/preferences.h"
 
 #include "app/window/desktop/file_identity.h"
-#include "app/window/desktop/prompts.h"
+#include "app/window/workbench/prompts.h"
 #include "core/support/error.h"
 #include "viewers/theme.h"
 

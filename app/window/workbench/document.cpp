@@ -1,6 +1,6 @@
-#include "app/window/document.h"
+#include "app/window/workbench/document.h"
 
-#include "viewers/delegates.h"
+#include "viewers/structure/delegates.h"
 
 namespace fxsleuth::app {
 

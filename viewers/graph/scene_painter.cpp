@@ -1,4 +1,4 @@
-#include "viewers/scene_painter.h"
+#include "viewers/graph/scene_painter.h"
 
 #include "viewers/theme.h"
 

@@ -1,4 +1,4 @@
-#include "app/window/banner.h"
+#include "app/window/workbench/banner.h"
 
 #include "viewers/elision.h"
 #include "viewers/theme.h"

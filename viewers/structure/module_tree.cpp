@@ -1,4 +1,4 @@
-#include "viewers/module_tree.h"
+#include "viewers/structure/module_tree.h"
 
 #include "viewers/structure/passes.h"
 

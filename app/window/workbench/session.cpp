@@ -1,6 +1,6 @@
-#include "app/window/session.h"
+#include "app/window/workbench/session.h"
 
-#include "app/window/checking.h"
+#include "app/window/workbench/checking.h"
 #include "core/converter/registry.h"
 
 namespace fxsleuth::app {

@@ -1,4 +1,4 @@
-#include "app/window/desktop/prompts.h"
+#include "app/window/workbench/prompts.h"
 
 #include "viewers/theme.h"
 

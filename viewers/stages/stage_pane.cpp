@@ -1,4 +1,4 @@
-#include "viewers/stage_pane.h"
+#include "viewers/stages/stage_pane.h"
 
 #include "viewers/elision.h"
 #include "viewers/graph/graph_controls.h"

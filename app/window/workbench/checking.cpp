@@ -1,4 +1,4 @@
-#include "app/window/checking.h"
+#include "app/window/workbench/checking.h"
 
 #include "core/converter/registry.h"
 #include "core/model/input_sets.h"

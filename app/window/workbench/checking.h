@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/window/document.h"
+#include "app/window/workbench/document.h"
 #include "minifier/settings.h"
 #include "viewers/background_job.h"
 

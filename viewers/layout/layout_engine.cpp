@@ -1,4 +1,4 @@
-#include "viewers/layout_engine.h"
+#include "viewers/layout/layout_engine.h"
 
 #include "core/support/error.h"
 #include "core/support/installation.h"
