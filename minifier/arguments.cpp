@@ -125,6 +125,18 @@ std::vector<std::string> minifyCommandLine(const Model& model, const HuntSetting
     return commandLine("minify", model, settings);
 }
 
+std::vector<std::string> convertCommandLine(const Model& model, const HuntSettings& settings) {
+    return commandLine("convert", model, {.converter = settings.converter, .timeout = settings.timeout});
+}
+
+std::vector<std::string> checkCommandLine(const Model& model, const HuntSettings& settings) {
+    return commandLine("check", model,
+                       {.converter = settings.converter,
+                        .tolerance = settings.tolerance,
+                        .timeout = settings.timeout,
+                        .inputSets = settings.inputSets});
+}
+
 std::vector<std::string> checkCommandLine(const Model& model, const HuntSettings& settings,
                                           const std::vector<std::string>& nodes) {
     return commandLine("check", model,

@@ -14,6 +14,9 @@ std::vector<std::string> toArguments(const HuntSettings& settings, const Graph* 
 
 /// "minify", the model with the options that opened it, and the settings. Only `-o DIR` is left to add.
 std::vector<std::string> minifyCommandLine(const Model& model, const HuntSettings& settings);
+/// The same for "convert", where `-o OUT` is left to add, and for the "check" of the whole model.
+std::vector<std::string> convertCommandLine(const Model& model, const HuntSettings& settings);
+std::vector<std::string> checkCommandLine(const Model& model, const HuntSettings& settings);
 /// The same for the "check" that tests these nodes once, as a SelectionTester does.
 std::vector<std::string> checkCommandLine(const Model& model, const HuntSettings& settings,
                                           const std::vector<std::string>& nodes);

@@ -24,10 +24,18 @@ struct Marks {
     std::unordered_map<std::string, Heat> heat;
 };
 
+/// What a graph is, for whoever describes a node of it.
+struct StageLabel {
+    std::string name;
+    /// Whether a node that has no origins stands for the model's node of its name.
+    bool keepsNames = true;
+};
+
 /// The very nodes that the user picked, in the graph of the stage where they were picked.
 struct Pick {
     std::shared_ptr<const Graph> graph; ///< Null if the selection names only origins.
     std::vector<std::string> nodes;
+    StageLabel stage;
 };
 
 /// What the views share. They read it, change it and listen to it, and never call each other.

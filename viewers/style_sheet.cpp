@@ -9,7 +9,6 @@ constexpr auto kStyleSheet = R"(
     QLabel[ink=success] { color: {success}; }
     QLabel[ink=warning] { color: {warning}; }
     QLabel[ink=failure] { color: {failure}; }
-    QLabel[look=code] { background: {paper}; border: 1px solid {border}; border-radius: 6px; padding: 12px; }
     QLabel[look=caution] { color: {warning}; background: {warningWash}; padding: 5px 10px; }
     QFrame[tone] { border-left: 4px solid; border-bottom: 1px solid {border}; }
     QFrame[tone=accent] { background: {accentWash}; border-left-color: {accent}; }

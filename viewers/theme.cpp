@@ -164,18 +164,14 @@ void setInk(QLabel& label, Ink ink) {
         label.style()->polish(&label);
 }
 
-QWidget* paneHeader(const QString& title, QLabel* note, std::initializer_list<QWidget*> controls) {
+QWidget* paneHeader(QLabel* note, std::initializer_list<QWidget*> controls) {
     auto* header = new QWidget;
     header->setObjectName("paneHeader");
     header->setFixedHeight(kPaneHeaderHeight);
-    QLabel* titleLabel = plainLabel(title);
-    titleLabel->setFont(textFont(13, QFont::Bold));
     note->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     auto* row = new QHBoxLayout(header);
     row->setContentsMargins(12, 0, 6, 0);
     row->setSpacing(2);
-    row->addWidget(titleLabel);
-    row->addSpacing(title.isEmpty() ? 0 : 10);
     row->addWidget(note, 1);
     for (QWidget* control : controls)
         row->addWidget(control);

@@ -55,7 +55,7 @@ enum class Ink { Text, Muted, Accent, Success, Warning, Failure };
 /// A label that never reads its text as markup, and follows the theme.
 QLabel* plainLabel(const QString& text = {}, Ink ink = Ink::Text);
 void setInk(QLabel& label, Ink ink);
-/// The strip above a pane: its title if it has one, a note that may be cut short, then the controls.
-QWidget* paneHeader(const QString& title, QLabel* note, std::initializer_list<QWidget*> controls = {});
+/// The strip above a pane: a note that may be cut short, then the controls.
+QWidget* paneHeader(QLabel* note, std::initializer_list<QWidget*> controls = {});
 
 } // namespace fxsleuth::viewers

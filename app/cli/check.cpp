@@ -6,6 +6,7 @@
 #include "core/converter/registry.h"
 #include "core/model/input_sets.h"
 #include "core/support/text.h"
+#include "minifier/numerics/per_node.h"
 #include "minifier/selection/tester.h"
 
 namespace fxsleuth::cli {
@@ -45,9 +46,8 @@ std::optional<minifier::Diagnosis> measureEachNode(const Verdict& verdict, const
         return std::nullopt;
     }
     showStatus(converter.settings().name + ": measuring each node");
-    const auto measure = verdict.failure ? minifier::diagnose : minifier::measureNodes;
-    return measure(verdict.withFailingInputs.value_or(model), converter, reference,
-                   options.settings.tolerance, {.timeout = options.settings.timeout});
+    return minifier::measureAfter(verdict, model, converter, reference, options.settings.tolerance,
+                                  {.timeout = options.settings.timeout});
 }
 
 int checkAll(const Options& options) {

@@ -6,6 +6,7 @@
 #include "app/window/help/help_feature.h"
 #include "app/window/hunt/hunt_feature.h"
 #include "app/window/numbers/numbers_feature.h"
+#include "app/window/numbers/tensor_feature.h"
 #include "app/window/stages/stages_feature.h"
 #include "core/support/installation.h"
 #include "viewers/theme.h"
@@ -25,7 +26,7 @@ MainWindow::MainWindow(const minifier::HuntSettings& settings) : m_workbench(*th
     resize(kInitialSize);
 
     for (const auto make : {makeConvertFeature, makeStagesFeature, makeFindFeature, makeNumbersFeature,
-                            makeHuntFeature, makeHelpFeature, makeDesktopFeature})
+                            makeTensorFeature, makeHuntFeature, makeHelpFeature, makeDesktopFeature})
         m_workbench.addFeature(make(m_workbench));
     m_workbench.menu(Workbench::Menu::File).addSeparator();
     m_workbench.addAction(Workbench::Menu::File, {.name = "quit", .text = "&Quit", .shortcut = {"Ctrl+Q"}},

@@ -1,8 +1,11 @@
 #include "app/window/window.h"
 
 #include "app/window/desktop/desktop_feature.h"
+#include "app/window/desktop/session_file.h"
 #include "app/window/main_window.h"
 #include "core/support/files.h"
+#include "core/support/text.h"
+#include "minifier/stored.h"
 #include "viewers/theme.h"
 
 #include <QApplication>
@@ -63,6 +66,19 @@ private:
     std::optional<QApplication> m_application;
 };
 
+/// A session brings its own, so these would have no effect.
+void refuseOptionsOfModel(const WindowOptions& options) {
+    minifier::HuntSettings given = options.settings;
+    // --python is also for --import, which applies to a session that names no custom operators.
+    if (!options.open.operators.modules.empty())
+        given.converter.python.clear();
+    if (minifier::encodeSettings(given) != minifier::encodeSettings({}) || !options.open.method.empty() ||
+        !options.open.inputsFile.empty() || !options.artifact.empty())
+        throw Error("{} is a session, which has its own converter, tolerance, timeout, method, inputs and "
+                    "artifact; leave those options out, or give them with the model",
+                    printable(options.file.string()));
+}
+
 void saveOnceSettled(MainWindow& window, AtomicFile& picture) {
     std::optional<QString> failure;
     const auto watch = QObject::connect(&window.session(), &Session::failed,
@@ -84,6 +100,8 @@ void saveOnceSettled(MainWindow& window, AtomicFile& picture) {
 } // namespace
 
 int runWindow(const WindowOptions& options) {
+    if (isSessionFile(options.file))
+        refuseOptionsOfModel(options);
     // An unwritable picture is reported before any long work.
     std::optional<AtomicFile> picture;
     if (!options.screenshot.empty())

@@ -305,7 +305,8 @@ TEST_F(Views, ShapesOnEdgesOverlapNothing) {
 TEST_F(Views, MarkupFromAModelStaysText) {
     const std::string markup = "<b>bold</b><img/>&amp";
     DetailsPanel details(selection);
-    details.setGraph(Sketch().node(markup, markup + "_module", {"x"}).graph());
+    details.setModel(std::make_shared<IndexedGraph>(Sketch().node(markup, markup + "_module", {"x"}).graph()),
+                     true);
     selection.select({markup});
     const std::string shown = details.findChild<QTextEdit*>()->toPlainText().toStdString();
     EXPECT_THAT(shown, HasSubstr("aten." + markup + ".default"));

@@ -62,6 +62,7 @@ void GraphView::setTree(std::shared_ptr<const ModuleTree> tree, TreeOptions opti
     }
     m_drawing.reset();
     m_tree = std::move(tree);
+    m_stage = std::move(options.stage);
     m_tints.clear();
     m_marks = GraphMarks(*m_tree);
     m_isSelectionStale = m_areMarksStale = true;

@@ -18,6 +18,8 @@ class Notice;
 struct TreeOptions {
     /// It is another stage of the model that is shown: open groups and the viewport stay where they can.
     bool keepsPlace = false;
+    /// Goes with each pick.
+    StageLabel stage;
 };
 
 /// Which items stand out. A group is in a set if anything inside it is.
@@ -113,6 +115,7 @@ private:
 
     SelectionModel& m_selection;
     std::shared_ptr<const ModuleTree> m_tree;
+    StageLabel m_stage;
     Tints m_tints;
     // Read when they are needed, so that a burst of changes costs one pass and a hidden view none.
     mutable GraphMarks m_marks;

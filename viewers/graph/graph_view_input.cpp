@@ -67,7 +67,7 @@ void GraphView::select(const std::vector<ItemId>& items, bool adds) {
             isChosen[leaf] = true;
     }
     OriginSet origins = adds ? m_selection.selected() : OriginSet();
-    Pick pick;
+    Pick pick{.stage = m_stage};
     for (ItemId id = 0; id < m_tree->size(); ++id) {
         const Item& item = (*m_tree)[id];
         if (isChosen[id])

@@ -1,12 +1,11 @@
 #include "viewers/navigation/details_page.h"
 
-#include "core/artifact/artifact.h"
 #include "core/graph/print.h"
 #include "core/graph/source_info.h"
 #include "core/support/text.h"
+#include "viewers/navigation/details_facts.h"
 #include "viewers/navigation/rich_text.h"
-
-#include <QLocale>
+#include "viewers/stages/graph_diff.h"
 
 #include <numeric>
 #include <ranges>
@@ -24,82 +23,11 @@ QString bold(std::string_view text) {
     return "<b>" + span(text) + "</b>";
 }
 
-std::string grouped(double count) {
-    return QLocale(QLocale::English).toString(count, 'f', 0).toStdString();
-}
-
 /// Keeps a caller to one line.
 std::string shortened(const std::string& code) {
     constexpr qsizetype kMaxLength = 44;
     const QString text = QString::fromStdString(code);
     return text.size() > kMaxLength ? text.left(kMaxLength).toStdString() + "…" : code;
-}
-
-/// The innermost module around all of the nodes.
-QString describeModule(const Graph& graph, const std::vector<size_t>& nodes) {
-    std::vector<ModuleFrame> shared;
-    for (const size_t node : nodes) {
-        const std::vector<ModuleFrame> stack = moduleStack(graph.nodes[node]);
-        if (shared.empty())
-            shared = stack;
-        if (stack.empty())
-            continue;
-        const auto fork =
-            std::ranges::mismatch(shared, stack, {}, &ModuleFrame::path, &ModuleFrame::path).in1;
-        shared.erase(fork, shared.end());
-        if (shared.empty())
-            return {};
-    }
-    if (shared.empty())
-        return {};
-    const ModuleFrame& module = shared.back();
-    return muted("   in ") + (module.path.empty() ? "" : span(module.path + "  ")) + muted(module.type);
-}
-
-/// What an artifact says about an operator and its tensors.
-QStringList describeFacts(const Node& node) {
-    std::vector<std::pair<std::string, std::string_view>> facts;
-    if (!node.metadata || !node.metadata->contains(kPositionKey))
-        return {};
-    for (const auto& [key, text] : *node.metadata) {
-        for (const std::string_view line : split(text, '\n')) {
-            if (key != "nn_module_stack")
-                facts.emplace_back(replaceAll(key, "_", " ") + "  ", line);
-        }
-    }
-    return firstOf(facts, 2 * kMaxLines,
-                   [](const auto& fact) { return muted(fact.first) + span(fact.second); });
-}
-
-QStringList describeWeights(const Graph& graph) {
-    // Sizes from a file may be too large for an integer.
-    std::map<std::pair<InputKind, DType>, std::pair<size_t, double>> totals;
-    size_t missing = 0;
-    size_t bytes = 0;
-    for (const Input& input : graph.inputs) {
-        if (!input.isWeight())
-            continue;
-        const ValueType& type = graph.typeOf(input.name);
-        double count = 1;
-        for (const int64_t size : type.shape)
-            count *= static_cast<double>(std::max<int64_t>(size, 0));
-        auto& [tensors, elements] = totals[{input.kind, type.dtype}];
-        ++tensors;
-        elements += count;
-        const Tensor* data = graph.findWeight(input.name);
-        missing += data == nullptr ? 1 : 0;
-        bytes += data == nullptr ? 0 : data->byteSize();
-    }
-    QStringList lines;
-    for (const auto& [kind, total] : totals) {
-        lines += span(grouped(total.second) + " ") + span(infoOf(kind.second).shortName, colors().type) +
-                 muted(" in " + countOf(total.first, nameOf(kind.first)));
-    }
-    if (bytes > 0)
-        lines += span(formatSize(bytes)) + muted(" in all");
-    if (missing > 0)
-        lines += span(countOf(missing, "tensor") + " not saved in the file", colors().warning);
-    return lines;
 }
 
 /// Describes parts of one graph: the model's, or a stage's.
@@ -115,10 +43,12 @@ public:
             section("Results", firstOf(node.results, kMaxLines, [&](const std::string& name) {
                         return name.empty() ? span("None") : value(name, false);
                     }));
+        // What read a removed node is in the earlier stage.
+        const QString readers = wasRemoved(node) ? "" : section("Read by", readersOf(node.results));
         return block(bold(node.name) + span("  " + node.op, colors().op) +
                          describeModule(m_graph, {position}) + span("   " + note, colors().accent),
                      {{36, section("Arguments", arguments(node))},
-                      {26, results + section("Read by", readersOf(node.results))},
+                      {26, results + readers},
                       {38, section("Source", source(node)) + section("In the file", describeFacts(node))}},
                      m_request.isWide);
     }
@@ -182,9 +112,12 @@ private:
 
     QString linkTo(const Node& node, std::string_view text) {
         const std::vector<std::string> origins =
-            m_isModel || m_request.stageKeepsNames ? originsOf(node) : node.origins;
-        return link(DetailsPage::Select{{origins.begin(), origins.end()}, {m_indexed.shared(), {node.name}}},
-                    span(text, colors().accent));
+            m_isModel || m_request.stageLabel.keepsNames ? originsOf(node) : node.origins;
+        return link(
+            DetailsPage::Select{
+                {origins.begin(), origins.end()},
+                {m_indexed.shared(), {node.name}, m_isModel ? StageLabel() : m_request.stageLabel}},
+            span(text, colors().accent));
     }
 
     bool isWeight(const std::string& name) const {
@@ -257,6 +190,7 @@ private:
             users.insert(m_index.usersOf(name).begin(), m_index.usersOf(name).end());
             isOutput = isOutput || m_index.isOutput(name);
         }
+        std::erase_if(users, [&](size_t user) { return wasRemoved(m_graph.nodes[user]); });
         QStringList lines = firstOf(users, kMaxLines, [&](size_t user) {
             const Node& reader = m_graph.nodes[user];
             return linkTo(reader, reader.name) + " " + span(shortOperatorName(reader.op), colors().op);
@@ -317,8 +251,8 @@ QString describePicked(const DetailsRequest& request, DetailsPage& page) {
         if (!position || (twin && request.selected.contains(name) &&
                           formatNode(model, model.nodes[*twin]) == formatNode(stage, stage.nodes[*position])))
             continue;
-        html += describer.node(*position,
-                               request.stageName.empty() ? "as converted" : "after " + request.stageName);
+        html += describer.node(*position, (wasRemoved(stage.nodes[*position]) ? "gone after " : "after ") +
+                                              request.stageLabel.name);
     }
     return html;
 }

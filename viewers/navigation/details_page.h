@@ -36,9 +36,7 @@ struct DetailsRequest {
     OriginSet selected;
     /// Null unless nodes were picked in another graph than the model's.
     std::shared_ptr<const IndexedGraph> stage;
-    std::string stageName;
-    /// Whether a node of the stage that has no origins stands for the model's node of its name.
-    bool stageKeepsNames = true;
+    StageLabel stageLabel;
     std::vector<std::string> picked;
     /// Whether sections stand side by side.
     bool isWide = true;

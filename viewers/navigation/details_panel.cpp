@@ -1,6 +1,5 @@
 #include "viewers/navigation/details_panel.h"
 
-#include "core/converter/converter.h"
 #include "core/support/overloaded.h"
 #include "viewers/theme.h"
 
@@ -33,10 +32,6 @@ DetailsPanel::DetailsPanel(SelectionModel& selection, QWidget* parent)
     onThemeChange(this, [this] { invalidate(); });
 }
 
-void DetailsPanel::setGraph(std::shared_ptr<const Graph> graph) {
-    setModel(std::make_shared<IndexedGraph>(std::move(graph)), true);
-}
-
 void DetailsPanel::setModel(std::shared_ptr<const IndexedGraph> model, bool hasActivations) {
     m_model = std::move(model);
     m_hasActivations = hasActivations;
@@ -44,12 +39,6 @@ void DetailsPanel::setModel(std::shared_ptr<const IndexedGraph> model, bool hasA
     m_job.drop();
     present({});
     invalidate();
-}
-
-void DetailsPanel::setStages(const std::vector<Stage>& stages) {
-    m_stages.clear();
-    for (const Stage& stage : stages)
-        m_stages.push_back({stage.graph, stage.name, stage.note.empty()});
 }
 
 void DetailsPanel::resizeEvent(QResizeEvent* /*event*/) {
@@ -72,11 +61,7 @@ void DetailsPanel::refresh() {
         request.stage = m_stage;
         request.picked = pick.nodes;
         nodeCount += pick.graph->nodes.size();
-        if (const auto known = std::ranges::find(m_stages, pick.graph, &KnownStage::graph);
-            known != m_stages.end()) {
-            request.stageName = known->name;
-            request.stageKeepsNames = known->keepsNames;
-        }
+        request.stageLabel = pick.stage;
     }
     const auto showError = [this](const QString& message) { m_text->setPlainText(message); };
     if (nodeCount > kMaxNodesAtOnce) {

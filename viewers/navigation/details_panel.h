@@ -6,10 +6,6 @@
 
 class QTextBrowser;
 
-namespace fxsleuth {
-struct Stage;
-}
-
 namespace fxsleuth::viewers {
 
 /// The arguments, shapes, readers, module and source lines of the selected nodes.
@@ -19,11 +15,8 @@ class DetailsPanel : public LazyPanel {
 public:
     explicit DetailsPanel(SelectionModel& selection, QWidget* parent = nullptr);
 
-    void setGraph(std::shared_ptr<const Graph> graph);
     /// `hasActivations` says whether values other than weights can be inspected.
     void setModel(std::shared_ptr<const IndexedGraph> model, bool hasActivations);
-    /// Lets it name the stage in which a node was picked.
-    void setStages(const std::vector<Stage>& stages);
     bool isBusy() const { return m_job.isRunning(); }
 
 Q_SIGNALS:
@@ -36,12 +29,6 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    struct KnownStage {
-        std::shared_ptr<const Graph> graph;
-        std::string name;
-        bool keepsNames = true;
-    };
-
     void refresh() override;
     void present(DetailsPage page);
     void follow(const QUrl& address);
@@ -50,7 +37,6 @@ private:
     std::shared_ptr<const IndexedGraph> m_model;
     /// Of the last pick, kept for its indexes.
     std::shared_ptr<const IndexedGraph> m_stage;
-    std::vector<KnownStage> m_stages;
     bool m_hasActivations = true;
     bool m_isWide = true;
     std::vector<DetailsPage::Link> m_links;

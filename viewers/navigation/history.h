@@ -38,6 +38,7 @@ private:
         /// Weak, so that the stages of earlier conversions can go.
         std::weak_ptr<const Graph> graph;
         std::vector<std::string> nodes;
+        StageLabel stage;
     };
 
     void record(const QObject* source) {
@@ -52,7 +53,7 @@ private:
                 return;
             m_places.resize(m_current + 1);
         }
-        m_places.push_back({m_selection.selected(), pick.graph, pick.nodes});
+        m_places.push_back({m_selection.selected(), pick.graph, pick.nodes, pick.stage});
         size_t names = 0;
         for (const Place& place : m_places)
             names += place.origins.size();
@@ -67,7 +68,7 @@ private:
         m_current = position;
         const Place& place = m_places[position];
         const std::shared_ptr<const Graph> graph = place.graph.lock();
-        m_selection.select(place.origins, this, graph ? Pick{graph, place.nodes} : Pick());
+        m_selection.select(place.origins, this, graph ? Pick{graph, place.nodes, place.stage} : Pick());
     }
 
     SelectionModel& m_selection;

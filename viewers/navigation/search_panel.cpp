@@ -1,9 +1,9 @@
 #include "viewers/navigation/search_panel.h"
 
-#include "core/graph/source_info.h"
-#include "core/support/text.h"
 #include "viewers/navigation/rich_text.h"
 #include "viewers/navigation/row_list.h"
+#include "viewers/navigation/search_text.h"
+#include "viewers/stages/listing.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -16,71 +16,10 @@
 namespace fxsleuth::viewers {
 namespace {
 
-constexpr int kRowHeight = 38;
 constexpr std::chrono::milliseconds kTypingPause(60);
-constexpr size_t kMaxShownLength = 400;
 
 /// The entries of the list of scopes; one for each stage follows.
 enum Scope { kModelOnly, kEverything, kFirstStage };
-
-constexpr auto kExamples = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"op:conv", "operator"},
-    {"op=add", "exactly that"},
-    {"module:layer1", "path or class"},
-    {"name:weight", "node or tensor"},
-    {"shape:1,*,56,56", "* is any size"},
-    {"shape:...,64", "last axis"},
-    {"dtype:f16", "element type"},
-    {"source:model.py", "file or code"},
-    {"/^(add|mul)/", "regex"},
-    {"-op:view", "leave out"},
-});
-
-struct HitText {
-    QString name, kind, place, type;
-
-    QString joined(const QString& separator) const {
-        QStringList parts{name, kind, place, type};
-        parts.removeAll("");
-        return parts.join(separator);
-    }
-};
-
-HitText describe(const SearchResult& result, int row) {
-    const Hit& hit = result.hits[row];
-    std::string_view name;
-    std::string_view kind;
-    std::string place;
-    std::string value;
-    if (hit.line != nullptr) {
-        name = trim(hit.line->text);
-    } else if (hit.input != nullptr) {
-        name = hit.input->target.empty() ? hit.input->name : hit.input->target;
-        place = nameOf(hit.input->kind);
-        value = hit.input->name;
-    } else {
-        name = hit.node->name;
-        kind = shortOperatorName(hit.node->op);
-        const std::vector<ModuleFrame> stack = moduleStack(*hit.owner);
-        place = hit.node != hit.owner ? "in " + hit.owner->name : stack.empty() ? "" : stack.back().path;
-        value = hit.node->results.empty() ? "" : hit.node->results.front();
-    }
-    if (hit.stage != Hit::kModel)
-        place = result.haystack.stages->at(hit.stage).name;
-    const bool isTyped = hit.graph != nullptr && hit.graph->types.contains(value);
-    return {displayText(name.substr(0, kMaxShownLength)), displayText(kind), displayText(place),
-            isTyped ? displayText(formatType(hit.graph->typeOf(value))) : ""};
-}
-
-void paintHit(QPainter& painter, QRect area, const HitText& text, bool isInStage) {
-    RowPainter first(painter, area.adjusted(0, 3, 0, -kRowHeight / 2 + 1));
-    first.right(text.kind, colors().op, textFont(12), 0.55);
-    first.left(text.name, colors().text, textFont(13),
-               text.type.isEmpty() ? Qt::ElideRight : Qt::ElideMiddle);
-    RowPainter second(painter, area.adjusted(0, kRowHeight / 2, 0, -3));
-    second.right(text.type, colors().type, textFont(11), 0.6);
-    second.left(text.place, isInStage ? colors().accent : colors().muted, textFont(11), Qt::ElideLeft);
-}
 
 } // namespace
 
@@ -88,17 +27,14 @@ SearchPanel::SearchPanel(SelectionModel& selection)
     : m_selection(selection), m_field(new QLineEdit), m_scope(new QComboBox),
       m_count(plainLabel({}, Ink::Muted)), m_selectAll(new QPushButton("Select all")),
       m_help(new QTextBrowser) {
-    m_list = new RowList("findResults", "Results of the search",
-                         {.height = kRowHeight,
-                          .text = [this](int row) { return describe(*m_result, row).joined("  "); },
-                          .toolTip = [this](int row) { return describe(*m_result, row).joined("\n"); },
-                          .paint =
-                              [this](QPainter& painter, QRect area, int row) {
-                                  paintHit(painter, area, describe(*m_result, row),
-                                           m_result->hits[row].stage != Hit::kModel);
-                              },
-                          .choose = [this](int row) { choose(row); },
-                          .showMenu = [this](QPoint point) { Q_EMIT m_selection.menuRequested(point); }});
+    m_list = new RowList(
+        "findResults", "Results of the search",
+        {.height = kHitHeight,
+         .text = [this](int row) { return textOfHit(*m_result, row, "  "); },
+         .toolTip = [this](int row) { return textOfHit(*m_result, row, "\n"); },
+         .paint = [this](QPainter& painter, QRect area, int row) { paintHit(painter, area, *m_result, row); },
+         .choose = [this](int row) { choose(row); },
+         .showMenu = [this](QPoint point) { Q_EMIT m_selection.menuRequested(point); }});
     m_field->setObjectName("findText");
     m_field->setAccessibleName("What to find");
     m_field->setPlaceholderText("Name, operator, module, shape…");
@@ -117,7 +53,7 @@ SearchPanel::SearchPanel(SelectionModel& selection)
     m_help->setFrameShape(QFrame::NoFrame);
     m_help->document()->setDocumentMargin(8);
     for (QWidget* page : std::initializer_list<QWidget*>{m_list, m_help})
-        page->setMinimumHeight(kRowHeight);
+        page->setMinimumHeight(kHitHeight);
 
     auto* controls = new QGridLayout;
     controls->setContentsMargins(6, 6, 6, 4);
@@ -153,7 +89,7 @@ SearchPanel::SearchPanel(SelectionModel& selection)
         if (address.toString() == "stages")
             m_scope->setCurrentIndex(kEverything);
         else
-            setQuery(QString::fromUtf8(kExamples.at(address.toString().toUInt()).first));
+            setQuery(exampleAt(address));
     });
     onThemeChange(this, [this] { showHelp(); });
     setStages({});
@@ -297,29 +233,24 @@ void SearchPanel::showHelp() {
         html += "<p>Nothing in the model matches. <a href='stages'>Search the stages too</a></p>";
     else if (m_result)
         html += "<p>Nothing matches.</p>";
-    html += "<p>" + muted("Words are sought everywhere. Terms narrow the search:") +
-            "</p><table cellspacing=0 style='margin-top: 6px; font-size: 12px'>";
-    for (size_t i = 0; i < kExamples.size(); ++i) {
-        html += "<tr><td valign=bottom style='padding: 2px 10px 1px 0; font-family: " +
-                codeFont(12).families().join(", ") + "'>" +
-                anchor(QString::number(i), span(kExamples[i].first, colors().accent)) +
-                "</td><td valign=bottom style='padding: 2px 0'>" + muted(kExamples[i].second) + "</td></tr>";
-    }
-    m_help->setHtml(html + "</table><p>" + muted("Enter or F3 goes to the next hit.") + "</p>");
+    m_help->setHtml(html + searchHelp());
 }
 
 void SearchPanel::choose(int row) {
     const std::shared_ptr<const SearchResult> result = m_result;
     const Hit& hit = result->hits[row];
-    std::shared_ptr<const Graph> graph = result->haystack.model->shared();
+    Pick pick{.graph = result->haystack.model->shared()};
     if (hit.stage != Hit::kModel) {
-        graph = result->haystack.stages->at(hit.stage).graph;
+        const Stage& stage = result->haystack.stages->at(hit.stage);
+        pick = {.graph = stage.graph, .stage = labelOf(stage)};
         Q_EMIT stageRequested(hit.stage);
     }
     // A weight stands for all of its readers, unless nothing links them to the model.
-    const bool isPicked = hit.owner != nullptr && (hit.node != nullptr || hit.origins.empty());
-    m_selection.select({hit.origins.begin(), hit.origins.end()}, this,
-                       isPicked ? Pick{graph, {hit.owner->name}} : Pick());
+    if (hit.owner != nullptr && (hit.node != nullptr || hit.origins.empty()))
+        pick.nodes = {hit.owner->name};
+    else
+        pick = {};
+    m_selection.select({hit.origins.begin(), hit.origins.end()}, this, std::move(pick));
     showCount();
 }
 

@@ -86,7 +86,7 @@ void ContentView::present(const ContentRequest& request, StageContent content) {
 void ContentView::presentGraph(std::shared_ptr<const ModuleTree> tree) {
     const bool keepsPlace = std::exchange(m_modelInGraph, m_shown.model).lock() == m_shown.model;
     if (tree != m_tree) {
-        m_graph->setTree(tree, {.keepsPlace = keepsPlace});
+        m_graph->setTree(tree, {.keepsPlace = keepsPlace, .stage = labelOf(*m_shown.stage)});
         // Freeing a large graph takes about as long as copying it.
         m_disposal.start(
             [old = std::exchange(m_tree, std::move(tree))](const BackgroundJob::Context&) { return [] {}; },
@@ -134,7 +134,8 @@ void ContentView::step(int direction) {
     if (!showsGraph()) {
         m_listing->pickRows(stop.firstRow, stop.lastRow);
     } else if (const ItemId item = m_tree->itemOfNode(stop.node); item != kNoItem) {
-        m_selection.select(m_tree->originsUnder(item), nullptr, {{m_tree, &m_tree->graph()}, {stop.node}});
+        m_selection.select(m_tree->originsUnder(item), nullptr,
+                           {{m_tree, &m_tree->graph()}, {stop.node}, labelOf(*m_shown.stage)});
     }
     Q_EMIT changed();
 }

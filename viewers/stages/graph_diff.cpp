@@ -38,8 +38,10 @@ private:
     std::vector<int> m_owners;
 };
 
+constexpr const char* kRemovedSuffix = " (removed)";
+
 std::string removedName(const std::string& name) {
-    return name.empty() ? name : name + " (removed)";
+    return name.empty() ? name : name + kRemovedSuffix;
 }
 
 class Merger {
@@ -127,6 +129,10 @@ private:
 };
 
 } // namespace
+
+bool wasRemoved(const Node& node) {
+    return node.name.ends_with(kRemovedSuffix);
+}
 
 GraphDiff diffGraphs(const Stage& before, const Stage& after) {
     return Merger(before, after).run();

@@ -13,6 +13,9 @@ struct GraphDiff {
     DiffCounts counts;
 };
 
+/// Of a node of a merged graph.
+bool wasRemoved(const Node& node);
+
 /// Both stages must have a graph, and no text. A change in a body of control flow rewrites its operator.
 GraphDiff diffGraphs(const Stage& before, const Stage& after);
 

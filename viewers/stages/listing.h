@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/converter/converter.h"
-#include "viewers/origins.h"
+#include "viewers/selection_model.h"
 #include "viewers/tint.h"
 
 namespace fxsleuth::viewers {
@@ -9,6 +9,10 @@ namespace fxsleuth::viewers {
 /// A stage as lines, each with the origins that link it. Beyond what Stage::lines gives, a weight has the
 /// origins of its readers, a user input its own name, and the last line kReturnOrigin.
 std::vector<Line> listingOf(const Stage& stage);
+
+inline StageLabel labelOf(const Stage& stage) {
+    return {stage.name, stage.note.empty()};
+}
 
 /// Bytes of a line.
 struct Span {
@@ -34,6 +38,7 @@ struct Listing {
     std::vector<RowStyle> styles;
     /// If set, the lines name its nodes, and picking a line picks the node.
     std::shared_ptr<const Graph> graph;
+    StageLabel stage;
     bool isDiff = false;
 };
 

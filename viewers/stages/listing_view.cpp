@@ -190,7 +190,7 @@ void ListingView::pickRows(int first, int last) {
 
 void ListingView::publishPick() {
     OriginSet origins;
-    Pick pick;
+    Pick pick{.stage = m_listing.stage};
     for (int row = std::min(m_anchorRow, m_currentRow); row <= std::max(m_anchorRow, m_currentRow); ++row) {
         const Line& line = lines()[row];
         origins.insert(line.origins.begin(), line.origins.end());

@@ -115,6 +115,7 @@ void prepareText(const ContentRequest& request, StageContent& content, const std
     // A line in a delegate names the delegate's call, which is not what the user means to pick.
     if (content.delegation.ofNodes.empty())
         content.listing.graph = request.stage->graph;
+    content.listing.stage = labelOf(*request.stage);
     markDelegation(content.listing, content.delegation.ofNodes);
     content.stops = stopsIn(content.listing);
 }

@@ -71,7 +71,7 @@ QWidget* StagePane::makeHeader(QWidget* title) {
     bind(m_diffButton, &PaneLook::showsDiff, std::nullopt);
     m_note->setObjectName("paneNote");
     elideWhenShort(*m_note);
-    QWidget* header = paneHeader({}, m_note, {m_graphControls, m_graphButton, m_textButton, m_diffButton});
+    QWidget* header = paneHeader(m_note, {m_graphControls, m_graphButton, m_textButton, m_diffButton});
     auto* row = static_cast<QBoxLayout*>(header->layout());
     row->setContentsMargins(6, 0, 6, 0);
     row->insertWidget(0, title);

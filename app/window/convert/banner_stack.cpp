@@ -1,5 +1,6 @@
 #include "app/window/convert/banner_stack.h"
 
+#include "app/window/workbench/check_message.h"
 #include "app/window/workbench/session.h"
 #include "core/support/text.h"
 #include "viewers/theme.h"
@@ -12,27 +13,6 @@ namespace {
 
 using Tone = Banner::Tone;
 using viewers::displayText;
-
-QString titleOf(Failure::Kind kind) {
-    switch (kind) {
-    case Failure::Kind::Convert: return "Does not convert";
-    case Failure::Kind::Run: return "Does not run";
-    case Failure::Kind::Mismatch: break;
-    }
-    return "Outputs differ";
-}
-
-std::string describeLadder(const Verdict& verdict) {
-    if (verdict.ladder.empty())
-        return {};
-    std::string text = "Ladder\n";
-    for (const Verdict::Step& step : verdict.ladder) {
-        text += step.failure ? fmt::format("  broken  {}: {}\n", printable(step.name),
-                                           printable(firstLine(step.failure->message)))
-                             : fmt::format("  right   {}\n", printable(step.name));
-    }
-    return text + "\n";
-}
 
 QStringList warningsOf(const Document& document) {
     QStringList warnings;
@@ -47,46 +27,14 @@ QStringList warningsOf(const Document& document) {
 
 } // namespace
 
-Banner::Message describeCheck(const Document& document, const std::string& converterName) {
-    if (document.artifact) {
-        return {Tone::Notice, displayText(fmt::format("{} artifact", nameOf(document.artifact->format))),
-                "To check its outputs, open the .pt2 that it came from and press Compare."};
-    }
-    const std::string compared = document.comparedArtifact.filename().string();
-    const std::string& converter = compared.empty() ? converterName : compared;
-    if (!document.problem.isEmpty())
-        return {Tone::Warning, "No verdict", displayText(converter + ": ") + document.problem};
-    if (!document.verdict) {
-        const std::string step = document.step.empty() ? "starting" : document.step;
-        return {Tone::Busy, document.conversion ? "Checking" : "Converting",
-                displayText(converter + ": " + step)};
-    }
-    const QString summary =
-        displayText((compared.empty() ? "" : compared + " with ") + document.verdict->summary());
-    const std::optional<Failure>& failure = document.verdict->failure;
-    if (!failure && document.model && !document.model->program().exampleInputs) {
-        return {Tone::Warning, "Converts",
-                displayText(converter) + ": converted, but not run, as the file has no example inputs; "
-                                         "start fxsleuth with --inputs IN.npz to compare outputs"};
-    }
-    if (!failure)
-        return {Tone::Success, "Passes", summary};
-    const std::string ladder = describeLadder(*document.verdict);
-    const bool hasMore =
-        !ladder.empty() || !failure->log.empty() || failure->message.find('\n') != std::string::npos;
-    return {Tone::Failure, titleOf(failure->kind),
-            ladder.empty() ? summary : summary + "\n" + displayText(document.verdict->blame()),
-            hasMore ? QString::fromStdString(ladder + failure->message + "\n\n" + failure->log) : ""};
-}
-
 BannerStack::BannerStack(Session& session)
     : m_session(session), m_message(new Banner("message")), m_verdict(new Banner("verdict")),
       m_warnings(new Banner("warnings")),
       m_dismiss(m_message->addButton("dismiss", "Dismiss", [this] { m_message->hide(); })),
-      m_cancel(m_message->addButton("cancelActivity", "Cancel",
+      m_cancel(m_message->addButton("cancelOpening", "Cancel",
                                     [this] {
                                         m_session.stopOpening();
-                                        Q_EMIT cancelRequested();
+                                        m_message->hide();
                                     })),
       m_stop(m_verdict->addButton("stop", "Stop", [this] { m_session.stopCheck(); })),
       m_setUp(m_verdict->addButton("setUp", "Converters…", [this] { Q_EMIT setUpRequested(); })),
@@ -117,11 +65,6 @@ BannerStack::BannerStack(Session& session)
             [this](const QString& title, const QString& text) { showMessage(Tone::Notice, title, text); });
     connect(&session, &Session::failed, this,
             [this](const QString& title, const QString& cause) { showMessage(Tone::Failure, title, cause); });
-}
-
-void BannerStack::showActivity(const QString& title) {
-    showMessage(Tone::Busy, title, {});
-    m_message->setVisible(!title.isEmpty());
 }
 
 void BannerStack::showMessage(Tone tone, const QString& title, const QString& text) {

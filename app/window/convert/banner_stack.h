@@ -5,10 +5,6 @@
 namespace fxsleuth::app {
 
 class Session;
-struct Document;
-
-/// How far the document's check has got, or its verdict.
-Banner::Message describeCheck(const Document& document, const std::string& converterName);
 
 /// Says where a session stands: messages, the verdict and the warnings.
 class BannerStack : public QWidget {
@@ -17,11 +13,7 @@ class BannerStack : public QWidget {
 public:
     explicit BannerStack(Session& session);
 
-    /// Until the next message. An empty title ends it.
-    void showActivity(const QString& title);
-
 Q_SIGNALS:
-    void cancelRequested();
     void setUpRequested();
 
 private:

@@ -3,8 +3,10 @@
 #include "app/window/convert/banner_stack.h"
 #include "app/window/convert/converter_controls.h"
 #include "app/window/convert/options_dialog.h"
+#include "app/window/workbench/prompts.h"
 #include "core/converter/artifact_file.h"
 #include "core/converter/registry.h"
+#include "minifier/arguments.h"
 #include "viewers/theme.h"
 
 #include <QAction>
@@ -21,18 +23,14 @@ class ConvertFeature : public Feature {
 public:
     explicit ConvertFeature(Workbench& workbench)
         : Feature("convert"), m_workbench(workbench), m_session(workbench.session()),
-          m_banners(new BannerStack(m_session)) {
-        workbench.addBanner(m_banners);
+          m_saveJob(workbench, "savingArtifact") {
+        auto* banners = new BannerStack(m_session);
+        workbench.addBanner(banners);
         addActions();
-        workbench.toolBar().addWidget(new ConverterControls(workbench));
+        workbench.toolBar().addWidget(new ConverterControls(workbench, m_showOptions, m_compare));
         workbench.toolBar().addSeparator();
         connect(&m_session, &Session::verdictChanged, this, &ConvertFeature::showBlame);
-        connect(m_banners, &BannerStack::cancelRequested, this, [this] {
-            m_saveJob.drop();
-            m_banners->showActivity({});
-        });
-        connect(m_banners, &BannerStack::setUpRequested, this,
-                [this] { m_workbench.trigger("setUpConverters"); });
+        connect(banners, &BannerStack::setUpRequested, &workbench, &Workbench::convertersRequested);
     }
 
     bool isBusy() const override { return m_saveJob.isRunning(); }
@@ -42,9 +40,9 @@ private:
         const auto hasModel = [this] { return m_session.hasModel(); };
         m_workbench.addAction(Menu::Convert, {"check", "&Check again", {"Ctrl+R"}, hasModel},
                               [this] { m_session.check(); });
-        m_workbench.addAction(Menu::Convert, {"converterOptions", "&Options…"},
-                              [this] { askForOptions(m_session, &m_workbench.window()); });
-        m_workbench.addAction(
+        m_showOptions = m_workbench.addAction(Menu::Convert, {"converterOptions", "&Options…"},
+                                              [this] { askForOptions(m_session, &m_workbench.window()); });
+        m_compare = m_workbench.addAction(
             Menu::Convert, {"compareArtifact", "Compare an &artifact…", {}, hasModel}, [this] {
                 m_workbench.askForPath(
                     {.title = "Compare an artifact with the model",
@@ -76,11 +74,12 @@ private:
     void save(const fs::path& output) {
         if (!m_session.hasModel())
             return;
-        std::vector<std::string> command = m_session.commandFor("convert");
+        std::vector<std::string> command =
+            minifier::convertCommandLine(*m_session.wholeModel()->model, m_session.settings());
         command.insert(command.end(), {"-o", output.string()});
         Q_EMIT m_session.commandStarted(command);
-        m_banners->showActivity("Saving " + viewers::displayText(output.filename().string()));
         m_saveJob.start(
+            "Saving", output,
             [this, output, model = *m_session.wholeModel()->model,
              settings = m_session.settings()](const viewers::BackgroundJob::Context& job) {
                 refuseToOverwrite({model.path(), model.options().inputsFile}, output);
@@ -112,8 +111,9 @@ private:
 
     Workbench& m_workbench;
     Session& m_session;
-    BannerStack* m_banners;
-    viewers::BackgroundJob m_saveJob;
+    AnnouncedJob m_saveJob;
+    QAction* m_showOptions = nullptr;
+    QAction* m_compare = nullptr;
 };
 
 } // namespace

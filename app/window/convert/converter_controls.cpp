@@ -1,9 +1,10 @@
 #include "app/window/convert/converter_controls.h"
 
-#include "app/window/workbench/workbench.h"
+#include "app/window/workbench/prompts.h"
 #include "core/converter/registry.h"
 #include "viewers/theme.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
@@ -29,32 +30,31 @@ void addChoice(QHBoxLayout* row, QComboBox* box, const QString& name, const QStr
     row->addWidget(box);
 }
 
-QPushButton* makeButton(Workbench& workbench, const QString& name, const QString& text, const QString& action,
-                        const QString& toolTip) {
-    auto* button = new QPushButton(text);
-    button->setObjectName(name);
+template <typename Receiver>
+QPushButton* buttonCalling(Receiver* receiver, void (Receiver::*act)(), const QString& name,
+                           const QString& text, const QString& toolTip) {
+    QPushButton* button = makeButton(name, text, receiver, std::bind_front(act, receiver));
     button->setToolTip(toolTip);
-    QObject::connect(button, &QPushButton::clicked, &workbench,
-                     [&workbench, action] { workbench.trigger(action); });
     return button;
 }
 
 } // namespace
 
-ConverterControls::ConverterControls(Workbench& workbench)
+ConverterControls::ConverterControls(Workbench& workbench, QAction* showOptions, QAction* compare)
     : m_session(workbench.session()), m_fileName(viewers::plainLabel()), m_forArtifact(new QWidget),
       m_forModel(new QWidget), m_method(new QComboBox), m_converter(new QComboBox),
       m_precision(new QComboBox),
-      m_options(makeButton(workbench, "options", "Options…", "converterOptions",
-                           "The converter's options, the tolerance and the timeout")),
-      m_compare(makeButton(workbench, "compare", "Compare…", "compareArtifact",
-                           "Compare an artifact that you already have with this model, without converting")) {
+      m_options(buttonCalling(showOptions, &QAction::trigger, "options", "Options…",
+                              "The converter's options, the tolerance and the timeout")),
+      m_compare(
+          buttonCalling(compare, &QAction::trigger, "compare", "Compare…",
+                        "Compare an artifact that you already have with this model, without converting")) {
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     m_fileName->setFont(viewers::textFont(14, QFont::Bold));
     m_fileName->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     QHBoxLayout* row = makeRow(this);
-    row->addWidget(makeButton(workbench, "open", "Open…", "openFile",
-                              "Open a model, an artifact or a session (Ctrl+O)"));
+    row->addWidget(buttonCalling(&workbench, &Workbench::openRequested, "open", "Open…",
+                                 "Open a model, an artifact or a session (Ctrl+O)"));
     row->addWidget(m_fileName, 1);
     row->addWidget(m_forArtifact);
     row->addWidget(m_forModel);

@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+class QAction;
 class QComboBox;
 class QLabel;
 class QPushButton;
@@ -14,7 +15,7 @@ class Workbench;
 /// The first part of the tool bar: the file, and its converter or, for an artifact, its method.
 class ConverterControls : public QWidget {
 public:
-    explicit ConverterControls(Workbench& workbench);
+    ConverterControls(Workbench& workbench, QAction* showOptions, QAction* compare);
 
 protected:
     void resizeEvent(QResizeEvent* event) override;

@@ -21,6 +21,7 @@ public:
     /// Shows it, and asks each environment what it has.
     void present();
     bool isBusy() const;
+    bool isInstalling() const { return m_installing != nullptr && !m_isCancelling; }
 
 Q_SIGNALS:
     void installationEnded();

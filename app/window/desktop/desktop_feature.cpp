@@ -3,7 +3,6 @@
 #include "app/window/desktop/converters_dialog.h"
 #include "app/window/desktop/file_opener.h"
 #include "app/window/desktop/welcome_page.h"
-#include "app/window/workbench/preferences.h"
 #include "core/support/installation.h"
 #include "viewers/theme.h"
 
@@ -37,18 +36,10 @@ std::vector<fs::path> droppedFiles(const QDropEvent& event) {
     return files.size() == 1 || (files.size() == 2 && others.size() == 1) ? files : std::vector<fs::path>();
 }
 
-/// It has a banner of its own, as the common one is cleared by the file that opens at the start.
-Preferences::TroubleHandler addPreferencesBanner(Workbench& workbench) {
-    auto* banner = new Banner("preferences");
-    banner->addButton("dismissPreferences", "Dismiss", [banner] { banner->hide(); });
-    workbench.addBanner(banner);
-    return [banner](const QString& text) { banner->present({Banner::Tone::Warning, "Preferences", text}); };
-}
-
 class DesktopFeature : public Feature {
 public:
     explicit DesktopFeature(Workbench& workbench)
-        : Feature("desktop"), m_workbench(workbench), m_preferences(addPreferencesBanner(workbench)),
+        : Feature("desktop"), m_workbench(workbench), m_preferences(workbench.preferences()),
           m_saver(workbench), m_opener(workbench, m_saver),
           m_welcome(new WelcomePage(workbench.window().windowIcon())) {
         addFileActions();
@@ -60,6 +51,8 @@ public:
         addWelcomePage();
         connect(&m_opener, &FileOpener::opened, &m_preferences, &Preferences::addRecentFile);
         connect(&m_saver, &SessionSaver::saved, &m_preferences, &Preferences::addRecentFile);
+        connect(&workbench, &Workbench::openRequested, this, &DesktopFeature::chooseFile);
+        connect(&workbench, &Workbench::convertersRequested, this, &DesktopFeature::showConverters);
         workbench.window().setAcceptDrops(true);
         workbench.window().installEventFilter(this);
     }
@@ -83,6 +76,8 @@ protected:
 
 private:
     bool hasFile() const { return m_workbench.session().wholeModel() != nullptr; }
+
+    bool isInstalling() const { return m_converters && m_converters->isInstalling(); }
 
     void addFileActions() {
         m_workbench.addAction(Menu::File, {.name = "openFile", .text = "&Open…", .shortcut = {"Ctrl+O"}},
@@ -230,15 +225,31 @@ private:
         return true;
     }
 
+    /// Asks about each thing that closing would lose, and then closes.
+    void closeOnceSafe() {
+        const auto closeOnceSaved = [this] {
+            m_saver.onceWorkIsSafe([this] {
+                m_mayClose = true;
+                QMetaObject::invokeMethod(&m_workbench.window(), &QWidget::close, Qt::QueuedConnection);
+            });
+        };
+        if (!isInstalling()) {
+            closeOnceSaved();
+            return;
+        }
+        ask(m_workbench, {.name = "installQuestion",
+                          .title = "Stop the installation?",
+                          .text = "A converter is still being installed. Closing the window stops that, and "
+                                  "removes what it has installed so far.",
+                          .answers = {{"stopInstalling", "Stop and close", closeOnceSaved}}});
+    }
+
     bool holdClose(QEvent& event) {
-        QMainWindow& window = m_workbench.window();
-        const bool wouldLoseWork = m_saver.isSaving() || m_saver.hasUnsavedWork();
+        const QMainWindow& window = m_workbench.window();
+        const bool wouldLoseWork = isInstalling() || m_saver.isSaving() || m_saver.hasUnsavedWork();
         if (wouldLoseWork && !std::exchange(m_mayClose, false)) {
             event.ignore();
-            m_saver.onceWorkIsSafe([this, &window] {
-                m_mayClose = true;
-                QMetaObject::invokeMethod(&window, &QWidget::close, Qt::QueuedConnection);
-            });
+            closeOnceSafe();
             return true;
         }
         m_preferences.setBytes("geometry", window.saveGeometry());
@@ -248,7 +259,7 @@ private:
     }
 
     Workbench& m_workbench;
-    Preferences m_preferences;
+    Preferences& m_preferences;
     SessionSaver m_saver;
     FileOpener m_opener;
     WelcomePage* m_welcome;

@@ -42,14 +42,6 @@ std::optional<FileStamp> stampOf(const fs::path& file) {
     return FileStamp{status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
 }
 
-fs::path unusedName(const std::string& stem, std::string_view suffix) {
-    fs::path file = fmt::format("{}{}", stem, suffix);
-    std::error_code ignored;
-    for (int number = 2; fs::exists(file, ignored); ++number)
-        file = fmt::format("{}-{}{}", stem, number, suffix);
-    return file;
-}
-
 std::string FileVersion::digest(const std::stop_token& stop) {
     const std::lock_guard lock(m_mutex);
     if (!m_digest) {

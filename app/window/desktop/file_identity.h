@@ -21,9 +21,6 @@ struct FileStamp {
 /// Empty unless there is a regular file.
 std::optional<FileStamp> stampOf(const fs::path& file);
 
-/// `stem` and `suffix`, with a number between them if that name is taken.
-fs::path unusedName(const std::string& stem, std::string_view suffix);
-
 /// The digest of a file as it was at one moment, worked out once, by whichever thread asks first.
 class FileVersion {
 public:

@@ -43,6 +43,16 @@ void anchor(HuntSettings& settings) {
     anchorProgram(settings.converter.python);
 }
 
+void removeCode(HuntSettings& settings) {
+    settings.predicate.script.clear();
+    if (settings.predicate.kind == Predicate::Script)
+        settings.predicate = {};
+    if (settings.converter.name.ends_with(".py"))
+        settings.converter = {};
+    settings.converter.python.clear();
+    settings.converter.options.clear();
+}
+
 } // namespace
 
 void anchorCode(SavedSession& session) {
@@ -80,16 +90,16 @@ std::vector<std::string> codeNamedBy(SavedSession session) {
 }
 
 void leaveOutCode(SavedSession& session) {
-    session.options.operators = {};
-    editAllSettings(session, [](HuntSettings& settings) {
-        settings.predicate.script.clear();
-        if (settings.predicate.kind == Predicate::Script)
-            settings.predicate = {};
-        if (settings.converter.name.ends_with(".py"))
-            settings.converter = {};
-        settings.converter.python.clear();
-        settings.converter.options.clear();
-    });
+    const bool hadOperators = !std::exchange(session.options.operators, {}).isEmpty();
+    removeCode(session.settings);
+    for (auto& entry : session.parts) {
+        SavedPart& part = entry.second;
+        editSettingsIn(part.state, [&](HuntSettings& settings) {
+            const Json before = minifier::encodeSettings(settings);
+            removeCode(settings);
+            part.lacksCode = part.lacksCode || hadOperators || minifier::encodeSettings(settings) != before;
+        });
+    }
 }
 
 } // namespace fxsleuth::app

@@ -7,7 +7,6 @@
 #include <QInputDialog>
 #include <QMainWindow>
 #include <QProcess>
-#include <QSettings>
 #include <QStandardPaths>
 
 namespace fxsleuth::app {
@@ -15,14 +14,9 @@ namespace {
 
 constexpr auto kEditorKey = "editor";
 
-QSettings preferences() {
-    return {QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/fxsleuth/editor.ini",
-            QSettings::IniFormat};
-}
-
 /// Empty if the user has named none that opens a window of its own.
-QString chosenEditor() {
-    if (QString chosen = preferences().value(kEditorKey).toString(); !chosen.isEmpty())
+QString chosenEditor(const Preferences& preferences) {
+    if (QString chosen = preferences.text(kEditorKey); !chosen.isEmpty())
         return chosen;
     static const QStringList needTerminal{"vi",    "vim", "nvim", "nano", "pico",
                                           "micro", "hx",  "kak",  "joe",  "ed"};
@@ -30,8 +24,8 @@ QString chosenEditor() {
     return needTerminal.contains(QFileInfo(QProcess::splitCommand(visual).value(0)).fileName()) ? "" : visual;
 }
 
-QString suggestedEditor() {
-    if (QString chosen = chosenEditor(); !chosen.isEmpty())
+QString suggestedEditor(const Preferences& preferences) {
+    if (QString chosen = chosenEditor(preferences); !chosen.isEmpty())
         return chosen;
     for (const char* name : {"code", "codium", "zed", "subl", "pycharm", "kate", "gedit", "gvim", "emacs"}) {
         if (!QStandardPaths::findExecutable(name).isEmpty())
@@ -40,9 +34,9 @@ QString suggestedEditor() {
     return {};
 }
 
-void startEditor(const fs::path& file, int line) {
+void startEditor(const QString& command, const fs::path& file, int line) {
     QStringList words;
-    for (const std::string& word : viewers::editorArguments(chosenEditor().toStdString(), file, line))
+    for (const std::string& word : viewers::editorArguments(command.toStdString(), file, line))
         words += fromPath(word);
     QProcess editor;
     editor.setProgram(words.front());
@@ -61,24 +55,25 @@ void chooseEditor(Workbench& workbench, const std::function<void()>& then) {
     dialog->setWindowTitle("Choose editor");
     dialog->setLabelText("The command that opens a file in your editor. It runs without a shell.\n"
                          "It may place {file} and {line}, as in: xterm -e vim +{line} {file}");
-    dialog->setTextValue(suggestedEditor());
-    QObject::connect(dialog, &QInputDialog::textValueSelected, &workbench, [then](const QString& command) {
-        preferences().setValue(kEditorKey, command.trimmed());
-        if (then)
-            then();
-    });
+    dialog->setTextValue(suggestedEditor(workbench.preferences()));
+    QObject::connect(dialog, &QInputDialog::textValueSelected, &workbench,
+                     [&workbench, then](const QString& command) {
+                         workbench.preferences().setText(kEditorKey, command.trimmed());
+                         if (then)
+                             then();
+                     });
     dialog->open();
 }
 
 void openInEditor(Workbench& workbench, const fs::path& file, int line) {
     const auto start = [&workbench, file, line] {
         try {
-            startEditor(file, line);
+            startEditor(chosenEditor(workbench.preferences()), file, line);
         } catch (const Error& error) {
             Q_EMIT workbench.session().failed("Cannot open the editor", QString::fromUtf8(error.what()));
         }
     };
-    if (chosenEditor().isEmpty())
+    if (chosenEditor(workbench.preferences()).isEmpty())
         chooseEditor(workbench, start);
     else
         start();

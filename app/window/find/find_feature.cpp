@@ -42,8 +42,6 @@ private:
     void showSearch();
     void showSource();
     void toggleModules();
-    /// Asks another feature, through its action of that name.
-    void request(const QString& action, const QVariant& data) const;
 
     Workbench& m_workbench;
     History m_history;
@@ -74,9 +72,8 @@ FindFeature::FindFeature(Workbench& workbench)
     // The workbench has heard of the change before the history has.
     connect(&workbench.selection(), &SelectionModel::selectionChanged, &workbench,
             &Workbench::refreshActions);
-    connect(m_search, &SearchPanel::stageRequested, this, [this](int stage) { request("showStage", stage); });
-    connect(m_details, &DetailsPanel::tensorRequested, this,
-            [this](const std::string& value) { request("inspectTensor", QString::fromStdString(value)); });
+    connect(m_search, &SearchPanel::stageRequested, &workbench, &Workbench::stageRequested);
+    connect(m_details, &DetailsPanel::tensorRequested, &workbench, &Workbench::tensorRequested);
     connect(m_details, &DetailsPanel::sourceRequested, this, [this](const std::string& origin, size_t frame) {
         showSource();
         m_source->showSource({origin}, frame);
@@ -155,12 +152,8 @@ void FindFeature::showModel() {
 }
 
 void FindFeature::showStages() {
-    const Document& document = *m_workbench.session().shown();
-    const std::vector<Stage>& stages =
-        document.conversion ? document.conversion->stages : document.stagesSoFar;
-    m_details->setStages(stages);
     if (m_isSearchOpen)
-        m_search->setStages(stages);
+        m_search->setStages(m_workbench.session().shown()->stages());
 }
 
 /// The marks of a search stay while another tab is in front, and go when its panel is closed.
@@ -195,13 +188,6 @@ void FindFeature::toggleModules() {
     m_workbench.showPanel("modulesPanel");
     m_modules->setInView(true);
     m_modules->setFocus();
-}
-
-void FindFeature::request(const QString& action, const QVariant& data) const {
-    if (auto* found = m_workbench.window().findChild<QAction*>(action)) {
-        found->setData(data);
-        found->trigger();
-    }
 }
 
 /// Takes the mouse's back and forward buttons before a view mistakes them for a click.

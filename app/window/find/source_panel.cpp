@@ -121,7 +121,7 @@ SourcePanel::SourcePanel(Workbench& workbench)
         column->addWidget(bottom);
         return parent;
     };
-    m_content->addWidget(stacked(new QWidget, paneHeader("", m_name, {m_locate, m_edit}), m_stack));
+    m_content->addWidget(stacked(new QWidget, paneHeader(m_name, {m_locate, m_edit}), m_stack));
     m_content->addWidget(stacked(new QWidget, m_note, m_lines));
     m_content->setHandleWidth(1);
     m_content->setChildrenCollapsible(false);

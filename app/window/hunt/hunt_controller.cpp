@@ -45,6 +45,11 @@ HuntController::HuntController(Session& session) : m_session(session) {
         m_index.reset();
         restore({}, {});
     });
+    // A pipeline stays imported in the tester's worker, and a new check may follow an edit to it.
+    connect(&session, &Session::verdictChanged, this, [this] {
+        if (!m_session.wholeModel()->verdict)
+            retireTester();
+    });
 }
 
 /// The stack announces its own clearing as it goes.
@@ -64,7 +69,13 @@ bool HuntController::isBusy() const {
 }
 
 bool HuntController::hasUnsavedWork() const {
-    return isHunting() || (m_state.result && m_state.result != m_keptResult.lock());
+    return isHunting() || (m_state.result && m_state.result != m_keptResult.lock()) ||
+           (m_state.isNarrowedByHand && m_state.suspects != m_keptSuspects);
+}
+
+void HuntController::noteSaved(const HuntState& state) {
+    m_keptResult = state.result;
+    m_keptSuspects = state.suspects;
 }
 
 const NodeIndex& HuntController::index() const {
@@ -94,7 +105,7 @@ void HuntController::restore(HuntState state, TrialLog log) {
     m_state.firstTrial = 0;
     m_state.endTrial = m_log.records().size();
     m_currentCulprit = 0;
-    m_keptResult = m_state.result;
+    noteSaved(m_state);
     m_history.clear();
     Q_EMIT trialsReplaced();
     Q_EMIT changed();
@@ -193,7 +204,7 @@ void HuntController::exportResult(const fs::path& folder) {
             for (const std::string& warning : minifier::exportResult(*result, folder))
                 text += "; " + warning;
             return [this, result, text] {
-                noteKept(result);
+                m_keptResult = result;
                 Q_EMIT m_session.noticed("Exported", viewers::displayText(text));
                 Q_EMIT changed();
             };

@@ -86,8 +86,8 @@ public:
 
     /// Of the model under hunt. The history starts afresh.
     void restore(HuntState state, TrialLog log);
-    /// Says that a session file or a folder holds it.
-    void noteKept(const std::shared_ptr<const minifier::HuntResult>& result) { m_keptResult = result; }
+    /// Says that a session file holds that state.
+    void noteSaved(const HuntState& state);
 
 Q_SIGNALS:
     void changed();
@@ -129,6 +129,8 @@ private:
     size_t m_currentCulprit = 0;
     /// The last result that was exported, saved or restored.
     std::weak_ptr<const minifier::HuntResult> m_keptResult;
+    /// The last that were saved or restored.
+    std::optional<minifier::NodeSet> m_keptSuspects;
 
     Phase m_phase = Phase::Idle;
     HuntState m_stateBeforeRun;

@@ -7,8 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
-// The part of the controller that runs hunts and tests. The lambdas that run on a job's thread capture `this`
-// only to pass it on to what they post back.
+// The part of the controller that runs hunts and tests.
 namespace fxsleuth::app {
 
 using Job = viewers::BackgroundJob::Context;

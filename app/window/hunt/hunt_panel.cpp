@@ -103,7 +103,7 @@ QWidget* HuntPanel::makeHeader(const HuntActions& actions) {
     m_selectNodes->setObjectName("selectTrialNodes");
     m_selectNodes->setToolTip("Select the nodes of the chosen row in the graph, as a double click does");
     m_note->setContentsMargins(10, 4, 0, 0);
-    QWidget* header = viewers::paneHeader({}, m_note, {buttonFor(m_selectNodes)});
+    QWidget* header = viewers::paneHeader(m_note, {buttonFor(m_selectNodes)});
     auto* row = static_cast<QHBoxLayout*>(header->layout());
     row->setContentsMargins(0, 0, 6, 0);
     row->insertWidget(0, m_tabs, 0, Qt::AlignBottom);

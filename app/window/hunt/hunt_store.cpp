@@ -20,8 +20,13 @@ std::shared_ptr<const minifier::HuntResult> readResult(const SavedPart& part, co
     minifier::StoredFiles files;
     for (const auto& [name, path] : part.files)
         files[name] = mapFile(path);
-    auto result = std::make_shared<const minifier::HuntResult>(
+    auto result = std::make_shared<minifier::HuntResult>(
         minifier::decodeResult(part.state.at("result"), files, model.options().operators));
+    if (part.lacksCode) {
+        result->warnings.emplace_back(
+            "the session was opened without the code that judged this, so its repro and report leave that "
+            "out and may not fail; open the session with it to export them whole");
+    }
     return result->culprits.empty() ? nullptr : result;
 }
 
@@ -43,7 +48,7 @@ Feature::Saver huntSaver(HuntController& hunt) {
             part.state["suspects"] = runsOf(*state.suspects);
         if (state.result)
             addResult(part, *state.result);
-        part.onSaved = [&hunt, result = state.result] { hunt.noteKept(result); };
+        part.onSaved = [&hunt, state] { hunt.noteSaved(state); };
         return part;
     };
 }

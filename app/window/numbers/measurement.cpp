@@ -4,6 +4,7 @@
 #include "core/graph/graph_index.h"
 #include "core/model/input_sets.h"
 #include "minifier/numerics/diagnosis_text.h"
+#include "minifier/numerics/per_node.h"
 #include "viewers/plot/chart.h"
 
 #include <fmt/ranges.h>
@@ -188,9 +189,8 @@ Measurement measure(const MeasureRequest& request, const Limits& limits,
     onStep("Running the reference");
     converter->warmUpRuntime();
     NarratedConverter narrated(*converter, onStep);
-    const auto run = verdict->failure ? minifier::diagnose : minifier::measureNodes;
     Measurement measurement(
-        run(verdict->withFailingInputs.value_or(model), narrated, reference, request.tolerance, limits),
+        minifier::measureAfter(*verdict, model, narrated, reference, request.tolerance, limits),
         model.graph(), describe(request.converter));
     if (measurement.rows().empty())
         throw Error("{}", measurement.summary);

@@ -4,7 +4,7 @@
 #include "app/window/numbers/error_table.h"
 #include "app/window/numbers/heat_chooser.h"
 #include "app/window/numbers/panel_parts.h"
-#include "app/window/numbers/tensor_feature.h"
+#include "minifier/arguments.h"
 #include "minifier/numerics/diagnosis_codec.h"
 
 #include <QBoxLayout>
@@ -97,9 +97,9 @@ private:
         auto* column = new QVBoxLayout(results);
         column->setContentsMargins({});
         column->setSpacing(0);
-        column->addWidget(viewers::paneHeader({}, m_summary,
-                                              {buttonFor(m_toDivergence), buttonFor(m_toNonFinite),
-                                               buttonFor(m_toWorst), m_heat, buttonFor(m_measure)}));
+        column->addWidget(
+            viewers::paneHeader(m_summary, {buttonFor(m_toDivergence), buttonFor(m_toNonFinite),
+                                            buttonFor(m_toWorst), m_heat, buttonFor(m_measure)}));
         column->addWidget(sideBySide({{m_plot, 580}, {m_table, 780}}), 1);
         m_pages->addWidget(m_placeholder);
         m_pages->addWidget(results);
@@ -180,9 +180,8 @@ private:
         showState();
         if (m_session.showsSubgraph())
             return;
-        std::vector<std::string> command = m_session.commandFor("check");
-        if (document.model->allMethods().size() > 1)
-            command.insert(command.end(), {"--method", document.model->program().method});
+        std::vector<std::string> command =
+            minifier::checkCommandLine(document.model->withOtherMethods({}), settings);
         command.emplace_back("--per-node");
         Q_EMIT m_session.commandStarted(command);
     }
@@ -275,9 +274,7 @@ private:
 } // namespace
 
 std::unique_ptr<Feature> makeNumbersFeature(Workbench& workbench) {
-    auto numbers = std::make_unique<NumbersFeature>(workbench);
-    workbench.addFeature(makeTensorFeature(workbench));
-    return numbers;
+    return std::make_unique<NumbersFeature>(workbench);
 }
 
 } // namespace fxsleuth::app

@@ -4,7 +4,7 @@
 
 namespace fxsleuth::app {
 
-/// The error of each node, and the tensor inspector.
+/// The error of each node, as a heat map, a plot and a table.
 std::unique_ptr<Feature> makeNumbersFeature(Workbench& workbench);
 
 } // namespace fxsleuth::app

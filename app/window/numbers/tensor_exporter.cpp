@@ -10,21 +10,23 @@ constexpr size_t kBytesPerReport = size_t{16} << 20;
 
 } // namespace
 
-void TensorExporter::offer(const Tensor& tensor, QString name) {
-    m_workbench.askForPath({.kind = Workbench::PathRequest::Kind::FileToSave,
-                            .title = "Export the tensor",
-                            .filters = {"NumPy arrays (*.npy)"},
-                            .suggestedName = name.replace('/', '_') + ".npy"},
-                           [this, tensor](const fs::path& path) { write(tensor, path); });
+void TensorExporter::offer(const Tensor& tensor, QString name, const std::optional<Model>& mappedFrom) {
+    m_workbench.askForPath(
+        {.kind = Workbench::PathRequest::Kind::FileToSave,
+         .title = "Export the tensor",
+         .filters = {"NumPy arrays (*.npy)"},
+         .suggestedName = name.replace('/', '_') + ".npy"},
+        [this, tensor, mappedFrom](const fs::path& path) { write(tensor, mappedFrom, path); });
 }
 
-void TensorExporter::write(const Tensor& tensor, const fs::path& path) {
+void TensorExporter::write(const Tensor& tensor, const std::optional<Model>& mappedFrom,
+                           const fs::path& path) {
     if (!isBusy()) {
         m_jobs.clear();
         m_bytesWritten = 0;
     }
     m_jobs.emplace_back().start(
-        [this, tensor, path](const viewers::BackgroundJob::Context& job) {
+        [this, tensor, mappedFrom, path](const viewers::BackgroundJob::Context& job) {
             AtomicFile file(path);
             size_t untold = 0;
             writeNpy(tensor, [&](Bytes bytes) {
@@ -38,6 +40,8 @@ void TensorExporter::write(const Tensor& tensor, const fs::path& path) {
                     });
             });
             throwIfCancelled(job.stop);
+            if (mappedFrom)
+                mappedFrom->requireUnchanged();
             file.commit();
             return [this, path] {
                 Q_EMIT m_workbench.session().noticed("Exported", viewers::displayText(path.string()));

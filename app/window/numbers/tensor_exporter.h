@@ -13,15 +13,15 @@ public:
     TensorExporter(Workbench& workbench, std::function<void()> onChanged)
         : m_workbench(workbench), m_onChanged(std::move(onChanged)) {}
 
-    /// Asks where to put it.
-    void offer(const Tensor& tensor, QString name);
+    /// Asks where to put it. `mappedFrom` is the model whose file holds its elements, if one does.
+    void offer(const Tensor& tensor, QString name, const std::optional<Model>& mappedFrom);
     /// Leaves no file half written.
     void stop() { m_jobs.clear(); }
     bool isBusy() const { return std::ranges::any_of(m_jobs, &viewers::BackgroundJob::isRunning); }
     size_t bytesWritten() const { return m_bytesWritten; }
 
 private:
-    void write(const Tensor& tensor, const fs::path& path);
+    void write(const Tensor& tensor, const std::optional<Model>& mappedFrom, const fs::path& path);
 
     Workbench& m_workbench;
     std::function<void()> m_onChanged;

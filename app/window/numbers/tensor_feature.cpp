@@ -3,9 +3,9 @@
 #include "app/window/numbers/activations.h"
 #include "app/window/numbers/measurement.h"
 #include "app/window/numbers/panel_parts.h"
-#include "app/window/numbers/slice_view.h"
 #include "app/window/numbers/summary_views.h"
 #include "app/window/numbers/tensor_exporter.h"
+#include "app/window/numbers/tensor_view.h"
 #include "core/support/text.h"
 
 #include <QAction>
@@ -19,7 +19,6 @@ namespace fxsleuth::app {
 namespace {
 
 using viewers::displayText;
-using Job = viewers::BackgroundJob::Context;
 
 class TensorFeature : public Feature {
 public:
@@ -39,6 +38,10 @@ public:
                 m_wanted = chosen().name;
             listChoices();
         });
+        connect(&workbench, &Workbench::tensorRequested, this, &TensorFeature::inspect);
+        connect(m_view, &TensorView::progressed, this, &TensorFeature::refresh);
+        connect(m_view, &TensorView::failed, this,
+                [this](const QString& cause) { Q_EMIT m_session.failed("Cannot read the tensor", cause); });
         connect(&m_session, &Session::stateChanged, this, &TensorFeature::refresh);
         connect(&workbench.selection(), &viewers::SelectionModel::selectionChanged, this, [this] {
             m_wanted.clear();
@@ -48,29 +51,29 @@ public:
     }
 
     bool isBusy() const override {
-        return m_summaryJob.isRunning() || (m_activations && m_activations->isBusy()) || m_exporter.isBusy();
+        return m_view->isReading() || (m_activations && m_activations->isBusy()) || m_exporter.isBusy();
     }
 
 private:
     void addActions() {
-        m_inspect = addNumbersAction(m_workbench,
-                                     {"inspectTensor",
-                                      "&Inspect tensors",
-                                      {"Ctrl+I"},
-                                      [this] { return m_session.shown() != nullptr; },
-                                      true},
-                                     {}, [this] { inspect(); });
+        addNumbersAction(m_workbench,
+                         {"inspectTensor",
+                          "&Inspect tensors",
+                          {"Ctrl+I"},
+                          [this] { return m_session.shown() != nullptr; },
+                          true},
+                         {}, [this] { m_workbench.showPanel("tensorPanel"); });
         m_exportReference = addNumbersAction(
             m_workbench,
-            {"exportTensor", "&Export the tensor to .npy…", {}, [this] { return m_values.has_value(); }},
-            "Export…", [this] { exportSide(m_values->reference, ""); });
+            {"exportTensor", "&Export the tensor to .npy…", {}, [this] { return values().has_value(); }},
+            "Export…", [this] { exportSide(values()->reference, ""); });
         m_exportConverted =
             addNumbersAction(m_workbench,
                              {"exportConvertedTensor",
                               "Export the con&verted tensor to .npy…",
                               {},
-                              [this] { return m_values && m_values->converted; }},
-                             "Export converted…", [this] { exportSide(*m_values->converted, ".converted"); });
+                              [this] { return values() && values()->converted; }},
+                             "Export converted…", [this] { exportSide(*values()->converted, ".converted"); });
         const auto addOwn = [&](const QString& name, const QString& text, const std::function<void()>& act) {
             auto* action = new QAction(text, this);
             action->setObjectName(name);
@@ -83,14 +86,14 @@ private:
             } else {
                 if (m_activations)
                     m_activations->stop();
-                m_summaryJob.drop();
+                m_view->stopReading();
             }
             refresh();
         });
         m_retry = addOwn("retryTensor", "Try again", [this] {
             if (m_activations)
                 m_activations->retry();
-            m_values.reset();
+            show(std::nullopt);
             refresh();
         });
         m_selectOutputs = addOwn("inspectOutputs", "Inspect the model's outputs",
@@ -105,14 +108,13 @@ private:
         m_choice->setMaximumWidth(420);
         m_stopButton = buttonFor(m_stop);
         m_retryButton = buttonFor(m_retry);
-        m_header = viewers::paneHeader(
-            {}, m_note,
-            {m_stopButton, m_retryButton, buttonFor(m_exportReference), buttonFor(m_exportConverted)});
+        m_header = viewers::paneHeader(m_note, {m_stopButton, m_retryButton, buttonFor(m_exportReference),
+                                                buttonFor(m_exportConverted)});
         auto* row = static_cast<QBoxLayout*>(m_header->layout());
         row->insertSpacing(0, 8);
         row->insertWidget(0, m_choice, 1);
         m_pages->addWidget(m_placeholder);
-        m_pages->addWidget(sideBySide({{m_statistics, 290}, {m_histogram, 340}, {m_slice, 730}}));
+        m_pages->addWidget(m_view);
         auto* panel = new QWidget;
         auto* column = new QVBoxLayout(panel);
         column->setContentsMargins({});
@@ -127,12 +129,9 @@ private:
                 });
     }
 
-    void inspect() {
-        if (const QVariant name = m_inspect->data(); name.isValid()) {
-            m_wanted = name.toString().toStdString();
-            m_inspect->setData({});
-            listChoices();
-        }
+    void inspect(const std::string& value) {
+        m_wanted = value;
+        listChoices();
         m_workbench.showPanel("tensorPanel");
     }
 
@@ -157,6 +156,7 @@ private:
         refresh();
     }
 
+    const std::optional<TensorPair>& values() const { return m_view->values(); }
     const TensorChoice& chosen() const { return m_choices.at(m_choice->currentIndex()); }
 
     Activations::Answer ask(const TensorChoice& choice) {
@@ -192,84 +192,48 @@ private:
         }
         const Activations::Answer answer = ask(chosen());
         show(answer.values);
-        const bool hasStopped = answer.hasStopped || (m_values && !m_summary && !m_summaryJob.isRunning());
+        const bool hasStopped =
+            answer.hasStopped || (values() && m_view->summary() == nullptr && !m_view->isReading());
         m_placeholder->say(answer.note,
                            answer.isFetching ? m_stop
                            : hasStopped      ? m_retry
                                              : nullptr,
-                           answer.isFetching && !m_values);
-        m_stopButton->setVisible(m_values &&
-                                 (answer.isFetching || m_summaryJob.isRunning() || m_exporter.isBusy()));
-        m_retryButton->setVisible(m_values && hasStopped);
-        if (!m_values)
+                           answer.isFetching && !values());
+        m_stopButton->setVisible(values() &&
+                                 (answer.isFetching || m_view->isReading() || m_exporter.isBusy()));
+        m_retryButton->setVisible(values() && hasStopped);
+        if (!values())
             m_note->setNote({});
         else if (m_exporter.isBusy())
             m_note->setNote("Exporting… " + displayText(formatSize(m_exporter.bytesWritten())),
                             viewers::Ink::Muted);
-        else if (m_summary && m_values->converted)
-            m_note->setNote(describeError(*m_values, *m_summary));
+        else if (m_view->summary() != nullptr && values()->converted)
+            m_note->setNote(describeError(*values(), *m_view->summary()));
         else if (!answer.note.isEmpty())
             m_note->setNote(answer.note, viewers::Ink::Muted);
-        else if (m_summaryJob.isRunning())
-            m_note->setNote(QString("Reading the values… %1%").arg(m_percent), viewers::Ink::Muted);
+        else if (m_view->isReading())
+            m_note->setNote(QString("Reading the values… %1%").arg(m_view->percentRead()),
+                            viewers::Ink::Muted);
         else
-            m_note->setNote(hasStopped ? "Stopped." : describeSize(m_values->reference), viewers::Ink::Muted);
+            m_note->setNote(hasStopped ? "Stopped." : describeSize(values()->reference), viewers::Ink::Muted);
     }
 
     static QString describeSize(const Tensor& tensor) {
         return displayText(countOf(tensor.count(), "element") + ", " + formatSize(tensor.byteSize()));
     }
 
-    void show(const std::optional<TensorPair>& values) {
-        m_pages->setCurrentIndex(values ? 1 : 0);
-        if (values && m_values ? values->isSameAs(*m_values) : !values && !m_values)
+    void show(const std::optional<TensorPair>& next) {
+        m_pages->setCurrentIndex(next ? 1 : 0);
+        if (next && values() ? next->isSameAs(*values()) : !next && !values())
             return;
-        m_values = values;
-        m_summaryJob.drop();
-        m_firstSide = m_values && !chosen().data ? "Reference" : "Values";
-        m_exportReference->setIconText(m_values && m_values->converted ? "Export reference…" : "Export…");
-        m_slice->setValues(m_values.value_or(TensorPair()));
-        showSummary(nullptr);
+        m_view->setValues(next, next && !chosen().data ? "Reference" : "Values");
+        m_exportReference->setIconText(next && next->converted ? "Export reference…" : "Export…");
         m_workbench.refreshActions();
-        if (m_values)
-            startSummary();
-    }
-
-    void startSummary() {
-        m_percent = 0;
-        m_summaryJob.start(
-            [this, values = *m_values](const Job& job) {
-                int told = 0;
-                const auto onProgress = [&](double share) {
-                    throwIfCancelled(job.stop);
-                    if (const int percent = static_cast<int>(share * 20) * 5;
-                        std::exchange(told, percent) != percent)
-                        job.post([this, percent] {
-                            m_percent = percent;
-                            refresh();
-                        });
-                };
-                return
-                    [this, summary = std::make_shared<const TensorSummary>(summarise(values, onProgress))] {
-                        showSummary(summary);
-                        refresh();
-                    };
-            },
-            [this](const QString& message) {
-                Q_EMIT m_session.failed("Cannot read the tensor", message);
-                refresh();
-            });
-    }
-
-    void showSummary(const std::shared_ptr<const TensorSummary>& summary) {
-        m_summary = summary;
-        m_statistics->setSummary(summary.get(), m_firstSide);
-        m_histogram->setSummary(summary, m_firstSide);
-        m_slice->setSummary(summary);
     }
 
     void exportSide(const Tensor& tensor, const QString& suffix) {
-        m_exporter.offer(tensor, displayText(chosen().name) + suffix);
+        m_exporter.offer(tensor, displayText(chosen().name) + suffix,
+                         chosen().data ? m_session.shown()->model : std::nullopt);
     }
 
     Workbench& m_workbench;
@@ -280,14 +244,8 @@ private:
     std::string m_wanted;
     std::vector<TensorChoice> m_choices;
     std::optional<Activations> m_activations;
-    std::optional<TensorPair> m_values;
-    QString m_firstSide;
-    std::shared_ptr<const TensorSummary> m_summary;
-    viewers::BackgroundJob m_summaryJob;
-    int m_percent = 0;
     TensorExporter m_exporter{m_workbench, [this] { refresh(); }};
 
-    QAction* m_inspect = nullptr;
     QAction* m_exportReference = nullptr;
     QAction* m_exportConverted = nullptr;
     QAction* m_stop = nullptr;
@@ -300,9 +258,7 @@ private:
     HeaderNote* m_note = new HeaderNote("tensorNote");
     QStackedWidget* m_pages = new QStackedWidget;
     Placeholder* m_placeholder = new Placeholder("tensorPlaceholder");
-    StatisticsTable* m_statistics = new StatisticsTable;
-    Histogram* m_histogram = new Histogram;
-    SliceView* m_slice = new SliceView;
+    TensorView* m_view = new TensorView;
 };
 
 } // namespace

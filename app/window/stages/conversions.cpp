@@ -1,6 +1,7 @@
 #include "app/window/stages/conversions.h"
 
 #include "app/window/workbench/checking.h"
+#include "minifier/arguments.h"
 
 namespace fxsleuth::app {
 namespace {
@@ -10,8 +11,7 @@ using viewers::StageSeries;
 
 /// Copies only the stages that are new, so that a pane can tell that what it shows is still current.
 void catchUp(std::vector<SharedStage>& known, const Document& document) {
-    const std::vector<Stage>& stages =
-        document.conversion ? document.conversion->stages : document.stagesSoFar;
+    const std::vector<Stage>& stages = document.stages();
     const auto isSame = [](const SharedStage& old, const Stage& now) {
         return old->name == now.name && old->graph == now.graph && old->duration == now.duration;
     };
@@ -68,16 +68,14 @@ bool Conversions::isOfSession(const std::string& converter) const {
            (converter == m_session.settings().converter.name && m_session.shown()->comparedArtifact.empty());
 }
 
-/// The session's command, with this converter in place of its own, and of an artifact that it compares.
+minifier::HuntSettings Conversions::settingsWith(const std::string& converter) const {
+    minifier::HuntSettings settings = m_session.settings();
+    settings.converter = m_session.settingsFor(converter);
+    return settings;
+}
+
 std::vector<std::string> Conversions::commandFor(const std::string& converter) const {
-    std::vector<std::string> words = m_session.commandFor("check");
-    std::vector<std::string> replaced = m_session.settings().converter.toArguments();
-    if (const fs::path& artifact = m_session.wholeModel()->comparedArtifact; !artifact.empty())
-        replaced.insert(replaced.end(), {"--artifact", artifact.string()});
-    const auto found = std::ranges::search(words, replaced);
-    const std::vector<std::string> own = m_session.settingsFor(converter).toArguments();
-    words.insert(words.erase(found.begin(), found.end()), own.begin(), own.end());
-    return words;
+    return minifier::checkCommandLine(*m_session.shown()->model, settingsWith(converter));
 }
 
 void Conversions::start(const std::string& converter) {
@@ -87,9 +85,7 @@ void Conversions::start(const std::string& converter) {
         std::make_shared<Document>(Document{.path = shown.path, .tree = shown.tree, .model = shown.model});
     check.command = commandFor(converter);
     check.stages.clear();
-    minifier::HuntSettings settings = m_session.settings();
-    settings.converter = m_session.settingsFor(converter);
-    startCheck(check.job, check.document, settings, [this, &check](CheckNews) {
+    startCheck(check.job, check.document, settingsWith(converter), [this, &check](CheckNews) {
         catchUp(check.stages, *check.document);
         Q_EMIT changed();
     });

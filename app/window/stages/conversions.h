@@ -41,6 +41,7 @@ private:
         viewers::BackgroundJob job;
     };
 
+    minifier::HuntSettings settingsWith(const std::string& converter) const;
     std::vector<std::string> commandFor(const std::string& converter) const;
     void start(const std::string& converter);
 

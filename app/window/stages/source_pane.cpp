@@ -1,6 +1,6 @@
 #include "app/window/stages/source_pane.h"
 
-#include "app/window/convert/banner_stack.h"
+#include "app/window/workbench/check_message.h"
 #include "core/converter/registry.h"
 #include "viewers/stages/summary_strip.h"
 #include "viewers/theme.h"

@@ -55,8 +55,7 @@ private:
 
     void followModel();
     void choose(const Choices& choices);
-    /// By its position in the session's conversion.
-    void showStage(size_t stage);
+    void showStage(int stage);
     void refresh();
     void linkPanes();
     void shareWidth();
@@ -102,10 +101,7 @@ StagesFeature::StagesFeature(Workbench& workbench)
     addStageActions();
     addViewActions();
     addExportAction();
-    // In no menu: a search triggers it, with the stage as its data.
-    auto* request = new QAction(m_splitter);
-    request->setObjectName("showStage");
-    connect(request, &QAction::triggered, this, [this, request] { showStage(request->data().toUInt()); });
+    connect(&workbench, &Workbench::stageRequested, this, &StagesFeature::showStage);
 
     connect(&m_session, &Session::shownModelChanged, this, &StagesFeature::followModel);
     connect(&m_session, &Session::stateChanged, this, &StagesFeature::refresh);
@@ -135,15 +131,15 @@ void StagesFeature::choose(const Choices& choices) {
     refresh();
 }
 
-void StagesFeature::showStage(size_t stage) {
+void StagesFeature::showStage(int stage) {
     const PaneSource ofSession;
     SourcePane& pane = m_left.source() == ofSession && m_right.source() != ofSession ? m_left : m_right;
     pane.setChoice({ofSession, pane.widget().look()});
     refresh();
     // A series starts with the model.
-    if (const StageSeries& series = pane.widget().series(); stage + 1 < series.stages.size()) {
+    if (const StageSeries& series = pane.widget().series(); stage + 1 < std::ssize(series.stages)) {
         PaneLook look = pane.widget().look();
-        look.stage = viewers::nameOfStage(series, static_cast<int>(stage + 1));
+        look.stage = viewers::nameOfStage(series, stage + 1);
         pane.widget().setLook(look);
     }
 }

@@ -2,13 +2,34 @@
 
 #include "core/converter/registry.h"
 #include "core/model/input_sets.h"
+#include "minifier/arguments.h"
 
 namespace fxsleuth::app {
 
+namespace {
+
+/// The converter that `chosen` names, or else the one whose runtime runs that file. Throws Error.
 ConverterSettings runtimeFor(const fs::path& artifact, const ConverterSettings& chosen) {
     // A Python and options are for the converter that they were given with.
     const std::string name = converterForArtifact(artifact, chosen).name;
     return name == chosen.name ? chosen : ConverterSettings{.name = name};
+}
+
+} // namespace
+
+std::vector<std::string> checkCommandFor(const Document& document, minifier::HuntSettings settings) {
+    const fs::path& artifact = document.comparedArtifact;
+    if (artifact.empty())
+        return minifier::checkCommandLine(*document.model, settings);
+    try {
+        settings.converter = runtimeFor(artifact, settings.converter);
+    } catch (const Error&) {
+        // The check says what is wrong with the file.
+        settings.converter = {};
+    }
+    std::vector<std::string> words = minifier::checkCommandLine(*document.model, settings);
+    words.insert(words.end(), {"--artifact", artifact.string()});
+    return words;
 }
 
 void startCheck(viewers::BackgroundJob& job, const std::shared_ptr<Document>& document,
@@ -23,6 +44,9 @@ void startCheck(viewers::BackgroundJob& job, const std::shared_ptr<Document>& do
     job.start(
         [setting, settings, model = *document->model,
          artifact = document->comparedArtifact](const viewers::BackgroundJob::Context& context) {
+            // The file may have been opened for another converter, which takes them all.
+            if (artifact.empty() && model.allMethods().size() > 1 && !takesSeveralMethods(settings.converter))
+                throw Error("it converts one program at a time; open the file with --method");
             const std::unique_ptr<Converter> converter = makeConverter(
                 artifact.empty() ? settings.converter : runtimeFor(artifact, settings.converter));
             const auto poster = [&](auto field, CheckNews news) {

@@ -14,7 +14,7 @@ enum class CheckNews { Step, Stages, Verdict };
 void startCheck(viewers::BackgroundJob& job, const std::shared_ptr<Document>& document,
                 const minifier::HuntSettings& settings, const std::function<void(CheckNews)>& onNews);
 
-/// The converter that `chosen` names, or else the one whose runtime runs that file. Throws Error.
-ConverterSettings runtimeFor(const fs::path& artifact, const ConverterSettings& chosen);
+/// The arguments of the command that does the same.
+std::vector<std::string> checkCommandFor(const Document& document, minifier::HuntSettings settings);
 
 } // namespace fxsleuth::app

@@ -34,6 +34,8 @@ struct Document {
     /// Why there will be no verdict.
     QString problem;
 
+    /// Those that have finished.
+    const std::vector<Stage>& stages() const { return conversion ? conversion->stages : stagesSoFar; }
     void forgetCheck();
 };
 

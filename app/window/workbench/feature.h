@@ -17,6 +17,8 @@ struct SavedPart {
     /// Files that go with it, by a name of the feature's choice, and the folder that holds them.
     std::map<std::string, fs::path> files;
     std::shared_ptr<const ScratchFolder> folder;
+    /// Whether it was read without code that its findings depend on.
+    bool lacksCode = false;
     /// Runs on the GUI thread once the session file is in place.
     std::function<void()> onSaved;
 };

@@ -1,14 +1,12 @@
 #include "app/window/workbench/preferences.h"
 
-#include "app/window/desktop/file_identity.h"
-#include "app/window/workbench/prompts.h"
+#include "app/window/workbench/paths.h"
 #include "core/support/error.h"
 #include "viewers/theme.h"
 
 #include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
-#include <QStandardPaths>
 
 namespace fxsleuth::app {
 namespace {
@@ -25,11 +23,8 @@ QStringList recentIn(const QJsonObject& values) {
 
 } // namespace
 
-Preferences::Preferences(TroubleHandler onTrouble) : m_onTrouble(std::move(onTrouble)) {
-    if (!isUnattended()) {
-        m_file = toPath(QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation)) /
-                 "fxsleuth/window.json";
-    }
+void Preferences::keepIn(const fs::path& file) {
+    m_file = file;
     read();
 }
 
@@ -38,7 +33,7 @@ void Preferences::read() {
     if (!fs::exists(m_file, ignored))
         return;
     QFile file(m_file);
-    if (!stampOf(m_file) || !file.open(QFile::ReadOnly)) {
+    if (!fs::is_regular_file(m_file, ignored) || !file.open(QFile::ReadOnly)) {
         stopStoring(m_file.string() + " cannot be read; check its permissions");
         return;
     }
@@ -72,7 +67,8 @@ void Preferences::setDamagedFileAside() {
 
 void Preferences::stopStoring(const std::string& why) {
     m_file.clear();
-    m_onTrouble("Theme, layout and recent files will not be remembered: " + viewers::displayText(why) + ".");
+    m_onTrouble(
+        "Theme, layout, editor and recent files will not be remembered: " + viewers::displayText(why) + ".");
 }
 
 /// Starts from the file as it is now, so that what another window changed meanwhile is kept.

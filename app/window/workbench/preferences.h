@@ -15,8 +15,9 @@ class Preferences : public QObject {
 public:
     using TroubleHandler = std::function<void(const QString& text)>;
 
-    /// Those of an unattended window stay in memory.
-    explicit Preferences(TroubleHandler onTrouble);
+    explicit Preferences(TroubleHandler onTrouble) : m_onTrouble(std::move(onTrouble)) {}
+    /// Reads that file, and writes each change to it. With an empty path, they stay in memory.
+    void keepIn(const fs::path& file);
 
     QString text(const QString& key) const { return m_values.value(key).toString(); }
     void setText(const QString& key, const QString& value);

@@ -2,7 +2,6 @@
 
 #include "viewers/theme.h"
 
-#include <QApplication>
 #include <QBoxLayout>
 #include <QDialog>
 #include <QLabel>
@@ -41,10 +40,6 @@ QWidget* makeListing(const std::vector<std::string>& lines) {
 }
 
 } // namespace
-
-bool isUnattended() {
-    return qApp->property("forgetful").toBool();
-}
 
 QPushButton* makeButton(const QString& name, const QString& text, QObject* owner,
                         const std::function<void()>& act) {

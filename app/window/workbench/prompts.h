@@ -7,9 +7,6 @@
 
 namespace fxsleuth::app {
 
-/// Whether the window only runs to take a picture: it has no preferences, and nobody to answer it.
-bool isUnattended();
-
 /// `act` is called for as long as `owner` lives.
 QPushButton* makeButton(const QString& name, const QString& text, QObject* owner,
                         const std::function<void()>& act);

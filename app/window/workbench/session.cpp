@@ -14,7 +14,7 @@ using Job = viewers::BackgroundJob::Context;
 
 void Session::open(const fs::path& file, OpenOptions options, const fs::path& artifact) {
     options.operators = m_operators;
-    options.takesAllMethods = takesSeveralMethods(m_settings.converter);
+    options.takesAllMethods = takesSeveralMethods(m_settings.converter) || !artifact.empty();
     m_opening = file;
     m_openJob.start(
         [this, file, options, artifact](const Job&) {
@@ -53,7 +53,7 @@ void Session::replaceWhole(std::shared_ptr<Document> document) {
     m_whole = std::move(document);
     Q_EMIT fileOpened();
     if (m_whole->artifact)
-        Q_EMIT commandStarted(commandFor("inspect"));
+        announceArtifact();
     show(m_whole);
 }
 
@@ -64,6 +64,7 @@ void Session::showMethod(size_t method) {
         [this, path = m_whole->path, artifact = m_whole->artifact, method](const Job&) {
             return [this, document = makeDocument(path, artifact, method)] {
                 m_whole = document;
+                announceArtifact();
                 show(document);
             };
         },
@@ -111,30 +112,11 @@ void Session::setSettings(minifier::HuntSettings settings) {
     Q_EMIT stateChanged();
 }
 
-std::vector<std::string> Session::commandFor(std::string_view command) const {
-    std::vector<std::string> words{std::string(command), m_whole ? m_whole->path.string() : "MODEL"};
-    const auto add = [&](std::initializer_list<std::string> more) { words.insert(words.end(), more); };
-    if (hasModel() && !m_whole->model->options().method.empty())
-        add({"--method", m_whole->model->options().method});
-    if (command == "inspect")
-        return words;
-    if (hasModel() && !m_whole->model->options().inputsFile.empty())
-        add({"--inputs", m_whole->model->options().inputsFile.string()});
-    std::ranges::copy(m_operators.toArguments(), std::back_inserter(words));
-    if (m_settings.timeout)
-        add({"--timeout", fmt::to_string(m_settings.timeout->count())});
-    if (command == "run")
-        return words;
-    std::ranges::copy(m_settings.converter.toArguments(), std::back_inserter(words));
-    if (command == "check" && hasModel() && !m_whole->comparedArtifact.empty())
-        add({"--artifact", m_whole->comparedArtifact.string()});
-    if (command == "convert")
-        return words;
-    if (m_settings.tolerance.rtol)
-        add({"--rtol", fmt::to_string(*m_settings.tolerance.rtol)});
-    if (m_settings.tolerance.atol)
-        add({"--atol", fmt::to_string(*m_settings.tolerance.atol)});
-    return words;
+void Session::announceArtifact() {
+    std::vector<std::string> words{"inspect", m_whole->path.string()};
+    if (m_whole->artifact->methods.size() > 1)
+        words.insert(words.end(), {"--method", m_whole->artifact->methods.at(m_whole->method).method});
+    Q_EMIT commandStarted(words);
 }
 
 void Session::showSubgraph(const std::shared_ptr<Document>& subgraph) {
@@ -167,7 +149,7 @@ void Session::check() {
         Q_EMIT stateChanged();
     });
     if (m_shown == m_whole)
-        Q_EMIT commandStarted(commandFor("check"));
+        Q_EMIT commandStarted(checkCommandFor(*m_whole, m_settings));
     Q_EMIT conversionChanged();
     Q_EMIT verdictChanged();
     Q_EMIT stateChanged();

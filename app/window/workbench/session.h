@@ -41,9 +41,6 @@ public:
     /// Shows a part of the model, with a check of its own, in place of the whole. Null shows the whole.
     void showSubgraph(const std::shared_ptr<Document>& subgraph);
 
-    /// The arguments that make that command do to the whole model what the window does.
-    std::vector<std::string> commandFor(std::string_view command) const;
-
     const minifier::HuntSettings& settings() const { return m_settings; }
     /// Null until a file is open.
     const Document* wholeModel() const { return m_whole.get(); }
@@ -72,6 +69,7 @@ Q_SIGNALS:
 private:
     void replaceWhole(std::shared_ptr<Document> document);
     void show(std::shared_ptr<Document> document);
+    void announceArtifact();
     viewers::BackgroundJob::ErrorHandler reportAs(const QString& title);
 
     minifier::HuntSettings m_settings;

@@ -1,10 +1,14 @@
 #include "app/window/workbench/workbench.h"
 
+#include "app/window/workbench/banner.h"
+
+#include <QApplication>
 #include <QBoxLayout>
 #include <QDockWidget>
 #include <QFileDialog>
 #include <QMainWindow>
 #include <QMenuBar>
+#include <QStandardPaths>
 #include <QToolBar>
 
 namespace fxsleuth::app {
@@ -13,11 +17,21 @@ namespace {
 constexpr int kLeftPanelWidth = 264;
 constexpr double kBottomPanelShare = 0.245;
 
+fs::path preferencesFile() {
+    const QString folder = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation);
+    return isUnattended() ? fs::path() : toPath(folder) / "fxsleuth/window.json";
+}
+
 } // namespace
+
+bool isUnattended() {
+    return qApp->property("forgetful").toBool();
+}
 
 Workbench::Workbench(QMainWindow& window, minifier::HuntSettings settings)
     : m_window(window), m_session(std::move(settings)), m_selectionMenu(new QMenu(&window)),
-      m_toolBar(window.addToolBar("Tool bar")), m_banners(new QVBoxLayout), m_column(new QVBoxLayout) {
+      m_toolBar(window.addToolBar("Tool bar")), m_banners(new QVBoxLayout), m_column(new QVBoxLayout),
+      m_preferences(addPreferencesBanner()) {
     for (const char* title : {"&File", "&View", "&Go", "&Convert", "&Numbers", "H&unt", "&Help"})
         m_menus.push_back(window.menuBar()->addMenu(title));
     m_panelMenu = menu(Menu::View).addMenu("&Panels");
@@ -34,6 +48,7 @@ Workbench::Workbench(QMainWindow& window, minifier::HuntSettings settings)
     m_column->setContentsMargins({});
     m_column->setSpacing(0);
     m_column->addLayout(m_banners);
+    m_preferences.keepIn(preferencesFile());
 
     connect(&m_session, &Session::shownModelChanged, this, &Workbench::showModelPage);
     connect(&m_session, &Session::stateChanged, this, &Workbench::refreshActions);
@@ -66,12 +81,16 @@ void Workbench::refreshActions() {
         action->setEnabled(isEnabled());
 }
 
-void Workbench::trigger(const QString& action) {
-    m_window.findChild<QAction*>(action)->trigger();
-}
-
 void Workbench::addBanner(QWidget* banner) {
     m_banners->addWidget(banner);
+}
+
+/// They have a banner of their own, as the common one is cleared by the file that opens at the start.
+Preferences::TroubleHandler Workbench::addPreferencesBanner() {
+    auto* banner = new Banner("preferences");
+    banner->addButton("dismissPreferences", "Dismiss", [banner] { banner->hide(); });
+    addBanner(banner);
+    return [banner](const QString& text) { banner->present({Banner::Tone::Warning, "Preferences", text}); };
 }
 
 QDockWidget* Workbench::addPanel(const QString& name, const QString& title, Side side, QWidget* content) {
@@ -161,14 +180,6 @@ void Workbench::askForPath(const PathRequest& request, const std::function<void(
     }
     connect(dialog, &QFileDialog::fileSelected, this, [then](const QString& path) { then(toPath(path)); });
     dialog->open();
-}
-
-fs::path toPath(const QString& text) {
-    return QFile::encodeName(text).toStdString();
-}
-
-QString fromPath(const fs::path& path) {
-    return QFile::decodeName(path.c_str());
 }
 
 } // namespace fxsleuth::app

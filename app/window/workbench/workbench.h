@@ -1,6 +1,8 @@
 #pragma once
 
 #include "app/window/workbench/feature.h"
+#include "app/window/workbench/paths.h"
+#include "app/window/workbench/preferences.h"
 #include "app/window/workbench/session.h"
 #include "viewers/selection_model.h"
 
@@ -17,6 +19,8 @@ namespace fxsleuth::app {
 
 /// What the features share, and the places in the window where they put their parts.
 class Workbench : public QObject {
+    Q_OBJECT
+
 public:
     enum class Menu { File, View, Go, Convert, Numbers, Hunt, Help };
     enum class Side { Left, Bottom };
@@ -45,6 +49,7 @@ public:
 
     Session& session() { return m_session; }
     viewers::SelectionModel& selection() { return m_selection; }
+    Preferences& preferences() { return m_preferences; }
     QMainWindow& window() { return m_window; }
 
     void addFeature(std::unique_ptr<Feature> feature) { m_features.push_back(std::move(feature)); }
@@ -54,8 +59,6 @@ public:
     QMenu& menu(Menu which) const { return *m_menus.at(static_cast<size_t>(which)); }
     QAction* addAction(Menu where, const ActionSpec& spec, const std::function<void()>& act);
     void refreshActions();
-    /// Does what another feature's action does.
-    void trigger(const QString& action);
     QToolBar& toolBar() { return *m_toolBar; }
     /// Above the panes, below the banners that were added before it.
     void addBanner(QWidget* banner);
@@ -74,7 +77,16 @@ public:
     /// Returns at once. `then` is called unless the user cancels.
     void askForPath(const PathRequest& request, const std::function<void(const fs::path&)>& then);
 
+Q_SIGNALS:
+    // What one feature asks of another.
+    void openRequested();
+    void convertersRequested();
+    /// By its position in the session's conversion.
+    void stageRequested(int position);
+    void tensorRequested(const std::string& value);
+
 private:
+    Preferences::TroubleHandler addPreferencesBanner();
     void showModelPage();
     void refreshPanelTitles();
 
@@ -87,6 +99,7 @@ private:
     QToolBar* m_toolBar;
     QVBoxLayout* m_banners;
     QVBoxLayout* m_column;
+    Preferences m_preferences;
     QWidget* m_welcomePage = nullptr;
     QWidget* m_modelPage = nullptr;
     std::map<Side, std::vector<QDockWidget*>> m_panels;
@@ -94,7 +107,7 @@ private:
     std::vector<std::unique_ptr<Feature>> m_features;
 };
 
-fs::path toPath(const QString& text);
-QString fromPath(const fs::path& path);
+/// Whether the window only runs to take a picture: it has no preferences, and nobody to answer it.
+bool isUnattended();
 
 } // namespace fxsleuth::app

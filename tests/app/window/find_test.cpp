@@ -18,14 +18,6 @@ using viewers::OriginSet;
 
 class FindWindow : public Window {
 protected:
-    void key(const char* keys) {
-        window->activateWindow();
-        ASSERT_TRUE(eventually([&] { return window->isActiveWindow(); }));
-        QTest::keySequence(window->focusWidget() != nullptr ? window->focusWidget() : window.get(),
-                           QKeySequence(keys));
-        settle();
-    }
-
     void type(const QString& query) {
         key("Ctrl+F");
         QTest::keyClicks(window->focusWidget(), query);
@@ -64,7 +56,6 @@ protected:
     std::string currentRow(const QString& name) const {
         return list(name)->currentIndex().data().toString().toStdString();
     }
-    std::string label(const QString& name) const { return find<QLabel>(name)->text().toStdString(); }
     std::string help() const { return find<QTextEdit>("findHelp")->toPlainText().toStdString(); }
     const OriginSet& selected() const { return selection().selected(); }
     const viewers::Marks& marks() const { return selection().marks(); }
@@ -181,6 +172,13 @@ TEST_F(FindWindow, FollowsLinksTracesAndWalksTheModules) {
     EXPECT_FALSE(find<QAction>("goBack")->isEnabled());
 }
 
+TEST_F(FindWindow, ALinkInTheDetailsInspectsATensor) {
+    open(example());
+    select({"image"});
+    clickLink("details", "inspect");
+    EXPECT_THAT(find<QComboBox>("tensorChoice")->currentText().toStdString(), StartsWith("input  image"));
+}
+
 TEST_F(FindWindow, ShowsTheSourceLineAndOpensItInAnEditor) {
     const fs::path script = installation::resource("examples/zeta_net.py");
     fs::copy_file(example(), folder.path() / "net.pt2");
@@ -209,6 +207,8 @@ TEST_F(FindWindow, ShowsTheSourceLineAndOpensItInAnEditor) {
     find<QInputDialog>("editorDialog")->accept();
     ASSERT_TRUE(eventually([&] { return fs::exists(log); }));
     EXPECT_EQ(mapFile(log).text(), "+30|" + fs::canonical(edited).string() + "|");
+    EXPECT_THAT(std::string(mapFile(folder.path() / "config/fxsleuth/window.json").text()),
+                HasSubstr(editor.string()));
     fs::remove(editor);
     press("openInEditor");
     EXPECT_THAT(banner("message"), AllOf(StartsWith("Cannot open the editor"), HasSubstr("did not start")));

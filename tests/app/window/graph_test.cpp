@@ -103,6 +103,23 @@ TEST_F(GraphWindow, IsWorkedWithKeysAndMouse) {
     EXPECT_TRUE(view.contains(box("image")));
 }
 
+TEST_F(GraphWindow, LeavesOutTextFromAfar) {
+    key(Qt::Key_Escape);
+    const auto hasText = [&] {
+        const QRectF whole = box("stem");
+        const QMarginsF outline(whole.width() / 8, whole.height() / 4, whole.width() / 8, whole.height() / 4);
+        const QImage inside = graph()->grab((whole - outline).toRect()).toImage();
+        QImage plain = inside;
+        plain.fill(inside.pixelColor(0, 0));
+        return inside != plain;
+    };
+    key(Qt::Key_0);
+    key(Qt::Key_Home);
+    EXPECT_TRUE(hasText());
+    graph()->zoomBy(0.3);
+    EXPECT_FALSE(hasText());
+}
+
 TEST_F(GraphWindow, DrawsMarksInBothThemesAndExportsThem) {
     key(Qt::Key_Escape);
     key(Qt::Key_C);

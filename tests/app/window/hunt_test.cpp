@@ -152,6 +152,9 @@ TEST_F(HuntWindow, HuntsByHandWithUndo) {
     ASSERT_TRUE(marks().suspects);
     EXPECT_EQ(marks().suspects->size(), shownNodeCount() - stem.size());
     const OriginSet rest = *marks().suspects;
+    EXPECT_TRUE(feature().hasUnsavedWork());
+    feature().saver()().onSaved();
+    EXPECT_FALSE(feature().hasUnsavedWork());
 
     selection().select(kGate);
     EXPECT_TRUE(find<QMenu>("selectionMenu")->actions().contains(find<QAction>("testSelection")));
@@ -198,6 +201,22 @@ TEST_F(HuntWindow, HuntsByHandWithUndo) {
     EXPECT_TRUE(find<QPushButton>("minifyFromPanel")->isVisible());
     shortcut("Ctrl+Z");
     EXPECT_EQ(rows("trials"), 3);
+}
+
+TEST_F(HuntWindow, ATestAfterANewCheckUsesThePipelineAsItIsNow) {
+    const fs::path pipeline = folder.path() / "pipeline.py";
+    openExample();
+    minifier::HuntSettings settings;
+    settings.converter = {.name = pipeline.string(), .python = installation::tool("python")};
+    window->session().setSettings(settings);
+    for (const std::string cause : {"as first written", "as edited"}) {
+        writeFile(pipeline, "def convert(program):\n    raise RuntimeError('" + cause + "')\n");
+        trigger("check");
+        press("stop");
+        selection().select({"sigmoid"});
+        shortcut("Ctrl+T");
+        EXPECT_THAT(account(), HasSubstr(cause));
+    }
 }
 
 TEST_F(HuntWindow, PausesResumesAndKeepsTheBestWhenCancelled) {
@@ -256,6 +275,7 @@ TEST_F(HuntWindow, FindsAllCulpritsAndRestoresThem) {
     press("declineCode");
     settle();
     EXPECT_FALSE(feature().hasUnsavedWork());
+    EXPECT_THAT(banner("minifyStatus"), HasSubstr("without the code that judged this"));
     EXPECT_EQ(rows("trials"), trialCount);
     EXPECT_THAT(marks().culprits, ElementsAre("linear", "sigmoid"));
     EXPECT_THAT(marks().pinned, ElementsAre("mul"));

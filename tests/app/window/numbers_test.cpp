@@ -61,7 +61,7 @@ protected:
     }
 
     /// In full, where the label cuts it short.
-    std::string label(const QString& name) const {
+    std::string fullText(const QString& name) const {
         const QLabel* label = find<QLabel>(name);
         if (!label->isVisible())
             return {};
@@ -102,19 +102,19 @@ TEST_F(Numbers, MeasuresEachNodeAndLinksThePlotAndTheTableToTheSelection) {
 
     pressKey(Qt::Key_E);
     settle();
-    EXPECT_THAT(label("numbersSummary"), HasSubstr("builtin, fp32: No node is wrong"));
+    EXPECT_THAT(fullText("numbersSummary"), HasSubstr("builtin, fp32: No node is wrong"));
     ASSERT_EQ(heat().size(), 7);
     for (const auto& [node, ofNode] : heat())
         EXPECT_LT(ofNode.level, 0.05) << node;
     EXPECT_FALSE(find<QAction>("firstDivergence")->isEnabled());
-    EXPECT_THAT(label("numbersSummary"), HasSubstr("The largest own error is"));
+    EXPECT_THAT(fullText("numbersSummary"), HasSubstr("The largest own error is"));
 
     choosePrecision(Precision::Fp16);
     EXPECT_THAT(heat(), IsEmpty());
     EXPECT_FALSE(plot()->isVisible());
     pressKey(Qt::Key_E);
     settle();
-    EXPECT_THAT(label("numbersSummary"), HasSubstr("The first real divergence is at node conv2d"));
+    EXPECT_THAT(fullText("numbersSummary"), HasSubstr("The first real divergence is at node conv2d"));
     EXPECT_GT(heat().at("conv2d").level, 0.85);
     EXPECT_EQ(heat().at("max_pool2d").label, "0");
     choose("heatKind", "inherited");
@@ -153,7 +153,7 @@ TEST_F(Numbers, MeasuresEachNodeAndLinksThePlotAndTheTableToTheSelection) {
     open(example());
     pressKey(Qt::Key_E);
     EXPECT_FALSE(window->isBusy());
-    EXPECT_THAT(label("numbersPlaceholderText"), StartsWith("The model does not convert"));
+    EXPECT_THAT(fullText("numbersPlaceholderText"), StartsWith("The model does not convert"));
 }
 
 TEST_F(Numbers, FindsTheFirstNanAndKeepsTheMeasurementInASession) {
@@ -170,7 +170,7 @@ TEST_F(Numbers, FindsTheFirstNanAndKeepsTheMeasurementInASession) {
     EXPECT_EQ(heat().at("conv2d").label, "NaN");
 
     choose("heatKind", "inherited");
-    const std::string summary = label("numbersSummary");
+    const std::string summary = fullText("numbersSummary");
     const fs::path saved = folder.path() / "nan.fxsleuth";
     trigger("saveSession");
     answerDialog(saved);
@@ -178,7 +178,7 @@ TEST_F(Numbers, FindsTheFirstNanAndKeepsTheMeasurementInASession) {
     open(saved);
     window->workbench().showPanel("numbersPanel");
     settle();
-    EXPECT_EQ(label("numbersSummary"), summary);
+    EXPECT_EQ(fullText("numbersSummary"), summary);
     EXPECT_EQ(heat().at("conv2d").label, "NaN");
     EXPECT_TRUE(find<QAction>("heatInherited")->isChecked());
 }
@@ -191,10 +191,10 @@ TEST_F(Numbers, InspectsComparesAndExportsTensors) {
     EXPECT_FALSE(window->isBusy()) << "a hidden panel does no work";
     pressKey(Qt::Key_I);
     press("tensorPlaceholderButton");
-    EXPECT_EQ(label("tensorPlaceholderText"), "Stopped.");
+    EXPECT_EQ(fullText("tensorPlaceholderText"), "Stopped.");
     press("tensorPlaceholderButton");
     settle();
-    EXPECT_THAT(label("tensorNote"), AllOf(HasSubstr("Largest error"), HasSubstr("SQNR")));
+    EXPECT_THAT(fullText("tensorNote"), AllOf(HasSubstr("Largest error"), HasSubstr("SQNR")));
 
     // The ReLU after the batch norm writes in place, which must not show in what it read.
     const Recording recording = Reference().record(model, {});
@@ -240,16 +240,20 @@ TEST_F(Numbers, InspectsComparesAndExportsTensors) {
     settle();
     EXPECT_TRUE(find<QAction>("exportConvertedTensor")->isEnabled());
 
-    find<QAction>("inspectTensor")->setData("p_0_weight");
-    trigger("inspectTensor");
+    Q_EMIT window->workbench().tensorRequested("p_0_weight");
     EXPECT_EQ(cell("slice", 0, 0), shown(model.graph().weights.at("p_0_weight").toDoubles().front()))
         << "a weight shows at once";
-    EXPECT_FALSE(find<QAction>("inspectTensor")->data().isValid());
     EXPECT_FALSE(find<QAction>("exportConvertedTensor")->isEnabled());
     settle();
     clickButton("exportTensorButton");
     answerDialog(model.path() / "weight.npy");
     EXPECT_THAT(banner("message"), StartsWith("Cannot export the tensor"));
+
+    // A weight is mapped from the file, which is rewritten while the dialog is open.
+    clickButton("exportTensorButton");
+    fs::last_write_time(model.path(), fs::last_write_time(model.path()) + std::chrono::seconds(1));
+    answerDialog(folder.path() / "stale.npy");
+    EXPECT_FALSE(fs::exists(folder.path() / "stale.npy"));
 }
 
 TEST_F(Numbers, InspectsOddTensorsAndTheWeightsOfAnArtifact) {
@@ -273,8 +277,7 @@ TEST_F(Numbers, InspectsOddTensorsAndTheWeightsOfAnArtifact) {
     select("masked_fill");
     EXPECT_THAT(cell("tensorStatistics", 5, 1), testing::MatchesRegex("0, [12]"));
 
-    find<QAction>("inspectTensor")->setData("counts");
-    trigger("inspectTensor");
+    Q_EMIT window->workbench().tensorRequested("counts");
     settle();
     clickButton("worstElement");
     const QModelIndex largest = find<QTableView>("slice")->currentIndex();
@@ -288,7 +291,7 @@ TEST_F(Numbers, InspectsOddTensorsAndTheWeightsOfAnArtifact) {
     EXPECT_EQ(find<QComboBox>("tensorChoice")->currentText(), "weight  const_1  i8[64, 64]");
     EXPECT_EQ(cell("tensorStatistics", 1, 1), "127");
     choose("tensorChoice", "result");
-    EXPECT_THAT(label("tensorPlaceholderText"), HasSubstr("only its weights"));
+    EXPECT_THAT(fullText("tensorPlaceholderText"), HasSubstr("only its weights"));
 }
 
 } // namespace

@@ -143,6 +143,8 @@ TEST_F(SessionFile, ListsAndLeavesOutCodeWhereverItIsNamed) {
     leaveOutCode(read);
     EXPECT_THAT(codeNamedBy(read), IsEmpty());
     EXPECT_EQ(read.settings.converter.name, "onnx");
+    EXPECT_TRUE(read.parts["second"].lacksCode);
+    EXPECT_FALSE(read.parts["first"].lacksCode);
     EXPECT_EQ(read.parts["second"].state["hunts"][1]["settings"], minifier::encodeSettings({}));
 }
 

@@ -38,13 +38,6 @@ protected:
         settle();
     }
 
-    void key(const char* shortcut) {
-        window->activateWindow();
-        ASSERT_TRUE(eventually([&] { return window->isActiveWindow(); }));
-        QTest::keySequence(window.get(), QKeySequence(shortcut));
-        settle();
-    }
-
     /// Does not wait for the check that it may start.
     void chooseSource(const char* pane, const QString& title) {
         QMenu* menu = in<QToolButton>(pane, "source")->menu();
@@ -239,8 +232,10 @@ TEST_F(Stages, ADiffShowsWhatAPassDidInTextAndOnTheGraph) {
     EXPECT_TRUE(stageGraph->marks().has(viewers::Mark::Removed, removed));
     push(kRight, "next");
     EXPECT_FALSE(stageGraph->marks().has(viewers::Mark::Selected, removed));
+    EXPECT_THAT(details(), AllOf(HasSubstr("after fuse-activations"), Not(HasSubstr("(removed)"))));
     push(kRight, "next");
     EXPECT_TRUE(stageGraph->marks().has(viewers::Mark::Selected, removed));
+    EXPECT_THAT(details(), HasSubstr("gone after fuse-activations"));
 
     push(kRight, "asDiff");
     EXPECT_EQ(summary(kRight, "changes"), "");

@@ -30,6 +30,16 @@ def test_a_picture_of_a_session_neither_reads_nor_writes_preferences(tmp_path):
     assert preferences.read_text().startswith("damaged")
 
 
+@pytest.mark.parametrize(
+    "options", [["-c", "builtin-circle"], ["--rtol", "0.5"], ["--method", "forward"], ["--inputs", "in.npz"]]
+)
+def test_options_that_a_session_would_ignore_are_refused(tmp_path, options):
+    session = ROOT / "tests/data/sessions/version-1.fxsleuth"
+    done = fxsleuth(session, *options, "--screenshot", tmp_path / "window.png", expect=2)
+    assert "is a session" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_bad_model_leaves_no_picture(tmp_path):
     done = fxsleuth(tmp_path / "missing.pt2", "--screenshot", tmp_path / "window.png", expect=2)
     [line] = done.stderr.splitlines()

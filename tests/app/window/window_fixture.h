@@ -72,6 +72,14 @@ protected:
         action->trigger();
     }
 
+    void key(const char* keys) {
+        window->activateWindow();
+        ASSERT_TRUE(eventually([&] { return window->isActiveWindow(); }));
+        QTest::keySequence(window->focusWidget() != nullptr ? window->focusWidget() : window.get(),
+                           QKeySequence(keys));
+        settle();
+    }
+
     void open(const fs::path& file) {
         trigger("openFile");
         answerDialog(file);
@@ -89,6 +97,8 @@ protected:
         QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         settle();
     }
+
+    std::string label(const QString& name) const { return find<QLabel>(name)->text().toStdString(); }
 
     /// Everything that a banner says; empty if it is hidden.
     std::string banner(const QString& name) const {

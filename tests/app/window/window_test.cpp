@@ -1,5 +1,7 @@
+#include "app/window/workbench/checking.h"
 #include "core/converter/registry.h"
 #include "core/process/command.h"
+#include "core/pt2/pt2.h"
 #include "core/support/text.h"
 #include "tests/app/window/window_fixture.h"
 
@@ -141,6 +143,35 @@ TEST_F(Window, OptionsReachTheCheckAndItsCommandLine) {
     EXPECT_THAT(result.output, HasSubstr("differ"));
 }
 
+TEST_F(Window, SeveralMethodsAreCheckedAsTheirCommandLinesSay) {
+    Program first = Model::open(test::featureProgram("cnn")).program();
+    Program second = first;
+    first.method = "first";
+    second.method = "second";
+    writePt2({&first, &second}, folder.path() / "two.pt2");
+    open(folder.path() / "two.pt2");
+    const auto command = [&] {
+        find<QToolButton>("copyCommand")->click();
+        return QApplication::clipboard()->text().toStdString();
+    };
+    EXPECT_THAT(banner("verdict"), StartsWith("Passes"));
+    EXPECT_THAT(command(), testing::EndsWith("two.pt2 --converter builtin"));
+    trigger("measureErrors");
+    EXPECT_THAT(command(), testing::EndsWith("two.pt2 --method first --converter builtin --per-node"));
+
+    find<QComboBox>("converter")->setCurrentText("onnx");
+    settle();
+    EXPECT_THAT(banner("verdict"), AllOf(StartsWith("No verdict"), HasSubstr("one program at a time")));
+}
+
+TEST_F(Window, TheCommandThatComparesAnArtifactHasOnlyTheOptionsOfItsRuntime) {
+    const Document document{.model = Model::open(example()),
+                            .comparedArtifact = test::artifactFile("xnnpack.pte")};
+    EXPECT_THAT(checkCommandFor(document, {.converter = {.precision = Precision::Fp16}, .inputSets = 7}),
+                testing::ElementsAre("check", example().string(), "--converter", "executorch", "--input-sets",
+                                     "7", "--artifact", document.comparedArtifact.string()));
+}
+
 TEST_F(Window, SavesTheArtifactThatItsCommandLineWrites) {
     const fs::path model = folder.path() / "it's a $model.pt2";
     fs::copy_file(test::featureProgram("cnn"), model);
@@ -157,11 +188,15 @@ TEST_F(Window, SavesTheArtifactThatItsCommandLineWrites) {
     EXPECT_TRUE(mapFile(artifact).text() == saved);
 }
 
+/// Qt answers an ambiguous shortcut by doing nothing.
 TEST_F(Window, NoTwoActionsShareAShortcutAndHelpListsThemAll) {
     std::set<QString> keys;
-    for (const QAction* action : window->findChildren<QAction*>(Qt::FindDirectChildrenOnly)) {
-        const QString key = action->shortcut().toString(QKeySequence::NativeText);
-        EXPECT_TRUE(key.isEmpty() || keys.insert(key).second) << key.toStdString();
+    std::set<QKeySequence> taken;
+    for (const QAction* action : window->findChildren<QAction*>()) {
+        for (const QKeySequence& each : action->shortcuts())
+            EXPECT_TRUE(taken.insert(each).second) << each.toString().toStdString();
+        if (!action->shortcut().isEmpty())
+            keys.insert(action->shortcut().toString(QKeySequence::NativeText));
     }
     ASSERT_TRUE(keys.contains("Ctrl+O"));
     trigger("showShortcuts");
