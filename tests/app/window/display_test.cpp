@@ -57,6 +57,8 @@ protected:
     void typePath(const fs::path& path) {
         ASSERT_TRUE(eventually([] { return QApplication::activeModalWidget() != nullptr; }));
         focus(QApplication::activeModalWidget());
+        // Its popup comes and goes with the focus, and Qt then keeps a folder of the path selected.
+        find<QLineEdit>("fileNameEdit")->setCompleter(nullptr);
         xdotool({"type", "--delay", "1", fromPath(path)});
         xdotool({"key", "Return"});
         ASSERT_TRUE(eventually([] { return QApplication::activeModalWidget() == nullptr; }));
