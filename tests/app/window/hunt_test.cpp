@@ -215,7 +215,8 @@ TEST_F(HuntWindow, ATestAfterANewCheckUsesThePipelineAsItIsNow) {
         press("stop");
         selection().select({"sigmoid"});
         shortcut("Ctrl+T");
-        EXPECT_THAT(account(), HasSubstr(cause));
+        // The traceback quotes the file as it is now, whichever version ran.
+        EXPECT_THAT(account(), HasSubstr("RuntimeError: " + cause));
     }
 }
 
