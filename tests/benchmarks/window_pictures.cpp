@@ -36,7 +36,7 @@ public:
 
     void trigger(const QStringList& actions) {
         for (const QString& action : actions) {
-            m_window.workbench().trigger(action);
+            m_window.findChild<QAction*>(action)->trigger();
             settle();
         }
     }

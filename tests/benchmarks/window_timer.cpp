@@ -118,8 +118,8 @@ public:
             if (list->currentIndex() == start)
                 throw Error("the arrow keys did not change the stage");
             // Up as text, and down as the diff of a graph.
-            m_window.workbench().trigger("toggleGraph");
-            m_window.workbench().trigger("toggleDiff");
+            m_window.findChild<QAction*>("toggleGraph")->trigger();
+            m_window.findChild<QAction*>("toggleDiff")->trigger();
             settle();
         }
         report("stall-stages", m_probe.takeLongestStall());
