@@ -207,8 +207,7 @@ def test_wrong_inputs_are_not_blamed_on_export(path):
 
 def test_failed_write_keeps_the_old_file(path, monkeypatch):
     def fill_the_disk(_, draft):
-        with open(draft, "w") as file:
-            file.write("half")
+        draft.write(b"half")
         raise OSError("no space left")
 
     path.write_text("kept")

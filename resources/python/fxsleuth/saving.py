@@ -1,7 +1,9 @@
 """Writes a model or a program as a .pt2 that loads without the model's library."""
 
+import errno
+import io
 import os
-import tempfile
+import shutil
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,6 +17,7 @@ from fxsleuth.diagnosis import diagnose
 from fxsleuth.errors import Error
 from fxsleuth.exporting import export
 from fxsleuth.portable import portable
+from fxsleuth.scratch import temporary_folder
 
 Arguments = tuple[Any, ...] | list[Any] | torch.Tensor
 
@@ -72,11 +75,39 @@ def _export(model: torch.nn.Module, call: Call, options: dict[str, Any]) -> torc
 
 
 def _write(program: torch.export.ExportedProgram, target: Path) -> None:
-    # In a folder of its own, because torch puts the file's name into the archive.
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fxsleuth-") as folder:
-        draft = Path(folder, "model.pt2")
-        with composite_attributes_encoded(program):
-            torch.export.save(program, str(draft))
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        draft.replace(target)
+    try:
+        with temporary_folder(target.parent) as (folder, _):
+            try:
+                with _Draft(folder / "model.pt2", "w") as draft, composite_attributes_encoded(program):
+                    draft.fill_with(program)
+                (folder / "model.pt2").replace(target)
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "free some space there, or choose another" if is_full else "choose another"
+        message = f"cannot write to the folder {target.parent}: {error.strerror or error}; {remedy}"
+        raise OSError(error.errno, message) from error
+
+
+class _Draft(io.FileIO):
+    """Keeps the error of a write from torch, whose writer aborts the process on one."""
+
+    _error: OSError | None = None
+
+    def fill_with(self, program: torch.export.ExportedProgram) -> None:
+        try:
+            torch.export.save(program, self)
+        finally:
+            if self._error is not None:
+                raise self._error
+        os.fsync(self.fileno())
+
+    def write(self, data: Any) -> int:
+        left = whole = memoryview(data).cast("B")
+        try:
+            while left and self._error is None:
+                left = left[super().write(left) :]
+        except OSError as error:
+            self._error = error
+        return len(whole)

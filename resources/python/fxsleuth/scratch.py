@@ -9,9 +9,12 @@ from pathlib import Path
 
 
 @contextlib.contextmanager
-def temporary_folder() -> Iterator[tuple[Path, int]]:
-    """A folder that lasts as long as the block, and as any process that inherits the descriptor."""
-    folder = tempfile.mkdtemp(prefix="fxsleuth-")
+def temporary_folder(parent: Path | None = None) -> Iterator[tuple[Path, int]]:
+    """A folder that lasts as long as the block, and as any process that inherits the descriptor.
+
+    In a `parent` of the user's, it is hidden.
+    """
+    folder = tempfile.mkdtemp(prefix="fxsleuth-" if parent is None else ".fxsleuth-", dir=parent)
     read_end, write_end = os.pipe()
     try:
         # A process of its own waits for the pipe to close, since Python may be gone by then.
