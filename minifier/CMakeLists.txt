@@ -8,7 +8,7 @@ fxsleuth_library(minifier
         passes/bisect.cpp passes/blame.cpp passes/delete.cpp passes/methods.cpp passes/neighbours.cpp
         passes/repetition.cpp passes/trim.cpp passes/windows.cpp
         trials/allowance.cpp trials/candidate.cpp trials/capacity.cpp trials/digest.cpp trials/journal.cpp
-        trials/lanes.cpp trials/runner.cpp
+        trials/lanes.cpp trials/runner.cpp trials/verdict_cache.cpp
 
         cut/cut.cpp cut/rebind_symbols.cpp cut/size_algebra.cpp cut/size_nodes.cpp cut/symbol_binding.cpp
         cut/symbolic_sizes.cpp cut/tensor_bindings.cpp cut/type_symbols.cpp cut/value_roles.cpp

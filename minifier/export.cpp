@@ -1,5 +1,6 @@
 #include "minifier/export.h"
 
+#include "core/support/full_disk.h"
 #include "minifier/repro/culprit_folder.h"
 #include "minifier/repro/report.h"
 #include "minifier/repro/repro.h"
@@ -10,7 +11,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdlib>
 #include <ranges>
 
 namespace fxsleuth::minifier {
@@ -18,12 +18,25 @@ namespace {
 
 constexpr std::string_view kResultFile = "result.json";
 constexpr std::string_view kFolderPrefix = "culprit-";
+// A whole result waits under the first name while the earlier one goes, and under the second while it moves
+// in. Each step can be repeated, so the next run finishes what a killed one began.
+constexpr std::string_view kWrittenFolder = ".fxsleuth-written";
+constexpr std::string_view kPlacingFolder = ".fxsleuth-placing";
+constexpr std::string_view kEarlierPrefix = "earlier-";
 // The script comes last, so that a folder is known as ours for as long as any of these is left in it.
 constexpr std::array kCulpritFiles{kZipFile,     kPictureFile, kPassingFile, kDataFile,
                                    kProgramFile, kReportFile,  kScriptFile};
 
 bool isPresent(const fs::path& path) {
     return fs::exists(fs::symlink_status(path));
+}
+
+bool isRealFolder(const fs::path& path) {
+    return fs::is_directory(fs::symlink_status(path));
+}
+
+std::vector<fs::path> entriesOf(const fs::path& folder) {
+    return {fs::directory_iterator(folder), fs::directory_iterator()};
 }
 
 /// The folders that an earlier result.json lists. Throws Error if the file is somebody else's.
@@ -55,18 +68,18 @@ std::optional<size_t> indexOfFolder(std::string_view name) {
 }
 
 /// The culprit folders of earlier results. Throws Error if somebody else's files are where `count` new ones
-/// go.
-std::vector<fs::path> earlierFolders(const fs::path& folder, size_t count) {
+/// go. `listing` is the earlier result.json.
+std::vector<fs::path> earlierFolders(const fs::path& folder, size_t count, const fs::path& listing) {
     std::vector<fs::path> ours;
     if (!fs::is_directory(folder))
         return ours;
-    const std::vector<std::string> listed = listedFolders(folder / kResultFile);
+    const std::vector<std::string> listed = listedFolders(listing);
     for (const fs::path& path : fs::directory_iterator(folder)) {
         const std::string name = path.filename().string();
         const std::optional<size_t> index = indexOfFolder(name);
         if (!index)
             continue;
-        const bool isFolder = fs::is_directory(fs::symlink_status(path));
+        const bool isFolder = isRealFolder(path);
         const auto isTaken = [&](std::string_view file) { return isPresent(path / file); };
         if (isFolder && (std::ranges::find(listed, name) != listed.end() || holdsOurScript(path)))
             ours.push_back(path);
@@ -76,34 +89,17 @@ std::vector<fs::path> earlierFolders(const fs::path& folder, size_t count) {
     return ours;
 }
 
-/// Where files are written before they take their places. It is beside them, so that moving cannot fail
-/// halfway.
-class StagingFolder {
-public:
-    explicit StagingFolder(const fs::path& parent) {
-        std::string name = (parent / ".partial-XXXXXX").string();
-        if (::mkdtemp(name.data()) == nullptr)
-            throw fs::filesystem_error("", std::error_code(errno, std::generic_category()));
-        m_path = name;
+/// In one step, unless the user keeps files of their own there.
+void removeCulprit(const fs::path& folder, const fs::path& aside) {
+    const auto isOurs = [](const fs::path& file) {
+        return std::ranges::count(kCulpritFiles, file.filename().native()) > 0 && !isRealFolder(file);
+    };
+    if (std::ranges::all_of(entriesOf(folder), isOurs)) {
+        fs::rename(folder, aside);
+        return;
     }
-    StagingFolder(const StagingFolder&) = delete;
-    StagingFolder& operator=(const StagingFolder&) = delete;
-    ~StagingFolder() {
-        std::error_code ignored;
-        fs::remove_all(m_path, ignored);
-    }
-
-    const fs::path& path() const { return m_path; }
-
-private:
-    fs::path m_path;
-};
-
-void removeCulprit(const fs::path& folder) {
     for (const std::string_view file : kCulpritFiles)
         fs::remove(folder / file);
-    if (fs::is_empty(folder))
-        fs::remove(folder);
 }
 
 void moveCulprit(const fs::path& from, const fs::path& to) {
@@ -118,41 +114,80 @@ void moveCulprit(const fs::path& from, const fs::path& to) {
     }
 }
 
-[[noreturn]] void failToWrite(const fs::path& folder, const fs::filesystem_error& error) {
-    throw Error("cannot write to the folder {}: {}; choose another", folder.string(), error.code().message());
+/// Moves the earlier result out of the way of the one in `written`.
+void clearWayFor(const fs::path& written, const fs::path& folder) {
+    size_t count = 0;
+    while (isPresent(written / folderName(count)))
+        ++count;
+    const fs::path listing = folder / kResultFile;
+    const fs::path movedListing = written / fmt::format("{}{}", kEarlierPrefix, kResultFile);
+    const bool isListingInPlace = isPresent(listing);
+    const std::vector<fs::path> earlier =
+        earlierFolders(folder, count, isListingInPlace ? listing : movedListing);
+    // At no moment does a result.json sit beside the folders of another result.
+    if (isListingInPlace)
+        fs::rename(listing, movedListing);
+    for (const fs::path& culprit : earlier)
+        removeCulprit(culprit, written / fmt::format("{}{}", kEarlierPrefix, culprit.filename().string()));
+}
+
+void place(const fs::path& placing, const fs::path& folder) {
+    for (const fs::path& path : entriesOf(placing)) {
+        if (indexOfFolder(path.filename().string()))
+            moveCulprit(path, folder / path.filename());
+    }
+    if (isPresent(placing / kResultFile))
+        fs::rename(placing / kResultFile, folder / kResultFile);
+    fs::remove_all(placing);
+}
+
+std::vector<std::string> writeResult(const HuntResult& result, const fs::path& folder) {
+    std::vector<std::string> warnings;
+    for (size_t index = 0; index < result.culprits.size(); ++index) {
+        const std::string name = folderName(index);
+        for (const std::string& warning : writeCulpritFolder(result, result.culprits[index], folder / name))
+            warnings.push_back(fmt::format("{}: {}", name, warning));
+    }
+    writeFile(folder / kResultFile, resultJson(result));
+    return warnings;
 }
 
 } // namespace
 
-void requireExportable(const fs::path& folder, bool mayFindSeveral) try {
-    requireWritableFolder(folder);
-    earlierFolders(folder, mayFindSeveral ? SIZE_MAX : 1);
+void finishExport(const ClaimedFolder& folder) try {
+    const fs::path written = folder.path() / kWrittenFolder;
+    const fs::path placing = folder.path() / kPlacingFolder;
+    if (isRealFolder(written)) {
+        clearWayFor(written, folder.path());
+        fs::rename(written, placing);
+    }
+    if (isRealFolder(placing))
+        place(placing, folder.path());
 } catch (const fs::filesystem_error& error) {
-    failToWrite(folder, error);
+    failToWriteTo(folder.path(), error.code());
 }
 
-std::vector<std::string> exportResult(const HuntResult& result, const fs::path& folder) try {
-    createFolder(folder);
-    const std::vector<fs::path> earlier = earlierFolders(folder, result.culprits.size());
-    const StagingFolder staging(folder);
-    std::vector<std::string> warnings;
-    for (size_t index = 0; index < result.culprits.size(); ++index) {
-        const std::string name = folderName(index);
-        for (const std::string& warning :
-             writeCulpritFolder(result, result.culprits[index], staging.path() / name))
-            warnings.push_back(fmt::format("{}: {}", name, warning));
-    }
-    writeFile(staging.path() / kResultFile, resultJson(result));
+void requireExportable(const fs::path& folder, bool mayFindSeveral) try {
+    requireWritableFolder(folder);
+    earlierFolders(folder, mayFindSeveral ? SIZE_MAX : 1, folder / kResultFile);
+} catch (const fs::filesystem_error& error) {
+    failToWriteTo(folder, error.code());
+}
 
-    // At no moment does a result.json sit beside the folders of another result.
-    fs::remove(folder / kResultFile);
-    std::ranges::for_each(earlier, removeCulprit);
-    for (size_t index = 0; index < result.culprits.size(); ++index)
-        moveCulprit(staging.path() / folderName(index), folder / folderName(index));
-    fs::rename(staging.path() / kResultFile, folder / kResultFile);
+std::vector<std::string> exportResult(const HuntResult& result, const ClaimedFolder& folder) try {
+    finishExport(folder);
+    earlierFolders(folder.path(), result.culprits.size(), folder.path() / kResultFile);
+    const StagingFolder staging(folder);
+    std::vector<std::string> warnings = unlessDiskFills([&] { return writeResult(result, staging.path()); });
+    fs::rename(staging.path(), folder.path() / kWrittenFolder);
+    finishExport(folder);
     return warnings;
 } catch (const fs::filesystem_error& error) {
-    failToWrite(folder, error);
+    failToWriteTo(folder.path(), error.code());
+}
+
+std::vector<std::string> exportResult(const HuntResult& result, const fs::path& folder) {
+    return exportResult(result, ClaimedFolder(folder));
 }
 
 std::string reportText(const HuntResult& result, const Culprit& culprit) {

@@ -201,8 +201,6 @@ private:
         for (OtherFailure& other : m_result.otherFailures)
             other.failure = {
                 .kind = other.failure.kind, .stage = other.failure.stage, .type = other.failure.type};
-        if (!isCutShort)
-            m_runner.journal().remove();
     }
 
     void warnOfPassingReplays() {

@@ -5,6 +5,7 @@
 #include "app/cli/verdict_text.h"
 #include "core/converter/registry.h"
 #include "core/model/input_sets.h"
+#include "core/support/full_disk.h"
 #include "core/support/text.h"
 #include "minifier/numerics/per_node.h"
 #include "minifier/selection/tester.h"
@@ -25,14 +26,14 @@ Verdict checkWith(Converter& converter, const Model& model, Reference& reference
     const auto onStage = [&](const std::string& stage) {
         showStatus(converter.settings().name + ": " + stage);
     };
-    Verdict verdict = check(
-        model, converter, reference,
-        {.tolerance = options.settings.tolerance,
-         .inputSets = options.settings.inputSets.value_or(options.within.empty() ? kDefaultInputSets : 1),
-         .request = {.onStage = onStage},
-         .artifact = options.artifact,
-         .climbs = true},
-        {.timeout = options.settings.timeout});
+    const CheckOptions settings{
+        .tolerance = options.settings.tolerance,
+        .inputSets = options.settings.inputSets.value_or(options.within.empty() ? kDefaultInputSets : 1),
+        .request = {.onStage = onStage},
+        .artifact = options.artifact,
+        .climbs = true};
+    Verdict verdict = unlessDiskFills(
+        [&] { return check(model, converter, reference, settings, {.timeout = options.settings.timeout}); });
     printWarnings(verdict.conversion.warnings);
     return verdict;
 }
@@ -46,8 +47,10 @@ std::optional<minifier::Diagnosis> measureEachNode(const Verdict& verdict, const
         return std::nullopt;
     }
     showStatus(converter.settings().name + ": measuring each node");
-    return minifier::measureAfter(verdict, model, converter, reference, options.settings.tolerance,
-                                  {.timeout = options.settings.timeout});
+    return unlessDiskFills([&] {
+        return minifier::measureAfter(verdict, model, converter, reference, options.settings.tolerance,
+                                      {.timeout = options.settings.timeout});
+    });
 }
 
 int checkAll(const Options& options) {
@@ -85,9 +88,10 @@ int checkByPredicate(const Options& options) {
     if (options.settings.converter.name == "all")
         throw Error("--predicate and --match take one converter; name it in place of -c all");
     const Model model = openModel(options);
-    const minifier::SelectionVerdict verdict =
-        minifier::SelectionTester(model, options.settings)
+    const minifier::SelectionVerdict verdict = unlessDiskFills([&] {
+        return minifier::SelectionTester(model, options.settings)
             .test(chosenNodes(model, "--within", options.within), std::nullopt, {});
+    });
     if (verdict.trial.outcome == minifier::Outcome::Invalid)
         throw Error("{}; choose other nodes", verdict.summary);
     if (options.json) {

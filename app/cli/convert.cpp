@@ -5,6 +5,8 @@
 #include "app/cli/verdict_text.h"
 #include "core/converter/artifact_file.h"
 #include "core/converter/registry.h"
+#include "core/support/claimed_folder.h"
+#include "core/support/full_disk.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -30,23 +32,26 @@ bool isStageFile(const fs::path& path) {
     }
 }
 
-std::vector<fs::path> writeStages(const Verdict& verdict, const fs::path& folder) {
-    createFolder(folder);
+std::vector<fs::path> writeStages(const Verdict& verdict, const ClaimedFolder& folder) try {
+    const StagingFolder staging(folder);
     std::vector<fs::path> files;
     for (const Stage& stage : verdict.conversion.stages) {
-        const fs::path& file = files.emplace_back(folder / fileNameOf(files.size() + 1, stage.name));
-        writeFile(file,
+        const fs::path& file = files.emplace_back(folder.path() / fileNameOf(files.size() + 1, stage.name));
+        writeFile(staging.path() / file.filename(),
                   fmt::format("{}{} of {}{}\n{}{}", kStageHeading, file.stem().string(), verdict.converter,
                               stage.changedSomething ? "" : ", which changed nothing",
                               stage.note.empty() ? "" : "# " + stage.note + "\n", toText(stage.lines())));
     }
-    // The later stages of an earlier run would pass for stages of this one.
-    std::error_code ignored;
-    for (const fs::path& entry : fs::directory_iterator(folder, ignored)) {
-        if (std::ranges::find(files, entry) == files.end() && isStageFile(entry))
-            fs::remove(entry, ignored);
+    // The stages of an earlier run would pass for stages of this one.
+    for (const fs::path& entry : fs::directory_iterator(folder.path())) {
+        if (isStageFile(entry))
+            fs::remove(entry);
     }
+    for (const fs::path& file : files)
+        fs::rename(staging.path() / file.filename(), file);
     return files;
+} catch (const fs::filesystem_error& error) {
+    failToWriteTo(folder.path(), error.code());
 }
 
 } // namespace
@@ -56,8 +61,9 @@ int convertCommand(const Options& options) {
     const bool wantsStages = !options.stagesFolder.empty();
     refuseToOverwriteInputs(options, options.output);
     AtomicFile file(options.output);
+    std::optional<ClaimedFolder> stagesFolder;
     if (wantsStages)
-        requireWritableFolder(options.stagesFolder);
+        stagesFolder.emplace(options.stagesFolder);
     const Model model = openModel(options);
 
     Verdict verdict{.converter = converter->settings().name,
@@ -69,8 +75,7 @@ int convertCommand(const Options& options) {
                                                      {.timeout = options.settings.timeout})};
     verdict.failure = verdict.conversion.failure;
     printWarnings(verdict.conversion.warnings);
-    const auto stageFiles =
-        wantsStages ? writeStages(verdict, options.stagesFolder) : std::vector<fs::path>();
+    const auto stageFiles = wantsStages ? writeStages(verdict, *stagesFolder) : std::vector<fs::path>();
     if (verdict.conversion.artifact) {
         for (const fs::path& data : storeArtifact(*verdict.conversion.artifact, options.output, file))
             printNote(fmt::format("wrote its weights to {}", data.string()));

@@ -4,6 +4,7 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/verdict_text.h"
 #include "core/converter/registry.h"
+#include "core/support/full_disk.h"
 #include "core/support/text.h"
 #include "minifier/export.h"
 #include "minifier/hunt.h"
@@ -101,12 +102,25 @@ void printResult(const minifier::HuntResult& result, const fs::path& folder) {
         printLine("note: " + result.note);
 }
 
+/// Whether --resume would get further. Beside a culprit that was cut out, a note tells of an error.
+bool isCutShort(const minifier::HuntResult& result) {
+    const bool wasCut = !result.culprits.empty() && result.culprits[0].nodes.size() < result.modelSize;
+    return result.wasCancelled || result.ranOutOfBudget || (wasCut && !result.note.empty());
+}
+
+void store(const minifier::HuntResult& result, const ClaimedFolder& folder) {
+    printWarnings(minifier::exportResult(result, folder));
+    // It quotes the model. It goes last, so that a failed export can be resumed.
+    std::error_code ignored;
+    if (result.settings.anonymizes && !isCutShort(result))
+        fs::remove(folder.path() / minifier::kJournalFile, ignored);
+}
+
 } // namespace
 
-int minifyCommand(const Options& options) {
+int minifyCommand(const Options& options) try {
     const std::stop_token stop = stopOnInterrupt();
     makeConverter(options.settings.converter); // Refuses bad settings before anything is printed.
-    minifier::requireExportable(options.output, options.settings.findsAll);
     // A new result replaces the culprits of an earlier one, and one of those may be the model.
     std::error_code ignored;
     for (const fs::path& earlier : fs::directory_iterator(options.output, ignored)) {
@@ -115,6 +129,9 @@ int minifyCommand(const Options& options) {
                 refuseToOverwriteInputs(options, earlier / name);
         }
     }
+    const ClaimedFolder folder(options.output);
+    minifier::finishExport(folder);
+    minifier::requireExportable(options.output, options.settings.findsAll);
     keepFreedMemory();
     const Model model = openModel(options);
 
@@ -126,14 +143,15 @@ int minifyCommand(const Options& options) {
     if (settings.resumes && !isResumed)
         printWarnings(
             {fmt::format("{} holds no hunt to resume, so a new one starts", options.output.string())});
-    const minifier::HuntResult result = minifier::hunt(model, settings, {.onTrial = printProgress}, stop);
+    const minifier::HuntResult result =
+        unlessDiskFills([&] { return minifier::hunt(model, settings, {.onTrial = printProgress}, stop); });
     printWarnings(result.warnings);
     if (result.wasCancelled && result.culprits.empty())
         throw Cancelled();
     if (isResumed && result.culprits.empty())
         printWarnings({fmt::format("{} is left as it was", options.output.string())});
     else
-        printWarnings(minifier::exportResult(result, options.output));
+        store(result, folder);
     if (options.json)
         printVerbatim(minifier::resultJson(result));
     else
@@ -142,6 +160,11 @@ int minifyCommand(const Options& options) {
         options.within.empty())
         printOtherConverters(options);
     return result.culprits.empty() ? kExitNo : kExitDone;
+} catch (const FullDisk& error) {
+    std::error_code ignored;
+    if (!fs::exists(options.output / minifier::kJournalFile, ignored))
+        throw;
+    throw Error("{}; --resume goes on from the verdicts in {}", error.what(), options.output.string());
 }
 
 } // namespace fxsleuth::cli

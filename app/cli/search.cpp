@@ -1,6 +1,7 @@
 #include "app/cli/caller.h"
 #include "app/cli/commands.h"
 #include "app/cli/files.h"
+#include "core/support/full_disk.h"
 #include "minifier/hunt.h"
 #include "minifier/predicates/forwarding_predicate.h"
 
@@ -115,16 +116,18 @@ int searchCommand(const Options& options) {
     Options oneMethod = options;
     oneMethod.open.takesAllMethods = false;
     size_t sent = 0;
-    const minifier::HuntResult result = minifier::hunt(
-        openModel(oneMethod), settings,
-        [&] { return started ? std::move(started) : makeJudge(settings, caller); },
-        {.onTrial = [&](const minifier::Progress& progress) { caller.ask(describe(progress)); },
-         .onCulprit =
-             [&](const minifier::Culprit& culprit) {
-                 sendCulprit(caller, culprit, *settings.release);
-                 ++sent;
-             }},
-        caller.departure());
+    const minifier::HuntResult result = unlessDiskFills([&] {
+        return minifier::hunt(
+            openModel(oneMethod), settings,
+            [&] { return started ? std::move(started) : makeJudge(settings, caller); },
+            {.onTrial = [&](const minifier::Progress& progress) { caller.ask(describe(progress)); },
+             .onCulprit =
+                 [&](const minifier::Culprit& culprit) {
+                     sendCulprit(caller, culprit, *settings.release);
+                     ++sent;
+                 }},
+            caller.departure());
+    });
     // The hunt announces only those that it finished.
     for (; sent < result.culprits.size(); ++sent)
         sendCulprit(caller, result.culprits[sent], *settings.release);

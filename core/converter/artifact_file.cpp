@@ -2,6 +2,9 @@
 
 #include "core/support/error.h"
 
+#include <algorithm>
+#include <deque>
+
 namespace fxsleuth {
 
 void refuseToOverwrite(std::initializer_list<fs::path> inputs, const fs::path& output) {
@@ -19,8 +22,12 @@ std::vector<fs::path> storeArtifact(const Artifact& artifact, const fs::path& ou
         return {};
     file.write(mapFile(artifact.path).bytes());
     std::vector<fs::path> dataFiles;
+    // All are written before any replaces an earlier one, so that a full disk mixes no two conversions.
+    std::deque<AtomicFile> written;
     for (const fs::path& data : artifact.dataFiles)
-        writeFile(dataFiles.emplace_back(output.parent_path() / data.filename()), mapFile(data).text());
+        written.emplace_back(dataFiles.emplace_back(output.parent_path() / data.filename()))
+            .write(mapFile(data).bytes());
+    std::ranges::for_each(written, &AtomicFile::commit);
     file.commit();
     return dataFiles;
 }

@@ -4,7 +4,7 @@
 #include "core/converter/python_worker.h"
 #include "core/process/scratch.h"
 #include "core/process/worker.h"
-#include "core/support/error.h"
+#include "core/support/full_disk.h"
 #include "core/support/installation.h"
 #include "core/support/text.h"
 
@@ -17,8 +17,10 @@
 namespace fxsleuth::environments {
 namespace {
 
-/// A copy of the list of packages, written last.
+/// A copy of the list of packages, written last. workers/protocol.py locks it.
 constexpr std::string_view kRecordName = ".fxsleuth-environment.yml";
+constexpr std::string_view kLockName = ".lock";
+constexpr std::chrono::milliseconds kLockInterval{200};
 
 std::string_view variable(const char* name) {
     const char* value = std::getenv(name);
@@ -50,17 +52,68 @@ fs::path findPackageManager() {
         "that has the converter with --python");
 }
 
-/// Held until the descriptor closes, so that two installations do not build in one folder.
-FileDescriptor lockBeside(const fs::path& folder, const std::stop_token& stop) {
-    const fs::path path = folder.string() + ".lock";
+/// Not open if another process has the lock, which lasts until the descriptor closes.
+FileDescriptor tryToLock(const fs::path& path) {
     FileDescriptor file(::open(path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666));
-    if (!file.isOpen())
+    if (!file.isOpen()) {
+        throwIfDiskIsFull(errno, path.parent_path());
         throw Error("cannot write {}; set FXSLEUTH_HOME to a writable folder", path.string());
-    while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        throwIfCancelled(stop);
-        std::this_thread::sleep_for(std::chrono::milliseconds(200));
     }
-    return file;
+    const bool isTaken = ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return isTaken ? FileDescriptor() : std::move(file);
+}
+
+/// Installations take turns, since even those of two converters share the package manager's downloads.
+FileDescriptor awaitTurn(const fs::path& environments, const std::stop_token& stop) {
+    while (true) {
+        if (FileDescriptor lock = tryToLock(environments / kLockName); lock.isOpen())
+            return lock;
+        throwIfCancelled(stop);
+        std::this_thread::sleep_for(kLockInterval);
+    }
+}
+
+bool isInstalled(const fs::path& folder) {
+    std::error_code ignored;
+    return fs::exists(folder / kRecordName, ignored) && fs::exists(folder / "bin/python", ignored);
+}
+
+/// An environment holds its own path, so a new one is built in place, and the old one waits here until that
+/// has worked.
+fs::path asideOf(const fs::path& folder) {
+    return folder.string() + ".previous";
+}
+
+/// The record goes first, so that what a kill leaves does not count as installed.
+void discard(const fs::path& folder) {
+    std::error_code ignored;
+    if (!fs::is_symlink(folder, ignored))
+        fs::remove(folder / kRecordName, ignored);
+    fs::remove_all(folder, ignored);
+}
+
+/// Ends an installation, however far it got: the new environment stays if it is whole, and else the old one.
+void keepWholeOne(const fs::path& folder) {
+    std::error_code ignored;
+    if (isInstalled(folder)) {
+        discard(asideOf(folder));
+        return;
+    }
+    discard(folder);
+    fs::rename(asideOf(folder), folder, ignored);
+}
+
+/// Throws Error if a worker runs in it. Those share a lock on the record.
+void setAside(const fs::path& folder) {
+    const FileDescriptor lock = tryToLock(folder / kRecordName);
+    if (!lock.isOpen()) {
+        throw Error("{} needs renewing, but another fxsleuth is using it; end that one, then try again",
+                    folder.string());
+    }
+    std::error_code error;
+    fs::rename(folder, asideOf(folder), error);
+    if (error)
+        failToWriteTo(folder.parent_path(), error);
 }
 
 /// Metadata outlives damage to a package, so only importing it tells.
@@ -85,10 +138,17 @@ void create(const fs::path& manager, const fs::path& folder, std::string_view pa
     const CommandResult result =
         runCommand({.arguments = {manager, "env", "create", "--yes", "--prefix", folder, "--file",
                                   scratch.path() / "environment.yml"},
-                    .environment = {"PYTHONNOUSERSITE=1", "PYTHONPATH=", "PYTHONUNBUFFERED=1"},
+                    .environment = {"PYTHONNOUSERSITE=1", "PYTHONPATH=", "PYTHONUNBUFFERED=1",
+                                    "TMPDIR=" + scratch.path().string()},
                     .onOutputLine = onProgress},
                    limits);
     if (!result.exit.isSuccess()) {
+        if (const std::string_view complaint = findFullDiskComplaint(result.errors); !complaint.empty()) {
+            throw FullDisk(fmt::format(
+                "{} found a disk full ({}); free some space in {}, in TMPDIR and where it "
+                "keeps its downloads, then try again",
+                manager.filename().string(), printable(trim(complaint)), folder.parent_path().string()));
+        }
         const auto lines = split(trim(result.errors), '\n');
         throw Error("{} {}{}{}; check the network and the free space, then try again",
                     manager.filename().string(), result.exit.describe(), lines.empty() ? "" : ": ",
@@ -102,12 +162,16 @@ fs::path folderOf(const ExternalConverter& converter) {
     return home() / "environments" / converter.environment;
 }
 
-std::optional<fs::path> installedPython(const ExternalConverter& converter) {
+std::optional<fs::path> installedPython(const ExternalConverter& converter) try {
     const fs::path folder = folderOf(converter);
-    std::error_code ignored;
-    if (!fs::exists(folder / kRecordName, ignored) || !fs::exists(folder / "bin/python", ignored))
-        return std::nullopt;
-    return folder / "bin/python";
+    // An update that was killed must not cost the environment that worked.
+    if (!isInstalled(folder) && isInstalled(asideOf(folder))) {
+        if (const FileDescriptor turn = tryToLock(folder.parent_path() / kLockName); turn.isOpen())
+            keepWholeOne(folder);
+    }
+    return isInstalled(folder) ? std::optional(folder / "bin/python") : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt; // Installing says what is wrong with the folder.
 }
 
 bool install(const ExternalConverter& converter, const std::function<void(std::string_view)>& onProgress,
@@ -116,31 +180,25 @@ bool install(const ExternalConverter& converter, const std::function<void(std::s
     const Buffer packages =
         mapFile(installation::resource(fmt::format("environments/{}.yml", converter.environment)));
     createFolder(folder.parent_path());
-    const FileDescriptor lock = lockBeside(folder, limits.stop);
-    const auto python = installedPython(converter);
-    if (python && mapFile(folder / kRecordName).text() == packages.text() &&
-        imports(converter, *python, limits))
+    const FileDescriptor turn = awaitTurn(folder.parent_path(), limits.stop);
+    keepWholeOne(folder);
+    if (isInstalled(folder) && mapFile(folder / kRecordName).text() == packages.text() &&
+        unlessDiskFills([&] { return imports(converter, folder / "bin/python", limits); }))
         return false;
 
-    // An environment holds its own path, so it is built in place; an old one waits aside until that has
-    // worked.
     const fs::path manager = findPackageManager();
-    const fs::path previous = folder.string() + ".previous";
-    std::error_code ignored;
-    if (python) {
-        fs::remove_all(previous, ignored);
-        fs::rename(folder, previous, ignored);
-    }
-    fs::remove_all(folder, ignored);
+    if (isInstalled(folder))
+        setAside(folder);
     try {
         create(manager, folder, packages.text(), onProgress, limits);
         writeFile(folder / kRecordName, packages.text());
+        if (!isInstalled(folder))
+            throw Error("{} put no Python into {}; try again", manager.filename().string(), folder.string());
     } catch (...) {
-        fs::remove_all(folder, ignored);
-        fs::rename(previous, folder, ignored);
+        keepWholeOne(folder);
         throw;
     }
-    fs::remove_all(previous, ignored);
+    keepWholeOne(folder);
     return true;
 }
 

@@ -13,7 +13,7 @@ namespace fxsleuth::environments {
 /// Under $FXSLEUTH_HOME, or else under fxsleuth in the user's data folder.
 fs::path folderOf(const ExternalConverter& converter);
 
-/// Empty unless an installation ran to its end.
+/// Empty unless an installation ran to its end. It puts back the environment that a killed update set aside.
 std::optional<fs::path> installedPython(const ExternalConverter& converter);
 
 /// Creates the environment, unless it is there and was made from today's list of packages. Returns whether it

@@ -1,13 +1,17 @@
 #include "core/process/janitor.h"
 
 #include "core/process/spawn.h"
-#include "core/support/error.h"
+#include "core/support/full_disk.h"
 
+#include <sys/file.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include <csignal>
 #include <cstdlib>
+#include <fcntl.h>
 
 namespace fxsleuth::janitor {
 namespace {
@@ -31,13 +35,45 @@ command -p rm -rf -- "$1" || {
 }
 )";
 
+/// A root gets this file once it is locked. It names the machine, since others may not see the lock.
+fs::path markerOf(const fs::path& root) {
+    utsname machine{};
+    ::uname(&machine);
+    return root / fmt::format("locked-on-{}", static_cast<const char*>(machine.nodename));
+}
+
+/// Not open if another process has the lock.
+FileDescriptor lockRoot(const fs::path& root) {
+    FileDescriptor folder(::open(root.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    return ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(folder) : FileDescriptor();
+}
+
+/// Those whose janitor died too, as in a power cut or when a whole control group is killed.
+void removeAbandonedRoots(const fs::path& parent) {
+    std::error_code error;
+    for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        const fs::path& root = entry->path();
+        struct stat status{};
+        if (!root.filename().native().starts_with(kScratchPrefix) || ::lstat(root.c_str(), &status) != 0 ||
+            status.st_uid != ::geteuid())
+            continue;
+        std::error_code ignored;
+        if (fs::exists(markerOf(root), ignored) && lockRoot(root).isOpen())
+            fs::remove_all(root, ignored);
+    }
+}
+
 fs::path makeScratchRoot() {
     const char* chosen = std::getenv("TMPDIR");
     const fs::path parent = fs::absolute(chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
-    std::string pattern = parent / "fxsleuth-XXXXXX";
+    removeAbandonedRoots(parent);
+    std::string pattern = parent / fmt::format("{}XXXXXX", kScratchPrefix);
     if (::mkdtemp(pattern.data()) == nullptr) {
+        const int code = errno;
+        throwIfDiskIsFull(code, pattern);
         throw Error("cannot write temporary files to {}: {}; set TMPDIR to a writable folder",
-                    parent.string(), std::generic_category().message(errno));
+                    parent.string(), std::generic_category().message(code));
     }
     return pattern;
 }
@@ -60,7 +96,9 @@ public:
     }
 
 private:
-    Janitor() : m_root(makeScratchRoot()) {
+    Janitor() : m_root(makeScratchRoot()), m_lock(lockRoot(m_root)) {
+        if (m_lock.isOpen())
+            ::mknod(markerOf(m_root).c_str(), S_IFREG | 0600, 0);
         // If our parent ignored SIGCHLD we do too, and the kernel would discard every exit status.
         struct sigaction action{};
         if (::sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
@@ -71,7 +109,8 @@ private:
                           {channel.theirs.get(), kNullDevice, kNullDevice}, Isolation::Session);
             m_socket = std::move(channel.ours);
         } catch (const Error&) {
-            ::rmdir(m_root.c_str());
+            std::error_code ignored;
+            fs::remove_all(m_root, ignored);
             throw;
         }
         std::atexit([] { instance().dismiss(); });
@@ -87,6 +126,7 @@ private:
     }
 
     fs::path m_root;
+    FileDescriptor m_lock;
     FileDescriptor m_socket;
     pid_t m_pid = 0;
     pid_t m_owner = ::getpid();

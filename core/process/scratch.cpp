@@ -1,7 +1,7 @@
 #include "core/process/scratch.h"
 
 #include "core/process/janitor.h"
-#include "core/support/error.h"
+#include "core/support/full_disk.h"
 
 #include <atomic>
 
@@ -12,8 +12,9 @@ ScratchFolder::ScratchFolder() {
     m_path = janitor::scratchRoot() / std::to_string(counter++);
     std::error_code error;
     fs::create_directory(m_path, error);
+    throwIfDiskIsFull(error.value(), m_path);
     if (error) {
-        throw Error("cannot create the temporary folder {}: {}; free some space, or set TMPDIR",
+        throw Error("cannot create the temporary folder {}: {}; set TMPDIR to a writable folder",
                     m_path.string(), error.message());
     }
 }

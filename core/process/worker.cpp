@@ -3,7 +3,8 @@
 #include "core/process/child.h"
 #include "core/process/protocol.h"
 #include "core/process/scratch.h"
-#include "core/support/error.h"
+#include "core/process/scratch_space.h"
+#include "core/support/full_disk.h"
 #include "core/support/text.h"
 
 #include <nlohmann/json.hpp>
@@ -79,9 +80,8 @@ private:
     std::optional<Exit> m_exit;
 };
 
-std::string errorText(const Json& message) {
-    const Json& error = message.at("error");
-    return error.is_string() ? error.get<std::string>() : std::string(trim(protocol::encode(error)));
+std::string textOf(const Json& value) {
+    return value.is_string() ? value.get<std::string>() : std::string(trim(protocol::encode(value)));
 }
 
 } // namespace
@@ -99,13 +99,16 @@ struct Worker::State {
             hello = connection->receive(Waiter({kStartupTimeout, stop}));
         } catch (const WorkerLost& lost) {
             log = lost.log;
+            requireNoComplaintOfSpace(description, log);
             const std::string_view text = trim(log);
             const std::string_view lastLine = text.substr(text.rfind('\n') + 1);
             throw Error("cannot start {}: {} {}{}{}; check that installation", description,
                         command.arguments[0], lost.what(), lastLine.empty() ? "" : ": ", printable(lastLine));
         }
-        if (hello.contains("error"))
-            throw Error("cannot start {}: {}", description, errorText(hello));
+        if (hello.contains("error")) {
+            requireNoComplaintOfSpace(description, textOf(hello["error"]));
+            throw Error("cannot start {}: {}", description, textOf(hello["error"]));
+        }
         if (!hello.contains("protocol") || hello["protocol"] != protocol::kVersion) {
             throw Error(
                 "cannot start {}: it does not speak version {} of the worker protocol; rebuild fxsleuth",
@@ -125,9 +128,36 @@ struct Worker::State {
                 return message;
             if (!message.contains("event"))
                 throw Error("{} sent a message outside the worker protocol; please report this", description);
+            const Json& event = message["event"];
+            if (event.contains("warning"))
+                requireNoComplaintOfSpace(description, textOf(event["warning"]));
             if (onEvent)
-                onEvent(message["event"]);
+                onEvent(event);
         }
+    }
+
+    /// Throws FullDisk if that may be why the request failed.
+    void ruleOutFullDisk(std::string_view complaint) const {
+        requireScratchSpace();
+        requireNoComplaintOfSpace(description, complaint);
+        requireNoComplaintOfSpace(description, log);
+    }
+
+    /// Throws what the message reports.
+    Json replyIn(Json message) const {
+        if (message.contains("error")) {
+            const std::string error = textOf(message["error"]);
+            if (message.contains("full_disk"))
+                throw FullDisk(error);
+            requireNoComplaintOfSpace(description, error);
+            throw Error("{}", error);
+        }
+        Json& reply = message["reply"];
+        if (reply.contains("failure")) {
+            const Json& failure = reply["failure"];
+            ruleOutFullDisk(textOf(failure.contains("message") ? failure["message"] : failure));
+        }
+        return std::move(reply);
     }
 };
 
@@ -157,7 +187,9 @@ Json Worker::call(const Json& request, const Limits& limits, const EventHandler&
         answer = state.converse(request, limits, onEvent);
     } catch (const WorkerLost& lost) {
         state.log = lost.log;
-        state.connection.reset();
+        // It goes afterwards, since its files may be what fills the disk.
+        const std::unique_ptr<Connection> ended = std::move(state.connection);
+        state.ruleOutFullDisk({});
         throw;
     } catch (...) {
         // It is in mid-request, and its answer must not be taken for that of the next.
@@ -165,9 +197,7 @@ Json Worker::call(const Json& request, const Limits& limits, const EventHandler&
         throw;
     }
     state.log = state.connection->takeLog();
-    if (answer.contains("error"))
-        throw Error("{}", errorText(answer));
-    return std::move(answer["reply"]);
+    return state.replyIn(std::move(answer));
 }
 
 const std::string& Worker::log() const {

@@ -1,7 +1,7 @@
 #include "core/process/worker_server.h"
 
 #include "core/process/protocol.h"
-#include "core/support/error.h"
+#include "core/support/full_disk.h"
 #include "core/support/text.h"
 
 #include <nlohmann/json.hpp>
@@ -17,8 +17,7 @@ namespace {
 using protocol::kSocketDescriptor;
 
 /// A parent that has hung up is noticed at the next read.
-void sendMessage(const char* kind, Json content) {
-    Json message;
+void sendMessage(const char* kind, Json content, Json message = Json::object()) {
     message[kind] = std::move(content);
     const std::string line = protocol::encode(std::move(message));
     for (size_t done = 0; done < line.size();) {
@@ -36,8 +35,10 @@ void answer(const Json& request, const std::map<std::string, RequestHandler>& ha
         const auto handler = handlers.find(command);
         if (handler == handlers.end())
             throw Error("the worker has no command {}; rebuild fxsleuth", quoteLiteral(command));
-        sendMessage("reply",
-                    handler->second(request, [](const Json& event) { sendMessage("event", event); }));
+        const auto sendEvent = [](const Json& event) { sendMessage("event", event); };
+        sendMessage("reply", unlessDiskFills([&] { return handler->second(request, sendEvent); }));
+    } catch (const FullDisk& error) {
+        sendMessage("error", error.what(), {{"full_disk", true}});
     } catch (const Error& error) {
         sendMessage("error", error.what());
     } catch (const std::bad_alloc&) {

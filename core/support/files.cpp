@@ -1,17 +1,20 @@
 #include "core/support/files.h"
 
-#include "core/support/error.h"
+#include "core/support/full_disk.h"
 
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include <atomic>
 #include <fcntl.h>
+#include <random>
 
 namespace fxsleuth {
 namespace {
 
 constexpr size_t kWriteBufferSize = 1 << 16;
+constexpr std::string_view kPartialPrefix = ".fxsleuth-";
+constexpr std::string_view kPartialSuffix = ".partial";
 
 std::string lastSystemError() {
     return std::generic_category().message(errno);
@@ -21,9 +24,33 @@ fs::path folderOf(const fs::path& path) {
     return path.has_parent_path() ? path.parent_path() : fs::path(".");
 }
 
-fs::path partialPathBeside(const fs::path& path) {
-    static std::atomic<int> counter = 0;
-    return folderOf(path) / fmt::format(".fxsleuth-{}-{}.partial", ::getpid(), counter++);
+/// Random, since processes in two containers can have one number.
+fs::path partialPathIn(const fs::path& folder) {
+    thread_local std::mt19937_64 numbers(std::random_device{}());
+    return folder / fmt::format("{}{:016x}{}", kPartialPrefix, numbers(), kPartialSuffix);
+}
+
+/// Of runs that were killed. One that lives holds a lock on its file.
+void removeAbandonedPartials(const fs::path& folder) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+        const fs::path& path = entry->path();
+        const std::string name = path.filename();
+        if (!name.starts_with(kPartialPrefix) || !name.ends_with(kPartialSuffix) ||
+            ::rmdir(path.c_str()) == 0)
+            continue;
+        const FileDescriptor file(::open(path.c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+        if (file.isOpen() && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0)
+            ::unlink(path.c_str());
+    }
+}
+
+FileDescriptor createLocked(const fs::path& path, int flags) {
+    FileDescriptor file(::open(path.c_str(), flags | O_WRONLY | O_CLOEXEC, 0666));
+    if (file.isOpen())
+        ::flock(file.get(), LOCK_EX);
+    return file;
 }
 
 } // namespace
@@ -59,13 +86,18 @@ AtomicFile::AtomicFile(const fs::path& path, Durability durability) : m_path(pat
     } else {
         if (fs::exists(status) && fs::is_symlink(path, ignored))
             m_path = fs::canonical(path, ignored);
-        m_partialPath = partialPathBeside(m_path);
+        if (durability == Durability::Synced)
+            removeAbandonedPartials(folderOf(m_path));
+        m_partialPath = partialPathIn(folderOf(m_path));
         // A file with no name leaves nothing behind even after a kill, but not every file system has them.
-        m_file = FileDescriptor(::open(folderOf(m_path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+        m_file = createLocked(folderOf(m_path), O_TMPFILE);
         m_isAnonymous = m_file.isOpen();
-        if (!m_isAnonymous)
-            m_file =
-                FileDescriptor(::open(m_partialPath.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+        // Until it is locked, another run may take it for abandoned.
+        while (!m_isAnonymous) {
+            m_file = createLocked(m_partialPath, O_CREAT | O_EXCL);
+            if (!m_file.isOpen() || fs::exists(m_partialPath, ignored))
+                break;
+        }
     }
     if (!m_file.isOpen())
         fail();
@@ -77,10 +109,12 @@ AtomicFile::~AtomicFile() {
 }
 
 void AtomicFile::write(Bytes bytes) {
-    m_size += bytes.size();
+    // The first write is often the only one, and a caller with several files must learn of a full disk before
+    // it commits any.
+    const bool isFirst = std::exchange(m_size, m_size + bytes.size()) == 0;
     if (m_pending.size() + bytes.size() > kWriteBufferSize)
         flush();
-    if (bytes.size() > kWriteBufferSize)
+    if (isFirst || bytes.size() > kWriteBufferSize)
         writeThrough(bytes);
     else
         m_pending.insert(m_pending.end(), bytes.begin(), bytes.end());
@@ -93,11 +127,14 @@ void AtomicFile::commit() {
     if (m_durability == Durability::Synced && ::fsync(m_file.get()) != 0)
         fail();
     const std::string self = fmt::format("/proc/self/fd/{}", m_file.get());
-    if (m_isAnonymous &&
-        ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, m_partialPath.c_str(), AT_SYMLINK_FOLLOW) != 0)
+    const auto linkAs = [&](const fs::path& name) {
+        return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    const auto replace = [&] { return ::rename(m_partialPath.c_str(), m_path.c_str()) == 0; };
+    // A link cannot replace a file, so that takes a second name.
+    if (!(m_isAnonymous ? linkAs(m_path) || (linkAs(m_partialPath) && replace()) : replace()))
         fail();
-    if (::rename(m_partialPath.c_str(), m_path.c_str()) != 0)
-        fail();
+    ::flock(m_file.get(), LOCK_UN);
     m_partialPath.clear();
 }
 
@@ -117,9 +154,10 @@ void AtomicFile::writeThrough(Bytes bytes) {
 }
 
 void AtomicFile::fail() const {
-    const bool isFull = errno == ENOSPC || errno == EDQUOT;
-    throw Error("cannot write {}: {}; {}", m_path.string(), lastSystemError(),
-                isFull ? "free some space there" : "choose a place that exists and is writable");
+    const int code = errno;
+    throwIfDiskIsFull(code, folderOf(m_path));
+    throw Error("cannot write {}: {}; choose a place that exists and is writable", m_path.string(),
+                std::generic_category().message(code));
 }
 
 void writeFile(const fs::path& path, std::string_view content) {
@@ -132,6 +170,7 @@ void createFolder(const fs::path& path) {
     requireWritableFolder(path);
     std::error_code error;
     fs::create_directories(path, error);
+    throwIfDiskIsFull(error.value(), path);
     if (error)
         throw Error("cannot create the folder {}: {}; choose another", path.string(), error.message());
 }
@@ -143,10 +182,11 @@ void requireWritableFolder(const fs::path& path) {
     fs::path existing = fs::absolute(path);
     while (!fs::exists(existing, ignored) && existing.has_relative_path())
         existing = existing.parent_path();
+    removeAbandonedPartials(existing);
     // Permission bits do not tell: root passes them all, yet cannot write to /proc.
-    const fs::path probe = partialPathBeside(existing / "probe");
+    const fs::path probe = partialPathIn(existing);
     if (::mkdir(probe.c_str(), 0700) != 0)
-        throw Error("cannot write to the folder {}: {}; choose another", path.string(), lastSystemError());
+        failToWriteTo(path, std::error_code(errno, std::generic_category()));
     ::rmdir(probe.c_str());
 }
 

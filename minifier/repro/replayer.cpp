@@ -1,6 +1,7 @@
 #include "minifier/repro/replayer.h"
 
 #include "core/converter/environments.h"
+#include "core/process/scratch_space.h"
 #include "core/support/installation.h"
 #include "core/support/text.h"
 #include "minifier/repro/command_judge.h"
@@ -114,6 +115,7 @@ ReplayResult Replayer::replay(const Script& script, const HuntResult& result, co
 
     const auto [exit, output] =
         process->run(folder.path() / kScriptFile, usersFolders, limitsOfReplay(m_settings, limits));
+    requireScratchSpace();
     const std::string shown = replaceAll(withoutColours(output), (folder.path() / "").string(), "");
     return interpretReplay(culprit, script.form, exit, withShortPaths(shown, m_settings.anonymizes));
 }

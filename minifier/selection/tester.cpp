@@ -71,7 +71,9 @@ SelectionTester::SelectionTester(const Model& model, const HuntSettings& setting
 // It never asks for a second lane, so the factory is not used after this.
 SelectionTester::SelectionTester(const Model& model, const HuntSettings& settings,
                                  const PredicateFactory& makePredicate)
-    : m_state(new State{.model = model, .settings = settings, .lanes = Lanes(makePredicate)}) {}
+    : m_state(new State{.model = model,
+                        .settings = settings,
+                        .lanes = Lanes(makePredicate, !settings.predicate.match.empty())}) {}
 
 SelectionTester::~SelectionTester() = default;
 

@@ -1,5 +1,6 @@
 #include "minifier/trials/journal.h"
 
+#include "core/support/full_disk.h"
 #include "core/support/text.h"
 #include "minifier/arguments.h"
 #include "minifier/stored.h"
@@ -38,13 +39,6 @@ std::vector<std::string> optionsOf(const Model& model, const HuntSettings& setti
     return Json::parse(lineOf(decidingArguments(model, settings)));
 }
 
-std::string digestOfFiles(const Model& model) {
-    std::string digest = digestOf(mapFile(model.path()).bytes());
-    if (!model.options().inputsFile.empty())
-        digest += digestOf(mapFile(model.options().inputsFile).bytes());
-    return digest;
-}
-
 /// Of the scripts that the options name. Any other file may be a log, which changes with every trial.
 std::map<std::string, std::string> digestsOfCode(const std::vector<std::string>& options) {
     std::map<std::string, std::string> digests;
@@ -78,7 +72,9 @@ bool isHeader(const Json& entry) {
 Journal::Journal(const Model& model, const HuntSettings& settings) : m_path(settings.journal) {
     if (m_path.empty())
         return;
-    m_modelDigest = digestOfFiles(model);
+    m_modelFiles.push_back(model.path());
+    if (!model.options().inputsFile.empty())
+        m_modelFiles.push_back(model.options().inputsFile);
     m_options = optionsOf(model, settings);
     m_codeDigests = digestsOfCode(m_options);
     std::error_code ignored;
@@ -99,7 +95,7 @@ void Journal::read() try {
     const Json first = parseLine(stream);
     if (first.at("version") != kJournalVersion)
         throw Error("{} is from a newer fxsleuth; use that one, or leave out --resume", m_path.string());
-    if (first.at("model") != m_modelDigest)
+    if (first.at("model") != modelDigest())
         throw Error("{} is a hunt in another model or with other inputs; leave out --resume",
                     m_path.string());
     if (std::vector<std::string> options = first.at("options"); options != m_options) {
@@ -121,12 +117,15 @@ void Journal::readEntries(std::istream& stream) try {
         if (entry.contains("best")) {
             m_best = Best{.nodes = entry.at("best"), .failure = decodeFailure(failure)};
         } else if (entry.contains("candidate")) {
-            m_answers[entry.at("candidate")] = {
-                .failure = failure.is_null() ? std::nullopt : std::optional(decodeFailure(failure)),
-                .isSkipped = entry.at("skipped"),
-                .isWanted = entry.at("wanted")};
+            m_answers.add(
+                entry.at("candidate").get<std::string>(),
+                {.failure = failure.is_null() ? std::nullopt : std::optional(decodeFailure(failure)),
+                 .isSkipped = entry.at("skipped"),
+                 .isWanted = entry.at("wanted")});
         }
     }
+    for (const VerdictCache::Entry& entry : m_answers.entries())
+        m_unrecalled.insert(entry.key);
 } catch (const Error&) {
     failAsDamaged();
 }
@@ -137,7 +136,7 @@ void Journal::failAsDamaged() const {
 
 bool Journal::begin(std::map<std::string, std::string> versions) {
     versions.insert(m_codeDigests.begin(), m_codeDigests.end());
-    const bool isCurrent = m_answers.empty() || versions == m_versions;
+    const bool isCurrent = !hasVerdicts() || versions == m_versions;
     m_versions = std::move(versions);
     if (!m_path.empty() && m_path.has_parent_path()) {
         m_hasMadeFolder = !fs::exists(m_path.parent_path());
@@ -149,7 +148,8 @@ bool Journal::begin(std::map<std::string, std::string> versions) {
 
 void Journal::forget(bool isFlaky) {
     m_isFlaky = isFlaky;
-    m_answers.clear();
+    m_answers = {};
+    m_unrecalled.clear();
     m_best.reset();
     rewrite();
 }
@@ -162,25 +162,28 @@ void Journal::remove() {
         fs::remove(m_path.parent_path(), ignored);
 }
 
-const Answer* Journal::find(const std::string& key) const {
-    const auto found = m_answers.find(key);
-    return found == m_answers.end() ? nullptr : &found->second;
-}
-
 void Journal::keep(const std::string& key, const Answer& answer) {
-    m_answers[key] = answer;
-    append(encode(key, answer));
+    append(encode(key, m_answers.add(key, answer)));
 }
 
 void Journal::keepBest(Best best) {
-    append(encode(best));
-    m_best = std::move(best);
+    m_best = {std::move(best.nodes), VerdictCache::abridged(best.failure)};
+    append(encode(*m_best));
 }
 
-std::string Journal::header() const {
+/// Not before it is needed, since it reads every weight, and a model that passes has no journal.
+const std::string& Journal::modelDigest() {
+    if (m_modelDigest.empty()) {
+        for (const fs::path& file : m_modelFiles)
+            m_modelDigest += digestOf(mapFile(file).bytes());
+    }
+    return m_modelDigest;
+}
+
+std::string Journal::header() {
     return lineOf({{"format", kFormat},
                    {"version", kJournalVersion},
-                   {"model", m_modelDigest},
+                   {"model", modelDigest()},
                    {"options", m_options},
                    {"versions", m_versions},
                    {"flaky", m_isFlaky}});
@@ -189,28 +192,43 @@ std::string Journal::header() const {
 void Journal::rewrite() {
     if (m_path.empty())
         return;
-    AtomicFile file(m_path, AtomicFile::Durability::Scratch);
+    AtomicFile file(m_path);
     file.write(header());
-    for (const auto& [key, answer] : m_answers)
+    for (const auto& [key, answer] : m_answers.entries())
         file.write(lineOf(encode(key, answer)));
     if (m_best)
         file.write(lineOf(encode(*m_best)));
     file.commit();
+    m_rewrittenBytes = file.size();
+    m_appendedBytes = 0;
     m_file = FileDescriptor(::open(m_path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!m_file.isOpen())
-        throw Error("cannot write {}: {}", m_path.string(), std::strerror(errno));
+        failToAppend();
 }
 
 void Journal::append(const Json& entry) {
     if (!m_file.isOpen())
         return;
     const std::string line = lineOf(entry);
+    if (m_appendedBytes + line.size() > kMostAppendedBytes) {
+        rewrite();
+        return;
+    }
     for (std::string_view left = line; !left.empty();) {
         const ssize_t written = ::write(m_file.get(), left.data(), left.size());
         if (written < 0 && errno != EINTR)
-            throw Error("cannot write {}: {}", m_path.string(), std::strerror(errno));
+            failToAppend();
         left.remove_prefix(std::max<ssize_t>(written, 0));
     }
+    m_appendedBytes += line.size();
+}
+
+void Journal::failToAppend() const {
+    const std::error_code error(errno, std::generic_category());
+    // Half a line would hide those that follow it.
+    std::error_code ignored;
+    fs::resize_file(m_path, m_rewrittenBytes + m_appendedBytes, ignored);
+    failToWriteTo(fs::absolute(m_path).parent_path(), error);
 }
 
 } // namespace fxsleuth::minifier

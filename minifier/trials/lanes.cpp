@@ -1,5 +1,7 @@
 #include "minifier/trials/lanes.h"
 
+#include "core/process/scratch_space.h"
+#include "core/support/full_disk.h"
 #include "core/support/text.h"
 #include "minifier/repro/repro.h"
 
@@ -26,7 +28,8 @@ bool Lanes::Lane::isIdle() const {
     return !work.valid() || work.wait_for(Seconds::zero()) == std::future_status::ready;
 }
 
-Lanes::Lanes(PredicateFactory makePredicate) : m_makePredicate(std::move(makePredicate)) {
+Lanes::Lanes(PredicateFactory makePredicate, bool hasPattern)
+    : m_makePredicate(std::move(makePredicate)), m_hasPattern(hasPattern) {
     m_lanes.push_back({.predicate = m_makePredicate()});
 }
 
@@ -69,14 +72,20 @@ std::shared_future<Answer> Lanes::start(Model model, const Question& question, c
     lane.stop = {};
     // The future keeps its function, which must not keep the model's file.
     lane.work = std::async(std::launch::async, [predicate = lane.predicate.get(), stop = lane.stop,
-                                                given = std::move(model), question, limits]() mutable {
+                                                given = std::move(model), question, limits,
+                                                hasPattern = m_hasPattern]() mutable {
         const Model model = std::move(given);
         const std::stop_callback link(limits.stop, [&] { stop.request_stop(); });
         const auto start = std::chrono::steady_clock::now();
-        Answer answer = predicate->test(model, question, {limits.timeout, stop.get_token()});
+        Answer answer = unlessDiskFills(
+            [&] { return predicate->test(model, question, {limits.timeout, stop.get_token()}); });
         answer.duration = std::chrono::steady_clock::now() - start;
         // Whatever stopped the hunt may have reached the judge too, whose answer then means nothing.
         throwIfCancelled(stop.get_token());
+        requireScratchSpace();
+        // A device's driver may say the same of a model that is too large for it.
+        if (!(hasPattern && answer.failure && answer.isWanted))
+            requireNoComplaintOfSpace("the " + predicate->judge(), answer.printed());
         useExportedFileName(answer.log, model);
         if (answer.failure) {
             useExportedFileName(answer.failure->message, model);

@@ -9,8 +9,9 @@ namespace fxsleuth::minifier {
 /// Runs trials side by side, each on a predicate of its own. For one thread at a time.
 class Lanes {
 public:
-    /// It starts with one lane. Throws what the factory does.
-    explicit Lanes(PredicateFactory makePredicate);
+    /// It starts with one lane. `hasPattern` says that --match decides which failures are wanted. Throws what
+    /// the factory does.
+    Lanes(PredicateFactory makePredicate, bool hasPattern);
     Lanes(const Lanes&) = delete;
     Lanes& operator=(const Lanes&) = delete;
     /// Stops the trials that are still running.
@@ -22,7 +23,8 @@ public:
     void widen(size_t count);
     size_t idleCount() const;
 
-    /// Starts a trial on the first idle lane, or else waits for one.
+    /// Starts a trial on the first idle lane, or else waits for one. A trial that a full disk may have swayed
+    /// ends in FullDisk.
     std::shared_future<Answer> start(Model model, const Question& question, const Limits& limits);
 
 private:
@@ -35,6 +37,7 @@ private:
     };
 
     PredicateFactory m_makePredicate;
+    bool m_hasPattern;
     std::vector<Lane> m_lanes;
 };
 

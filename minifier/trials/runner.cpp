@@ -3,6 +3,8 @@
 #include "minifier/cut/cut.h"
 #include "minifier/trials/capacity.h"
 
+#include <algorithm>
+
 namespace fxsleuth::minifier {
 namespace {
 
@@ -12,9 +14,17 @@ constexpr int kTimeoutFactor = 10;
 constexpr int kAttemptsAfterLoss = 2;
 // A fault that shows half of the time then slips through one time in 64.
 constexpr int kAttemptsIfFlaky = 6;
+// A forecast looks a few questions ahead, so older guesses were wrong.
+constexpr size_t kTrialsAheadPerJob = 8;
 
 std::string keyOf(const Candidate& candidate, const Query& query) {
     return fmt::format("{} {}", candidate.key(), nameOf(query.upTo));
+}
+
+Answer answerOf(const std::shared_future<Answer>& trial) try {
+    return trial.get();
+} catch (const FullDisk& error) {
+    throw FullDisk(error.what()); // Anew, for the watches on this thread.
 }
 
 /// Trouble in a trial that ran ahead, such as a lane that cannot start, must not change the result.
@@ -29,7 +39,7 @@ std::optional<Answer> answerIfAny(const std::shared_future<Answer>& trial) try {
 TrialRunner::TrialRunner(const Model& model, const HuntSettings& settings, PredicateFactory makePredicate,
                          Listener listener, const std::stop_token& stop)
     : m_settings(settings), m_listener(std::move(listener)), m_allowance(settings.budget, stop),
-      m_lanes(std::move(makePredicate)), m_journal(model, settings),
+      m_lanes(std::move(makePredicate), !settings.predicate.match.empty()), m_journal(model, settings),
       m_hasConverter(m_lanes.first().converter() != nullptr), m_timeout(settings.timeout) {
     if (!m_journal.hasVerdicts())
         m_allowance.start(0);
@@ -39,7 +49,7 @@ Answer TrialRunner::askFirst(const Model& model, bool isWholeModel) {
     pause();
     throwIfCancelled(m_allowance.userStop());
     const Question question{.isWholeModel = isWholeModel, .isFirst = true};
-    Answer answer = m_lanes.start(model, question, {m_timeout, m_allowance.userStop()}).get();
+    Answer answer = answerOf(m_lanes.start(model, question, {m_timeout, m_allowance.userStop()}));
     if (!m_timeout)
         m_timeout = std::max(kShortestTimeout, kTimeoutFactor * answer.duration);
     return answer;
@@ -50,12 +60,11 @@ Trial TrialRunner::run(const Candidate& candidate, const Query& query) {
     if (query.memory == Query::Memory::AskSecondOpinion)
         key = fmt::format("{} {}", key, ++m_opinions[key]);
     const bool isJournaled = query.memory != Query::Memory::Ignore;
-    const bool isNew = isJournaled && m_asked.insert(key).second;
     if (const Answer* known = m_journal.find(key); known != nullptr && isJournaled) {
         throwIfCancelled(m_allowance.stop());
         const Answer answer = *known;
         const Outcome outcome = query.interpret(answer);
-        m_counts.resumed += isNew ? 1 : 0;
+        m_counts.resumed += m_journal.recall(key) ? 1 : 0;
         m_outcomes.insert(outcome);
         return {outcome, answer.failure};
     }
@@ -77,6 +86,7 @@ Trial TrialRunner::run(const Candidate& candidate, const Query& query) {
 }
 
 void TrialRunner::awaitTurn() {
+    m_disk.rethrow();
     m_allowance.requireAnother(m_counts.all);
     pause();
     throwIfCancelled(m_allowance.stop());
@@ -101,13 +111,17 @@ bool TrialRunner::needsRepeat(const Answer& answer, Outcome outcome, int attempt
 }
 
 Answer TrialRunner::ask(const Candidate& candidate, const Query& query) {
-    if (const auto ahead = m_ahead.extract(keyOf(candidate, query));
-        ahead && query.memory == Query::Memory::Use) {
+    std::shared_future<Answer> trial;
+    if (const auto ahead = std::ranges::find(m_ahead, keyOf(candidate, query), &Ahead::key);
+        ahead != m_ahead.end()) {
+        trial = ahead->trial;
+        m_ahead.erase(ahead);
+    }
+    if (trial.valid() && query.memory == Query::Memory::Use) {
         runAhead(query);
-        if (auto answer = answerIfAny(ahead.mapped()))
+        if (auto answer = answerIfAny(trial))
             return std::move(*answer);
     }
-    std::shared_future<Answer> trial;
     try {
         trial = m_lanes.start(candidate.model(), {.upTo = query.upTo}, limits());
     } catch (const CutError& error) {
@@ -115,7 +129,7 @@ Answer TrialRunner::ask(const Candidate& candidate, const Query& query) {
     }
     runAhead(query);
     try {
-        return trial.get();
+        return answerOf(trial);
     } catch (const ReferenceError& error) {
         return {.isSkipped = true, .log = error.what()};
     }
@@ -128,13 +142,15 @@ void TrialRunner::runAhead(const Query& query) {
     m_lanes.widen(jobs());
     for (const Candidate& candidate : query.forecast(std::min(m_lanes.idleCount(), jobs() - 1))) {
         const std::string key = keyOf(candidate, query);
-        if (m_ahead.contains(key) || m_journal.find(key) != nullptr)
+        if (std::ranges::count(m_ahead, key, &Ahead::key) > 0 || m_journal.find(key) != nullptr)
             continue;
         try {
-            m_ahead.emplace(key, m_lanes.start(candidate.model(), {.upTo = query.upTo}, limits()));
+            m_ahead.push_back({key, m_lanes.start(candidate.model(), {.upTo = query.upTo}, limits())});
         } catch (const Error&) {
             return; // It is thrown again if that candidate is ever asked about.
         }
+        if (m_ahead.size() > kTrialsAheadPerJob * jobs())
+            m_ahead.pop_front();
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/support/full_disk.h"
 #include "minifier/trial.h"
 #include "minifier/trials/allowance.h"
 #include "minifier/trials/candidate.h"
@@ -76,6 +77,11 @@ public:
     Limits limits() const { return {m_timeout, m_allowance.stop()}; }
 
 private:
+    struct Ahead {
+        std::string key;
+        std::shared_future<Answer> trial;
+    };
+
     void pause();
     Answer ask(const Candidate& candidate, const Query& query);
     void runAhead(const Query& query);
@@ -90,10 +96,11 @@ private:
     bool m_hasConverter;
     std::optional<Seconds> m_timeout;
     std::optional<size_t> m_jobs;
+    /// Between trials, the hunt cuts, measures and replays, and may have taken a full disk for an answer.
+    FullDiskWatch m_disk;
 
-    /// Trials that were started before anybody asked. They count only once somebody does.
-    std::map<std::string, std::shared_future<Answer>> m_ahead;
-    std::set<std::string> m_asked;
+    /// Trials that were started before anybody asked, the oldest first. They count only once somebody does.
+    std::deque<Ahead> m_ahead;
     std::map<std::string, int> m_opinions;
     Counts m_counts;
     std::set<Outcome> m_outcomes;

@@ -1,5 +1,6 @@
 #include "minifier/result_json.h"
 #include "minifier/trials/capacity.h"
+#include "minifier/trials/journal.h"
 #include "tests/minifier/faults.h"
 
 #include <gmock/gmock.h>
@@ -91,6 +92,49 @@ TEST(Flaky, IsNotSaidOfAFaultThatOtherNodesHide) {
     const HuntResult result = huntWith(hidden, test::nodesOnly());
     EXPECT_THAT(result.culprits.at(0).nodes, ElementsAre("neg_2"));
     EXPECT_FALSE(result.isFlaky);
+}
+
+Answer failingWith(size_t messageSize, size_t logSize) {
+    return {.failure = Failure{.message = std::string(messageSize, 'm'),
+                               .log = "start" + std::string(logSize, 'l') + "end"}};
+}
+
+TEST(VerdictCache, DropsOldLogsAndKeepsTheirVerdicts) {
+    VerdictCache cache;
+    for (int trial = 0; trial < 1000; ++trial)
+        cache.add(std::to_string(trial), failingWith(100, 100'000));
+    size_t logBytes = 0;
+    for (const VerdictCache::Entry& entry : cache.entries())
+        logBytes += entry.answer.printed().size();
+    EXPECT_LE(logBytes, VerdictCache::kMostLogBytes);
+    ASSERT_EQ(cache.entries().size(), 1000);
+    EXPECT_EQ(cache.find("0")->failure->message.size(), 100);
+    const std::string& latest = cache.find("999")->printed();
+    EXPECT_EQ(latest.size(), VerdictCache::kLongestLog);
+    EXPECT_THAT(latest, testing::AllOf(testing::StartsWith("start"), testing::EndsWith("end")));
+}
+
+TEST(Journal, StaysWithinItsLimitAndResumesFromTheLatestVerdicts) {
+    constexpr int kTrials = 300;
+    constexpr size_t kMessageSize = 50'000;
+    const ScratchFolder folder;
+    const Model model = test::chain();
+    HuntSettings settings{.journal = folder.path() / kJournalFile};
+    Journal journal(model, settings);
+    journal.begin({});
+    for (int trial = 0; trial < kTrials; ++trial) {
+        journal.keep(std::to_string(trial), failingWith(kMessageSize, 50'000));
+        ASSERT_LE(fs::file_size(settings.journal),
+                  VerdictCache::kMostBytes + VerdictCache::kMostLogBytes + Journal::kMostAppendedBytes);
+    }
+    settings.resumes = true;
+    const Journal resumed(model, settings);
+    for (const Journal* each : std::array<const Journal*, 2>{&journal, &resumed}) {
+        const int capacity = VerdictCache::kMostBytes / kMessageSize;
+        EXPECT_EQ(each->find(std::to_string(kTrials - capacity - 1)), nullptr);
+        for (int trial = kTrials - capacity + 5; trial < kTrials; ++trial)
+            EXPECT_NE(each->find(std::to_string(trial)), nullptr) << trial;
+    }
 }
 
 class Resume : public testing::Test {

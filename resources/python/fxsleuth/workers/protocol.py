@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import gc
 import importlib
 import json
+import os
 import socket
 import sys
 import traceback
@@ -17,6 +19,8 @@ VERSION = 1
 #: A conversion builds graphs that live until it ends. Collecting every 700 objects only walks them again.
 YOUNG_OBJECTS = 100_000
 SOCKET_DESCRIPTOR = 3
+#: In an environment that `fxsleuth converters install` made.
+ENVIRONMENT_RECORD = ".fxsleuth-environment.yml"
 
 Message = dict[str, Any]
 SendEvent = Callable[[Message], None]
@@ -63,11 +67,18 @@ def volunteer_for_the_oom_killer() -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
+def hold_environment() -> None:
+    """Until this process ends, no installation replaces the packages that it has yet to import."""
+    with contextlib.suppress(OSError):
+        fcntl.flock(os.open(Path(sys.prefix, ENVIRONMENT_RECORD), os.O_RDONLY), fcntl.LOCK_SH)
+
+
 def serve(module_name: str) -> None:
     """Imports the module, then answers requests with its HANDLERS until the parent hangs up."""
     connection = socket.socket(fileno=SOCKET_DESCRIPTOR)
     connection.set_inheritable(False)
     volunteer_for_the_oom_killer()
+    hold_environment()
 
     def send(**message: Any) -> None:
         line = json.dumps(message, ensure_ascii=False, allow_nan=False) + "\n"
