@@ -40,6 +40,7 @@ def run(path: str) -> int:
 if __name__ == "__main__":
     own_module = sys.modules[__name__]  # Keeps these globals alive once the script has taken the name.
     sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(os.path.realpath(__file__))]
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # As in the workers.
     gc.disable()  # Imports make many objects and little garbage.
     for name in sys.argv[1:]:
         # The script's own import reports what is missing.

@@ -58,8 +58,10 @@ def test_a_pass_on_the_default_converter_names_the_others(empty_home):
     assert fxsleuth_json("check", CNN, env=empty_home)["other_converters"] == []
 
 
-def test_check_all_gives_one_row_for_each_converter():
-    rows = fxsleuth_json("check", CNN, "-c", "all")["results"]
+def test_check_all_gives_one_row_for_each_converter_and_leaves_nothing_at_home(tmp_path):
+    env = {**os.environ, "HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / ".cache")}
+    rows = fxsleuth_json("check", CNN, "-c", "all", env=env)["results"]
+    assert list(tmp_path.rglob("*")) == []
     assert [(row["converter"], row["passed"]) for row in rows] == [(name, True) for name in NAMES]
 
 
