@@ -66,8 +66,6 @@ int checkAll(const Options& options) {
     for (const std::string& name : installedConverterNames()) {
         TableRow& row = rows.emplace_back(TableRow{.verdict = {.converter = name}});
         try {
-            if (model.allMethods().size() > 1 && !takesSeveralMethods({.name = name}))
-                throw Error("it converts one program at a time; choose one with --method");
             row.verdict = checkWith(*makeConverter({.name = name}), model, reference, options);
             exitCode = std::max(exitCode, row.verdict.failure ? kExitNo : kExitDone);
         } catch (const ReferenceError&) {

@@ -84,6 +84,7 @@ void printRow(const TableRow& row) {
         detail = std::ranges::max(verdict.outputs, {}, &Comparison::largestError).description;
     }
     printLine(fmt::format("{:<19} {:<9} {}", verdict.converter, result, detail));
+    finishOutput(); // The next row may take minutes.
 }
 
 std::vector<std::string> otherConverters(const Options& options) {

@@ -26,6 +26,7 @@ BENCHMARKS = dict(
         module("trial_counts"),
         module("trials"),
         module("memory"),
+        module("long_hunt"),
         module("false_alarms"),
         ("provenance", ["pytest tests/converters -s -k link"]),
     ]

@@ -1,5 +1,6 @@
 #include "core/converter/check.h"
 #include "core/converter/registry.h"
+#include "core/process/scratch.h"
 #include "tests/support/test_data.h"
 
 #include <gmock/gmock.h>
@@ -39,6 +40,16 @@ TEST(Registry, ListsTheChoicesForAnUnknownName) {
     EXPECT_EQ(converterNames().front(), ConverterSettings().name);
     EXPECT_THAT([] { makeConverter({.name = "nope"}); },
                 ThrowsMessage<Error>(AllOf(HasSubstr("nope"), HasSubstr("builtin"))));
+}
+
+TEST_F(BuiltinConverterTest, OneThatTakesOneMethodRefusesSeveral) {
+    const ScratchFolder folder;
+    const fs::path pipeline = folder.path() / "pipeline.py";
+    writeFile(pipeline, "");
+    for (const std::string& name : {std::string("builtin-circle"), pipeline.string()}) {
+        EXPECT_THAT([&] { makeConverter({.name = name})->convert(model.withOtherMethods({model}), {}, {}); },
+                    ThrowsMessage<Error>(HasSubstr("--method")));
+    }
 }
 
 TEST(ConverterSettings, GiveTheOptionsThatChooseThemAgain) {
