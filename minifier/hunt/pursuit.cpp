@@ -65,7 +65,7 @@ void Pursuit::search(const SearchPlan& plan, const std::function<void()>& onImpr
         if (trial.outcome == Outcome::OtherFailure)
             m_context.others.note(*trial.failure, nodes);
         if (trial.outcome == Outcome::Pass)
-            m_passes.push_back(nodes);
+            m_passes.emplace_back(nodes);
         return answers[nodes] = trial.outcome == Outcome::SameFailure;
     };
     Search(subject.space(), plan, oracle).run();
@@ -76,7 +76,8 @@ bool Pursuit::isSteady() {
     const size_t ofConverter = m_context.settings.replays ? 0 : 1;
     size_t confirmations = m_context.runner.hasConverter() ? ofConverter : kScriptConfirmations;
     // A node that was needed only by bad luck shows if the others are tried once more.
-    for (const NodeSet& nodes : m_passes) {
+    for (const PackedNodes& passed : m_passes) {
+        const NodeSet nodes = passed.unpacked();
         if (confirmations <= 1 || nodes.size() + 1 != m_best.nodes.size() ||
             !std::ranges::includes(m_best.nodes, nodes))
             continue;
@@ -90,11 +91,12 @@ bool Pursuit::isSteady() {
     }
     // A candidate that held the culprit and passed shows that other nodes hide the fault, or that it comes
     // and goes.
-    std::erase_if(m_passes,
-                  [&](const NodeSet& nodes) { return !std::ranges::includes(nodes, m_best.nodes); });
-    std::ranges::stable_sort(m_passes, {}, &NodeSet::size);
+    std::erase_if(m_passes, [&](const PackedNodes& nodes) {
+        return !std::ranges::includes(nodes.unpacked(), m_best.nodes);
+    });
+    std::ranges::stable_sort(m_passes, {}, [](const PackedNodes& nodes) { return nodes.unpacked().size(); });
     for (size_t retest = 0; retest < std::min(kMostRetests, kRetestsOfEach * m_passes.size()); ++retest) {
-        if (recheck(m_passes[retest % m_passes.size()], "confirm") == Outcome::SameFailure)
+        if (recheck(m_passes[retest % m_passes.size()].unpacked(), "confirm") == Outcome::SameFailure)
             return false;
     }
     return true;

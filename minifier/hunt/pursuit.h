@@ -58,7 +58,7 @@ private:
     HuntContext m_context;
     Sighting m_best;
     /// The candidates of the search that passed.
-    std::vector<NodeSet> m_passes;
+    std::vector<PackedNodes> m_passes;
 };
 
 } // namespace fxsleuth::minifier

@@ -53,7 +53,7 @@ bool Search::tryKeeping(std::vector<size_t> nodes) {
     if ((nodes.empty() && m_plan.pinned.empty()) || m_rejected.contains(nodes))
         return false;
     if (!m_oracle(unionOf(nodes, m_plan.pinned), m_pass)) {
-        m_rejected.insert(std::move(nodes));
+        m_rejected.insert(nodes);
         return false;
     }
     m_best = std::move(nodes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "minifier/search/packed_nodes.h"
 #include "minifier/search/space.h"
 
 #include <functional>
@@ -56,7 +57,7 @@ private:
     std::string_view m_pass;
     NodeSet m_best;
     bool m_isBestConfirmed;
-    std::set<NodeSet> m_rejected;
+    std::set<PackedNodes> m_rejected;
 };
 
 } // namespace fxsleuth::minifier
