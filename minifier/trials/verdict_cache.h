@@ -21,8 +21,8 @@ public:
     };
 
     VerdictCache() = default;
-    VerdictCache(VerdictCache&&) = default;
-    VerdictCache& operator=(VerdictCache&&) = default;
+    VerdictCache(VerdictCache&&) noexcept = default;
+    VerdictCache& operator=(VerdictCache&&) noexcept = default;
 
     /// With no more than the start and the end of a long log.
     static Failure abridged(const Failure& failure);
