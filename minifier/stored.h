@@ -1,6 +1,6 @@
 #pragma once
 
-#include "minifier/hunt.h"
+#include "minifier/result.h"
 
 /// A hunt as a session file keeps it. Later releases must read this: fields are only ever added, and a
 /// missing one takes its default. Strings are bytes, which need not be UTF-8. Decoding runs nothing, and

@@ -3,7 +3,7 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/json_output.h"
 #include "core/converter/environments.h"
-#include "core/support/installation.h"
+#include "core/process/libtorch_worker.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
@@ -37,7 +37,7 @@ int convertersCommand(const Options& options) {
 }
 
 int operatorsCommand(const Options& options) {
-    Worker worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}});
+    Worker worker("the built-in converter", libTorchWorkerCommand());
     const std::map<std::string, std::vector<std::string>> families =
         worker.call({{"command", "operators"}}, {});
     if (options.json) {

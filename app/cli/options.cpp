@@ -3,6 +3,7 @@
 #include "app/cli/command_options.h"
 #include "app/cli/commands.h"
 #include "app/cli/version.h"
+#include "core/converter/catalogue.h"
 
 namespace fxsleuth::cli {
 namespace {
@@ -279,8 +280,8 @@ std::optional<Options> parseOptions(int argc, const char* const* argv) {
     if (!options.artifact.empty() && converter.name != "all")
         converter = converterForArtifact(options.artifact, converter);
     const bool converts = options.command != inspectCommand && options.command != runCommand;
-    options.open.takesAllMethods =
-        converts && (takesSeveralMethods(converter) || converter.name == "all" || !options.artifact.empty());
+    options.open.takesAllMethods = converts && (takesSeveralMethods(converter.name) ||
+                                                converter.name == "all" || !options.artifact.empty());
     return options;
 }
 

@@ -1,6 +1,7 @@
 #include "app/cli/version.h"
 
 #include "core/converter/python_worker.h"
+#include "core/process/libtorch_worker.h"
 #include "core/process/worker.h"
 #include "core/support/error.h"
 #include "core/support/installation.h"
@@ -15,7 +16,7 @@ namespace {
 const Limits kLimits{.timeout = Seconds(30)};
 
 std::string askLibTorch() {
-    Worker worker("the LibTorch reference", {.arguments = {installation::program("fxsleuth-worker")}});
+    Worker worker("the LibTorch reference", libTorchWorkerCommand());
     return worker.call({{"command", "versions"}}, kLimits).at("libtorch");
 }
 

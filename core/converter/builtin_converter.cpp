@@ -6,8 +6,7 @@
 #include "core/converter/litert_blame.h"
 #include "core/converter/litert_runtime.h"
 #include "core/converter/messages.h"
-#include "core/support/error.h"
-#include "core/support/installation.h"
+#include "core/process/libtorch_worker.h"
 
 #include <nlohmann/json.hpp>
 
@@ -16,15 +15,11 @@
 namespace fxsleuth {
 namespace {
 
-const BuiltinTarget& targetOf(const ConverterSettings& settings) {
-    return settings.writesCircle() ? kCircleTarget : kLiteRtTarget;
-}
-
 class BuiltinConverter final : public Converter {
 public:
     BuiltinConverter(const ConverterSettings& settings, fs::path destination)
         : m_settings(settings), m_destination(std::move(destination)),
-          m_worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}}),
+          m_worker("the built-in converter", libTorchWorkerCommand()),
           m_runtime(settings.writesCircle() ? makeCircleRuntime(settings.python)
                                             : std::make_unique<LiteRtRuntime>(settings.python, true)) {
         // A conversion is sure to follow, so LibTorch can load while the caller opens the model.
@@ -44,8 +39,7 @@ public:
     void warmUpRuntime() override { m_runtime->warmUp(); }
 
     Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
-        if (!targetOf(m_settings).takesSeveralMethods && model.allMethods().size() > 1)
-            throw Error("{} converts one method at a time; choose it with --method", m_settings.name);
+        requireMethodsFit(m_settings.name, model.allMethods().size());
         const auto folder = std::make_shared<const ScratchFolder>();
         const fs::path scratch = folder->path() / fmt::format("model{}", builtinArtifactSuffix(m_settings));
         const Artifact artifact{m_destination.empty() ? scratch : m_destination, folder};
@@ -91,7 +85,7 @@ std::unique_ptr<Converter> makeBuiltinConverter(const ConverterSettings& setting
 }
 
 std::string_view builtinArtifactSuffix(const ConverterSettings& settings) {
-    return targetOf(settings).artifactSuffix;
+    return (settings.writesCircle() ? kCircleTarget : kLiteRtTarget).artifactSuffix;
 }
 
 } // namespace fxsleuth

@@ -4,8 +4,8 @@
 #include "core/converter/litert_runtime.h"
 #include "core/converter/messages.h"
 #include "core/process/data_transfer.h"
+#include "core/process/libtorch_worker.h"
 #include "core/support/error.h"
-#include "core/support/installation.h"
 
 #include <nlohmann/json.hpp>
 
@@ -17,8 +17,7 @@ namespace {
 class StagedConverter final : public Converter {
 public:
     explicit StagedConverter(std::unique_ptr<Converter> builtin)
-        : m_builtin(std::move(builtin)),
-          m_worker("the built-in converter", {.arguments = {installation::program("fxsleuth-worker")}}) {}
+        : m_builtin(std::move(builtin)), m_worker("the built-in converter", libTorchWorkerCommand()) {}
 
     const ConverterSettings& settings() const override { return m_builtin->settings(); }
     std::map<std::string, std::string> versions(const Limits& limits) override {

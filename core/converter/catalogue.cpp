@@ -1,5 +1,7 @@
 #include "core/converter/catalogue.h"
 
+#include "core/support/error.h"
+
 #include <algorithm>
 #include <array>
 
@@ -35,6 +37,18 @@ const ExternalConverter* findExternalConverter(std::string_view name) {
         return &kPipeline;
     const auto* found = std::ranges::find(kConverters, name, &ExternalConverter::name);
     return found == kConverters.end() ? nullptr : found;
+}
+
+bool takesSeveralMethods(std::string_view converter) {
+    if (const BuiltinTarget* target = findBuiltinTarget(converter))
+        return target->takesSeveralMethods;
+    const ExternalConverter* external = findExternalConverter(converter);
+    return external != nullptr && external->takesSeveralMethods;
+}
+
+void requireMethodsFit(std::string_view converter, size_t methods) {
+    if (methods > 1 && !takesSeveralMethods(converter))
+        throw Error("{} converts one program at a time; choose one with --method", converter);
 }
 
 } // namespace fxsleuth

@@ -37,4 +37,10 @@ std::span<const ExternalConverter> externalConverters();
 /// Null for any other name. A name that ends in .py is a user's pipeline file, which has no environment.
 const ExternalConverter* findExternalConverter(std::string_view name);
 
+/// Whether it converts the programs of a file together.
+bool takesSeveralMethods(std::string_view converter);
+
+/// Throws Error if that many programs are more than it takes.
+void requireMethodsFit(std::string_view converter, size_t methods);
+
 } // namespace fxsleuth

@@ -105,8 +105,7 @@ public:
     }
 
     Conversion convert(const Model& model, const ConvertRequest& request, const Limits& limits) override {
-        if (!m_entry.takesSeveralMethods && model.allMethods().size() > 1)
-            throw Error("{} converts one program at a time; choose one with --method", settings().name);
+        requireMethodsFit(settings().name, model.allMethods().size());
         const auto folder = std::make_shared<const ScratchFolder>();
         const ScratchFolder transfers;
         Artifact artifact{folder->path() / fmt::format("{}{}", request.artifactStem, m_entry.artifactSuffix),

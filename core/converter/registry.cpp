@@ -59,13 +59,6 @@ std::vector<std::string> installedConverterNames() {
     return namesOf(true);
 }
 
-bool takesSeveralMethods(const ConverterSettings& settings) {
-    if (const BuiltinTarget* target = findBuiltinTarget(settings.name))
-        return target->takesSeveralMethods;
-    const ExternalConverter* external = findExternalConverter(settings.name);
-    return external != nullptr && external->takesSeveralMethods;
-}
-
 ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettings settings) {
     if (settings.name.ends_with(".py"))
         return settings;

@@ -10,9 +10,6 @@ std::vector<std::string> converterNames();
 /// Those that need no set-up, to convert or to run.
 std::vector<std::string> installedConverterNames();
 
-/// Whether it converts the programs of a file together.
-bool takesSeveralMethods(const ConverterSettings& settings);
-
 /// The settings, with a converter whose runtime runs that file. Throws Error if there is none.
 ConverterSettings converterForArtifact(const fs::path& artifact, ConverterSettings settings);
 

@@ -1,8 +1,8 @@
 #include "core/reference/reference.h"
 
 #include "core/process/data_transfer.h"
+#include "core/process/libtorch_worker.h"
 #include "core/reference/recording_file.h"
-#include "core/support/installation.h"
 #include "core/support/text.h"
 
 #include <nlohmann/json.hpp>
@@ -50,8 +50,7 @@ Json ask(Worker& worker, std::string_view command, const Model& model, const Scr
 
 } // namespace
 
-Reference::Reference()
-    : m_worker("the LibTorch reference", {{installation::program("fxsleuth-worker").string()}}) {}
+Reference::Reference() : m_worker("the LibTorch reference", libTorchWorkerCommand()) {}
 
 std::vector<Datum> Reference::run(const Model& model, const Limits& limits) {
     const ScratchFolder folder;

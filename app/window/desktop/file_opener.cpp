@@ -2,7 +2,7 @@
 
 #include "app/window/desktop/named_code.h"
 #include "app/window/desktop/restoration.h"
-#include "core/converter/registry.h"
+#include "core/converter/catalogue.h"
 #include "core/support/text.h"
 #include "viewers/theme.h"
 
@@ -208,7 +208,7 @@ void FileOpener::readModelAgain(bool wasAskedFor) {
     const Session& session = m_workbench.session();
     const fs::path path = session.wholeModel()->path;
     OpenOptions options = optionsOf(*session.wholeModel());
-    options.takesAllMethods |= takesSeveralMethods(session.settings().converter);
+    options.takesAllMethods |= takesSeveralMethods(session.settings().converter.name);
     const auto replace = [this, &session, wasAskedFor](const std::shared_ptr<Document>& document) {
         if (!wasAskedFor && m_saver.hasUnsavedWork()) {
             onModelChanged();

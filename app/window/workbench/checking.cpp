@@ -1,5 +1,6 @@
 #include "app/window/workbench/checking.h"
 
+#include "core/converter/catalogue.h"
 #include "core/converter/registry.h"
 #include "core/model/input_sets.h"
 #include "minifier/arguments.h"
@@ -45,8 +46,8 @@ void startCheck(viewers::BackgroundJob& job, const std::shared_ptr<Document>& do
         [setting, settings, model = *document->model,
          artifact = document->comparedArtifact](const viewers::BackgroundJob::Context& context) {
             // The file may have been opened for another converter, which takes them all.
-            if (artifact.empty() && model.allMethods().size() > 1 && !takesSeveralMethods(settings.converter))
-                throw Error("it converts one program at a time; open the file with --method");
+            if (artifact.empty())
+                requireMethodsFit(settings.converter.name, model.allMethods().size());
             const std::unique_ptr<Converter> converter = makeConverter(
                 artifact.empty() ? settings.converter : runtimeFor(artifact, settings.converter));
             const auto poster = [&](auto field, CheckNews news) {

@@ -1,7 +1,7 @@
 #include "app/window/workbench/session.h"
 
 #include "app/window/workbench/checking.h"
-#include "core/converter/registry.h"
+#include "core/converter/catalogue.h"
 
 namespace fxsleuth::app {
 namespace {
@@ -14,7 +14,7 @@ using Job = viewers::BackgroundJob::Context;
 
 void Session::open(const fs::path& file, OpenOptions options, const fs::path& artifact) {
     options.operators = m_operators;
-    options.takesAllMethods = takesSeveralMethods(m_settings.converter) || !artifact.empty();
+    options.takesAllMethods = takesSeveralMethods(m_settings.converter.name) || !artifact.empty();
     m_opening = file;
     m_openJob.start(
         [this, file, options, artifact](const Job&) {
