@@ -20,13 +20,14 @@ BENCHMARKS = dict(
         module("window"),
         module("conversion"),
         module("latency"),
-        module("large_artifact"),
-        module("opinfo", "--seeds 1 7", "--seeds 1 --core --known masked.logsumexp"),
         module("first_culprit"),
-        module("trial_counts"),
         module("trials"),
+        module("trial_counts"),
+        # The rest measure no time, so the machine need not be idle.
+        module("large_artifact"),
         module("memory"),
         module("long_hunt"),
+        module("opinfo", "--seeds 1 7", "--seeds 1 --core --known masked.logsumexp"),
         module("false_alarms"),
         ("provenance", ["pytest tests/converters -s -k link"]),
     ]
