@@ -5,8 +5,8 @@ fxsleuth_library(minifier
         hunt/chase.cpp hunt/control.cpp hunt/other_failures.cpp hunt/places.cpp hunt/polish.cpp hunt/pursuit.cpp
         hunt/remainder.cpp hunt/subject.cpp
         search/companions.cpp search/forecast.cpp search/search.cpp search/space.cpp search/twins.cpp
-        passes/bisect.cpp passes/blame.cpp passes/delete.cpp passes/methods.cpp passes/neighbours.cpp
-        passes/repetition.cpp passes/trim.cpp passes/windows.cpp
+        search/passes/bisect.cpp search/passes/blame.cpp search/passes/delete.cpp search/passes/methods.cpp
+        search/passes/neighbours.cpp search/passes/repetition.cpp search/passes/trim.cpp search/passes/windows.cpp
         trials/allowance.cpp trials/candidate.cpp trials/capacity.cpp trials/digest.cpp trials/journal.cpp
         trials/lanes.cpp trials/runner.cpp trials/verdict_cache.cpp
 

@@ -2,7 +2,10 @@
 
 import ast
 import graphlib
+import os
 import re
+from collections import defaultdict
+from pathlib import PurePath
 
 import pytest
 
@@ -12,6 +15,8 @@ PYTHON = "resources/python"
 LIBTORCH_HEADER = re.compile(r"(ATen|c10|caffe2|torch)/")
 #: Only fxsleuth-worker links these.
 WORKER_FOLDERS = {"core/torch", "core/builtin", "core/worker"}
+#: Its folders define operators through each other: a scatter sorts, and a sort gathers.
+OPERATOR_FAMILIES = "core/builtin/operators"
 
 
 def folders_in_order(root):
@@ -59,6 +64,18 @@ def cycles_in(uses):
     return []
 
 
+def uses_between_neighbours(includes):
+    """For each folder, those beside it that it or its sub-folders use."""
+    uses = defaultdict(set)
+    for file, headers in includes.items():
+        for header in filter(includes.__contains__, headers):
+            user, used = PurePath(file).parent.parts, PurePath(header).parent.parts
+            shared = len(os.path.commonprefix([user, used]))
+            if shared < min(len(user), len(used)) and "/".join(user[:shared]) != OPERATOR_FAMILIES:
+                uses["/".join(user[: shared + 1])].add("/".join(used[: shared + 1]))
+    return uses
+
+
 def may_use(user, used, order):
     if used in WORKER_FOLDERS and user not in WORKER_FOLDERS:
         return False
@@ -84,6 +101,7 @@ def breaches_in(root):
                 breaches.append(f"{file} may not use {header}")
             elif folder != "core/torch" and used in (None, "core/torch") and brings_libtorch(header):
                 breaches.append(f"{file} gets LibTorch through {header}")
+    breaches = breaches or cycles_in(uses_between_neighbours(includes))
     return breaches + cycles_in(includes) + cycles_in(imports_in(root))
 
 
@@ -102,6 +120,8 @@ SOUND_TREE = {
     "core/torch/plain.h": '#include "core/low/b.h"',
     "core/builtin/pass.cpp": '#include "core/torch/plain.h"',
     "minifier/hunt.h": '#include "core/low/b.h"',
+    "minifier/cut/cut.h": "",
+    "minifier/search/search.h": '#include "minifier/cut/cut.h"',
     f"{PYTHON}/fxsleuth/__init__.py": "from fxsleuth.b import save",
     f"{PYTHON}/fxsleuth/a.py": "import torch",
     f"{PYTHON}/fxsleuth/b.py": "from fxsleuth import a",
@@ -118,6 +138,11 @@ PYTHON_CYCLE = "a cycle joins fxsleuth.a, fxsleuth.b"
         ("viewers/v.cpp", '#include "tests/data.h"', "viewers/v.cpp may not use tests/data.h"),
         ("core/new/n.cpp", "", "core/new/n.cpp is in no folder of the table"),
         ("core/low/a.h", '#include "core/low/b.h"', "a cycle joins core/low/a.h, core/low/b.h"),
+        (
+            "minifier/cut/inner/part.cpp",
+            '#include "minifier/search/search.h"',
+            "a cycle joins minifier/cut, minifier/search",
+        ),
         ("viewers/v.cpp", "#include <c10/Half.h>", "viewers/v.cpp gets LibTorch through c10/Half.h"),
         (
             "core/builtin/pass.cpp",

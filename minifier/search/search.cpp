@@ -1,6 +1,6 @@
 #include "minifier/search/search.h"
 
-#include "minifier/passes/passes.h"
+#include "minifier/search/passes/passes.h"
 
 #include <array>
 #include <span>

@@ -1,5 +1,5 @@
-#include "minifier/passes/passes.h"
-#include "minifier/passes/windows.h"
+#include "minifier/search/passes/passes.h"
+#include "minifier/search/passes/windows.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "minifier/passes/passes.h"
+#include "minifier/search/passes/passes.h"
 
 namespace fxsleuth::minifier {
 

@@ -1,6 +1,6 @@
-#include "minifier/passes/windows.h"
+#include "minifier/search/passes/windows.h"
 
-#include "minifier/passes/passes.h"
+#include "minifier/search/passes/passes.h"
 
 #include <algorithm>
 #include <optional>
