@@ -63,6 +63,10 @@ Value where(const Value& condition, const Value& x, const Argument& y) {
                            broadcastShapes(condition.shape, broadcastShapes(x.shape, other.shape)));
 }
 
+Value scaled(const Value& x, const Argument& factor) {
+    return factor.as<ValueRef>() == nullptr && factor.toDouble() == 1 ? x : x * factor;
+}
+
 Value clamp(const Value& x, double low, double high) {
     return x.builder->call("aten.hardtanh.default", {x, low, high}, x.dtype, x.shape);
 }

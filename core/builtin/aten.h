@@ -21,6 +21,8 @@ Value binary(std::string_view op, const Value& x, const Argument& y);
 /// `op` is one of "eq", "ne", "lt", "le", "gt" and "ge".
 Value compare(std::string_view op, const Value& x, const Argument& y);
 Value where(const Value& condition, const Value& x, const Argument& y);
+/// Adds no operator if the factor is the number 1.
+Value scaled(const Value& x, const Argument& factor);
 Value clamp(const Value& x, double low, double high);
 
 Value reshape(const Value& x, const Sizes& shape);

@@ -51,6 +51,10 @@ Sizes withSize(Sizes shape, int64_t axis, const Size& size) {
     return shape;
 }
 
+Sizes vectorShape(size_t rank, int64_t axis, const Size& size) {
+    return withSize(Sizes(rank, 1), axis, size);
+}
+
 Sizes subShape(const Sizes& shape, int64_t begin, int64_t end) {
     require(0 <= begin && begin <= end && end <= std::ssize(shape), "an operand has the wrong rank");
     return {shape.begin() + begin, shape.begin() + end};

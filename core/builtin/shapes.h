@@ -14,6 +14,8 @@ Shape firstIntegers(int64_t count);
 Sizes permuted(const Sizes& items, const Shape& order);
 Shape inversePermutation(const Shape& order);
 Sizes withSize(Sizes shape, int64_t axis, const Size& size);
+/// Ones, but for `size` along the axis: how a vector broadcasts against a tensor of that rank.
+Sizes vectorShape(size_t rank, int64_t axis, const Size& size);
 /// The sizes of the axes from `begin` up to `end`.
 Sizes subShape(const Sizes& shape, int64_t begin, int64_t end);
 Sizes joinShapes(std::initializer_list<Sizes> parts);

@@ -41,7 +41,7 @@ Value dequantiseConstant(const Value& x, const QuantisationGrid& grid) {
         numbers = emit({&builder, "CAST", {bytes}, DType::Float32, x.shape});
     }
     const Shape channels =
-        grid.scales.size() == 1 ? Sizes() : withSize(Sizes(x.rank(), 1), grid.axis, grid.scales.size());
+        grid.scales.size() == 1 ? Sizes() : vectorShape(x.rank(), grid.axis, grid.scales.size());
     const Value steps =
         binary("SUB", cast(numbers, DType::Float32), builder.constant(Tensor::of(channels, offsets)));
     return binary("MUL", steps, builder.constant(Tensor::of(channels, grid.scales)));

@@ -95,7 +95,7 @@ Value scaleWeight(const Layer& layer, std::string_view op) {
     const Value& weight = layer.weight;
     const Argument* transposed = layer.node.findArgument("transposed");
     const int64_t axis = transposed != nullptr && transposed->toBool() ? 1 : 0;
-    const Sizes shape = withSize(Shape(weight.rank(), 1), axis, weight.size(axis));
+    const Sizes shape = vectorShape(weight.rank(), axis, weight.size(axis));
     return aten::binary(op, weight, aten::reshape(layer.amounts, shape));
 }
 

@@ -22,7 +22,7 @@ Value trimmed(const Value& x, int64_t axis, int64_t first, int64_t last) {
 /// axis.
 Value gapsBetween(const Value& coordinates, const Value& y, int64_t axis) {
     const Value x =
-        reshape(coordinates, coordinates.rank() == 1 ? withSize(Shape(y.rank(), 1), axis, coordinates.count())
+        reshape(coordinates, coordinates.rank() == 1 ? vectorShape(y.rank(), axis, coordinates.count())
                                                      : padToRank(coordinates.shape, y.rank()));
     const Value later = trimmed(x, axis, 1, 0);
     return promoted(later - trimmed(x, axis, 0, 1), y.dtype);

@@ -10,16 +10,12 @@ using namespace math;
 /// Beyond this, softplus(x) rounds to x, and its tanh to 1.
 constexpr double kSoftplusIsLinear = 17;
 
-Value times(const Value& x, double factor) {
-    return factor == 1 ? x : x * factor;
-}
-
 /// scale * (x if x > 0, else alpha * expm1(x * inputScale)).
 Value exponentialUnit(const Value& x, double alpha, double scale, double inputScale) {
     if (alpha == 1 && inputScale == 1)
-        return times(unary("elu", x), scale);
-    const Value exponent = times(minimum(x, 0), inputScale);
-    return times(unary("relu", x), scale) +
+        return scaled(unary("elu", x), scale);
+    const Value exponent = scaled(minimum(x, 0), inputScale);
+    return scaled(unary("relu", x), scale) +
            (inputScale > 0 ? unary("elu", exponent) : expm1(exponent)) * (alpha * scale);
 }
 
@@ -40,8 +36,8 @@ Values celu(const Call& call) {
 Values softplusUnit(const Call& call) {
     const double beta = call["beta"].toDouble();
     const double threshold = call["threshold"].toDouble();
-    const Value x = times(call.input(), beta);
-    const Value smooth = times(softplus(x), 1 / beta);
+    const Value x = scaled(call.input(), beta);
+    const Value smooth = scaled(softplus(x), 1 / beta);
     if (threshold >= kSoftplusIsLinear && beta == 1)
         return smooth;
     return where(compare("gt", x, threshold), call.input(), smooth);
@@ -58,9 +54,8 @@ Values mish(const Call& call) {
 Values parametricRelu(const Call& call) {
     const Value x = call.input();
     const Value weight = call.tensor("weight");
-    const Sizes shape = x.rank() < 2 || weight.count() == 1
-                            ? Sizes(Shape(std::min<int64_t>(x.rank(), 1), 1))
-                            : withSize(Shape(x.rank() - 1, 1), 0, weight.count());
+    const Sizes shape = x.rank() < 2 || weight.count() == 1 ? Sizes(Shape(std::min<int64_t>(x.rank(), 1), 1))
+                                                            : vectorShape(x.rank() - 1, 0, weight.count());
     return binary("_prelu_kernel.default", x, reshape(weight, shape));
 }
 

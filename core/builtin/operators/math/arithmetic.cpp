@@ -10,10 +10,6 @@ namespace {
 using namespace aten;
 using namespace math;
 
-Value scaled(const Value& x, const Argument& factor) {
-    return factor.as<ValueRef>() == nullptr && factor.toDouble() == 1 ? x : x * factor;
-}
-
 Value timesAlpha(const Call& call, size_t position) {
     const Value x = promoted(call, position);
     return call.has("alpha") ? scaled(x, call["alpha"]) : x;

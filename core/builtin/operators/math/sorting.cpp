@@ -95,7 +95,7 @@ Values quantile(const Call& call, bool skipsNan) {
     const Value x = rowsOf(call);
     const int64_t axis = axisOf(call);
     const Value given = operand(call.builder, call["q"], x.dtype);
-    const Value fractions = reshape(given, withSize(Shape(x.rank(), 1), axis, given.count()));
+    const Value fractions = reshape(given, vectorShape(x.rank(), axis, given.count()));
     const Value missing = isNan(x);
     const Value last = maximum(sum(cast(negation(missing), DType::Int32), {axis}, true) - 1, 0);
     // Which elements are picked can depend on digits of the rank that only float64 has.

@@ -52,7 +52,7 @@ Value averageImages(const Value& image, const Windows& windows, const Sizes& sha
         isSame = isSame && margin == 0 && window.padsLikeSame(image.size(axis), shape[axis]);
         if (divisor != Divisor::Kernel && std::max(before[axis], after[axis]) > margin)
             factors = reshape(coverageFactors(builder, window, image.size(axis), shape[axis], margin),
-                              withSize(Shape(4, 1), axis, shape[axis])) *
+                              vectorShape(4, axis, shape[axis])) *
                       factors;
     }
     if (isSame)
@@ -104,7 +104,7 @@ Values averagePoolGradient(const Call& call) {
         if (divisor != Divisor::Kernel) {
             const int64_t margin = divisor == Divisor::Elements ? 0 : window.padding;
             const Value shares = coverageFactors(call.builder, window, size, count, margin) / window.kernel;
-            gradient = gradient * reshape(shares, withSize(Shape(gradient.rank(), 1), axis, count));
+            gradient = gradient * reshape(shares, vectorShape(gradient.rank(), axis, count));
         }
         const Taps taps = Taps::before(window.positions(call.builder, count), call.builder.number(size));
         gradient = taps.distribute(gradient, axis++, size);
@@ -117,9 +117,8 @@ Values adaptiveAveragePoolGradient(const Call& call) {
     for (int64_t axis = firstSpatialAxis(call, spatialAxesOf(call)); axis < gradient.rank(); ++axis) {
         const Size count = gradient.size(axis);
         const auto [taps, counts] = adaptiveTaps(call.builder, call.shape()[axis], count);
-        gradient =
-            taps.distribute(gradient / reshape(counts, withSize(Shape(gradient.rank(), 1), axis, count)),
-                            axis, call.shape()[axis]);
+        gradient = taps.distribute(gradient / reshape(counts, vectorShape(gradient.rank(), axis, count)),
+                                   axis, call.shape()[axis]);
     }
     return gradient;
 }

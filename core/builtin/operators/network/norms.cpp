@@ -45,7 +45,7 @@ Value scaleChannels(const Call& call, const Statistics& statistics, const Sizes&
 }
 
 Sizes channelShape(const Value& x) {
-    return withSize(Shape(x.rank(), 1), 1, x.size(1));
+    return vectorShape(x.rank(), 1, x.size(1));
 }
 
 Value emptyResult(const Call& call, size_t result) {

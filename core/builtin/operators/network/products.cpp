@@ -27,11 +27,8 @@ Values multiply(const Call& call) {
 
 /// With a beta of 0, torch does not look at the first argument, even if it holds NaN.
 Value scaleAndAdd(const Call& call, const Value& products) {
-    const auto scaled = [&](const Value& x, std::string_view factor) {
-        return call[factor].toDouble() == 1 ? x : x * call[factor];
-    };
-    const Value result = scaled(reshape(products, call.shape()), "alpha");
-    return call["beta"].toDouble() == 0 ? result : result + scaled(call.input(), "beta");
+    const Value result = scaled(reshape(products, call.shape()), call["alpha"]);
+    return call["beta"].toDouble() == 0 ? result : result + scaled(call.input(), call["beta"]);
 }
 
 Values addProduct(const Call& call) {

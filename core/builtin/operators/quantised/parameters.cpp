@@ -38,7 +38,7 @@ Parameters::Parameters(const Call& call)
         m_isByRow = true;
     } else {
         spread([&](const Value& value) {
-            return withSize(Shape(x.rank(), 1), x.axis(call.integer("axis")), value.count());
+            return vectorShape(x.rank(), x.axis(call.integer("axis")), value.count());
         });
         findGrid();
     }

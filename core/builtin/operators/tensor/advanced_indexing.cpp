@@ -139,7 +139,7 @@ Value writeMasked(const Value& x, int64_t axis, const Value& mask, Value values,
         if (!accumulates)
             return values;
     }
-    const Value chosen = reshape(mask, withSize(Sizes(x.rank(), 1), axis, mask.count()));
+    const Value chosen = reshape(mask, vectorShape(x.rank(), axis, mask.count()));
     return where(chosen, accumulates ? x + values : values, x);
 }
 

@@ -21,8 +21,8 @@ DType workingType(const Call& call) {
 
 Values arithmeticSequence(const Call& call) {
     Value items = positions(call.builder, call.shape().at(0), workingType(call));
-    if (call.has("step") && !isNumber(call["step"], 1))
-        items = items * call["step"];
+    if (call.has("step"))
+        items = scaled(items, call["step"]);
     if (call.has("start") && !isNumber(call["start"], 0))
         items = items + call["start"];
     return cast(items, call.dtype());

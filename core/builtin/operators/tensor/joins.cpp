@@ -26,7 +26,7 @@ Value joinRaised(const Call& call, int64_t axis, int64_t rank, int64_t vectorAxi
         if (part.rank() >= rank)
             continue;
         part = reshape(part, part.rank() == 2 ? joinShapes({part.shape, {1}})
-                                              : withSize(Sizes(rank, 1), vectorAxis, part.count()));
+                                              : vectorShape(rank, vectorAxis, part.count()));
     }
     return concatenate(parts, axis);
 }
@@ -94,8 +94,7 @@ Values gridsOf(const Values& vectors) {
         shape.push_back(vector.count());
     Values grids;
     for (int64_t axis = 0; axis < std::ssize(vectors); ++axis)
-        grids.push_back(
-            expand(reshape(vectors[axis], withSize(Sizes(shape.size(), 1), axis, shape[axis])), shape));
+        grids.push_back(expand(reshape(vectors[axis], vectorShape(shape.size(), axis, shape[axis])), shape));
     return grids;
 }
 

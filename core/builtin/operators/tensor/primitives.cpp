@@ -18,7 +18,7 @@ Value positions(Builder& builder, const Size& count, DType dtype) {
 }
 
 Value positionsAlong(Builder& builder, const Sizes& shape, int64_t axis) {
-    return reshape(positions(builder, shape.at(axis)), withSize(Sizes(shape.size(), 1), axis, shape[axis]));
+    return reshape(positions(builder, shape.at(axis)), vectorShape(shape.size(), axis, shape[axis]));
 }
 
 Value stridedPositions(Builder& builder, const Sizes& shape, const Sizes& strides) {
@@ -139,14 +139,13 @@ Value wrapIndices(const Value& indices, const Size& size) {
 Value flatPositions(const Sizes& shape, int64_t axis, const Value& index) {
     Builder& builder = *index.builder;
     const Sizes strides = rowMajorStrides(padToRank(shape, 1));
-    const auto scaled = [&](const Value& steps, int64_t along) {
-        const Size& stride = strides.at(along);
-        return stride == 1 ? steps : steps * builder.number(stride);
+    const auto offsets = [&](const Value& steps, int64_t along) {
+        return scaled(steps, builder.number(strides.at(along)));
     };
-    Value places = scaled(cast(index, DType::Int64), axis);
+    Value places = offsets(cast(index, DType::Int64), axis);
     for (int64_t other = 0; other < index.rank(); ++other) {
         if (other != axis && index.shape[other] != 1)
-            places = places + scaled(positionsAlong(builder, index.shape, other), other);
+            places = places + offsets(positionsAlong(builder, index.shape, other), other);
     }
     return places;
 }

@@ -25,9 +25,7 @@ Value updateIndexed(const Call& call, const Value& source, Combine how) {
 }
 
 Values indexAdd(const Call& call) {
-    const Argument& alpha = call["alpha"];
-    const bool scales = alpha.as<ValueRef>() != nullptr || alpha.toDouble() != 1;
-    return updateIndexed(call, scales ? sourceOf(call) * alpha : sourceOf(call), Combine::Sum);
+    return updateIndexed(call, scaled(sourceOf(call), call["alpha"]), Combine::Sum);
 }
 
 Values indexFill(const Call& call) {

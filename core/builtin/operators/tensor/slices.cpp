@@ -159,7 +159,7 @@ Values scatterSlice(const Call& call) {
     if (comesFromData(call, "start")) {
         const Value steps = positions(call.builder, part.size(axis));
         const Value start = boundInData(call["start"], sizeAsTensor(x, axis));
-        return updateAt(x, axis, (call.integer("step") == 1 ? steps : steps * call["step"]) + start, part);
+        return updateAt(x, axis, scaled(steps, call["step"]) + start, part);
     }
     return overwrite(x, part, axis, startOf(call, x.size(axis), part.size(axis)), call.integer("step"));
 }

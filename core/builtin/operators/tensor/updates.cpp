@@ -36,7 +36,7 @@ Value sourceFor(const Value& x, int64_t axis, const Value& index, const Value& s
 /// How many indices name each place, as int32, along the axis of x.
 Value countHits(const Value& x, int64_t axis, const Value& index) {
     const Value counts = sumAt(full(*x.builder, index.shape, 1, DType::Int32), 0, index, x.size(axis));
-    return reshape(counts, withSize(Sizes(x.rank(), 1), axis, x.size(axis)));
+    return reshape(counts, vectorShape(x.rank(), axis, x.size(axis)));
 }
 
 Value reduceAt(const Value& x, int64_t axis, const Value& index, const Value& source, const char* reduction) {
