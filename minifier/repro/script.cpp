@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace fxsleuth::minifier {
 namespace {
@@ -37,6 +38,18 @@ for node in (node for each in {} for node in each.graph.nodes):
     if ".mark_tensor." in str(node.target) and len(node.args) > 5 and isinstance(node.args[5], str):
         node.update_arg(5, tuple(json.loads(node.args[5])["attr"].items()))
 )py";
+
+constexpr std::string_view kDropDerivedRanges =
+    R"py(# Loading lists a size like 2*s among the symbols, which makes every later decomposition fail.
+for each in {}:
+    mode = torch._guards.detect_fake_mode([node.meta.get("val") for node in each.graph.nodes])
+    for size in (size for size in each.range_constraints if not size.is_Symbol):
+        mode.shape_env.var_to_range.pop(size, None)
+)py";
+
+bool hasDerivedSize(const Model& method) {
+    return !std::ranges::all_of(method.program().ranges | std::views::keys, isIdentifier);
+}
 
 /// Joins the paragraphs that are not empty, with two blank lines before a definition.
 std::string joinParagraphs(const std::vector<std::string>& paragraphs) {
@@ -76,11 +89,13 @@ std::string loadingSource(ScriptDraft& draft) {
                         "programs = {{name: saved[name] for name in [{}]}}\nprogram = programs[{}]\n",
                         path, fmt::join(names, ", "), stringSource(draft.failingMethod().program().method));
     }
+    const std::string_view programs = draft.hasSeveralMethods() ? "programs.values()" : "[program]";
     if (draft.hasNode([](const Node& node) { return shortOperatorName(node.op) == "mark_tensor"; })) {
         draft.imports.standard.insert("import json");
-        source +=
-            fmt::format(kRestoreComposites, draft.hasSeveralMethods() ? "programs.values()" : "[program]");
+        source += fmt::format(kRestoreComposites, programs);
     }
+    if (std::ranges::any_of(draft.culprit.model.allMethods(), hasDerivedSize))
+        source += fmt::format(kDropDerivedRanges, programs);
     return source + "model, inputs = program.module(), program.example_inputs[0]\n";
 }
 

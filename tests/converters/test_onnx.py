@@ -73,6 +73,10 @@ def test_the_runtime_takes_and_returns_every_kind_of_value(tmp_path):
     assert len(fxsleuth_json("check", model, "-c", "onnx")["outputs"]) == 5
 
 
+def test_a_size_that_is_derived_from_another_is_no_failure():
+    fxsleuth("check", FEATURES / "torch-2.14/dynamic_batch_and_size.pt2", "-c", "onnx")
+
+
 def test_options_and_an_artifact_with_a_data_file(tmp_path):
     model = save(export(torch.nn.Linear(64, 64).eval(), torch.randn(2, 64)), tmp_path)
     artifact = tmp_path / "renamed.onnx"

@@ -177,3 +177,9 @@ def test_it_exits_with_0_if_a_real_converter_is_right(converter, environment, tm
     script = write_repro(PROGRAMS / "cnn.pt2", tmp_path, converter, "mismatch")
     done = subprocess.run([python_of(environment), "-I", script], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_a_loaded_program_with_a_derived_size_still_converts(tmp_path):
+    script = write_repro(PROGRAMS / "dynamic_batch_and_size.pt2", tmp_path, "onnx", "mismatch", form="loaded")
+    done = subprocess.run([python_of("onnx"), "-I", script], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr

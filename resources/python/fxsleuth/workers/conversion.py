@@ -17,11 +17,10 @@ from types import TracebackType
 from typing import Any, Protocol
 
 import torch
-from torch.export import ExportedProgram
 from torch.export.graph_signature import OutputKind, TensorArgument
 
-from fxsleuth.composites import restore_composite_attributes
 from fxsleuth.workers.job import Call, Job
+from fxsleuth.workers.loading import load_library, load_program
 from fxsleuth.workers.packages import versions_of
 from fxsleuth.workers.protocol import Handler, Message, SendEvent, SetupError, first_line
 from fxsleuth.workers.provenance import Provenance, causes_of, tracebacks_of, without_stamps
@@ -70,30 +69,6 @@ class Source:
             return Source()
         specs = (s for s in job.program.graph_signature.output_specs if s.kind == OutputKind.USER_OUTPUT)
         return Source(job.provenance, [isinstance(spec.arg, TensorArgument) for spec in specs])
-
-
-def load_program(path: str) -> ExportedProgram:
-    try:
-        program = torch.export.load(path)
-    except Exception as error:
-        traceback.print_exc()
-        raise SetupError(
-            f"torch {torch.__version__} in {sys.executable} cannot load the program "
-            f"({first_line(causes_of(error)[-1])[:300]}); if it has operators of your own, name their module "
-            "with --import, and if a newer torch exported it, use that one with --python"
-        ) from error
-    restore_composite_attributes(program)
-    return program
-
-
-def load_library(path: str) -> None:
-    try:
-        torch.ops.load_library(path)  # type: ignore[no-untyped-call]
-    except OSError as error:
-        raise SetupError(
-            f"torch {torch.__version__} cannot load {path}: {first_line(causes_of(error)[-1])}; "
-            "build it for that torch, or register the operators with --import"
-        ) from error
 
 
 def parse_options(texts: Sequence[str], known: dict[str, str] | None) -> dict[str, Any]:
