@@ -39,7 +39,7 @@ def test_resnet18_passes():
     assert [output["elements"] for output in result["outputs"]] == [1000]
 
 
-@pytest.mark.parametrize("name", ["resnet18", "minilm"])
+@pytest.mark.parametrize("name", ["resnet18", "minilm", "vit_tiny"])
 def test_operators_link_to_the_nodes_that_give_their_values(name, tmp_path):
     model, artifact = CORPUS / f"{name}.pt2", tmp_path / "model.tflite"
     result = fxsleuth_json("convert", model, *CONVERTER, "-o", artifact, "--stages", tmp_path / "stages")
@@ -67,7 +67,7 @@ def test_operators_link_to_the_nodes_that_give_their_values(name, tmp_path):
     for operator, details in zip(operators, interpreter._get_ops_details(), strict=True):
         operator.values = [interpreter.get_tensor(index) for index in details["outputs"]]
     verdict = judge(model, operators)
-    print(verdict)
+    print(name, "litert-torch", verdict)
     assert verdict.share >= 0.95, verdict
 
 

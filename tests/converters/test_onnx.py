@@ -34,7 +34,7 @@ def test_resnet18_links_to_the_right_nodes(resnet):
     assert resnet.operators[0].origins == ["conv2d", "batch_norm"]
     assert "is inferred for 20 of 49 operators" in Path(resnet.stages[-1]["file"]).read_text()
     verdict = judge(resnet.reference, resnet.operators)
-    print(verdict)
+    print("resnet18 onnx", verdict)
     assert verdict.judged > 40
     assert verdict.share >= 0.95, verdict
 
@@ -42,7 +42,7 @@ def test_resnet18_links_to_the_right_nodes(resnet):
 def test_minilm_links_to_the_right_nodes(tmp_path):
     minilm = TappedConversion(CORPUS / "minilm.pt2", "onnx", tmp_path / "model.onnx")
     verdict = judge(minilm.reference, minilm.operators)
-    print(verdict)
+    print("minilm onnx", verdict)
     assert verdict.judged > 100
     assert verdict.share >= 0.95, verdict
 

@@ -34,7 +34,7 @@ def test_the_stages_are_the_passes_on_fx_and_then_on_circle(resnet):
 
 def test_resnet18_links_to_the_right_nodes(resnet):
     verdict = judge(resnet.reference, resnet.operators)
-    print(verdict)
+    print("resnet18 tico", verdict)
     assert verdict.judged > 40
     assert verdict.share >= 0.95, verdict
 
@@ -42,7 +42,7 @@ def test_resnet18_links_to_the_right_nodes(resnet):
 def test_minilm_links_to_the_right_nodes(tmp_path):
     minilm = TappedConversion(CORPUS / "minilm.pt2", "tico", tmp_path / "model.circle")
     verdict = judge(minilm.reference, minilm.operators)
-    print(verdict)
+    print("minilm tico", verdict)
     assert verdict.judged > 100
     assert verdict.share >= 0.95, verdict
 

@@ -95,13 +95,16 @@ class Verdict:
     judged: int
     #: A line for each compute operator whose links are wrong, with the reason.
     wrong: list
+    #: How many compute operators have a result that is an anchor.
+    anchored: int
 
     @property
     def share(self):
         return 1 - len(self.wrong) / self.judged
 
     def __repr__(self):
-        return "\n".join([f"{self.judged - len(self.wrong)} of {self.judged} are right", *self.wrong[:30]])
+        right = f"{self.judged - len(self.wrong)} of {self.judged} are right"
+        return "\n".join([f"{right}; {self.anchored} are matched by their own value", *self.wrong[:30]])
 
 
 def plain_name(kind):
@@ -137,7 +140,9 @@ def judge(model, operators):
     artifact = Artifact(reference, operators)
     computing = [operator for operator in operators if operator.computes]
     faults = ((operator, artifact.fault_of(operator)) for operator in computing)
-    return Verdict(len(computing), [f"{fault}: {operator.text}" for operator, fault in faults if fault])
+    wrong = [f"{fault}: {operator.text}" for operator, fault in faults if fault]
+    anchored = sum(not artifact.anchors.keys().isdisjoint(operator.outputs) for operator in computing)
+    return Verdict(len(computing), wrong, anchored)
 
 
 class Elements:
